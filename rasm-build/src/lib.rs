@@ -1,0 +1,1 @@
+//! Assembles NASM-dialect files from a build script.

@@ -1,0 +1,3 @@
+//! The `rasm` command.
+
+fn main() {}

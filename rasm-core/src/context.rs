@@ -1,0 +1,91 @@
+//! What every stage of one assembly shares.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Problem, Reporter, nearest};
+use crate::host::Host;
+use crate::lex::Names;
+use crate::limits::{Limit, Limits};
+use crate::options::Options;
+use crate::source::Sources;
+
+causes! {
+    enum InputError {
+        NotFound { path: String } => "cannot find `{path}`",
+        Unreadable { path: String, error: io::Error } => "cannot read `{path}`: {error}",
+    }
+}
+
+pub(crate) struct Context<'a> {
+    pub options: &'a Options,
+    pub host: &'a dyn Host,
+    /// The options' limits, as `%pragma limit` has changed them.
+    pub limits: Limits,
+    pub names: Names,
+    pub sources: Sources,
+    pub reporter: Reporter,
+    /// Each file that was read, once, in the order of reading.
+    pub files_read: Vec<PathBuf>,
+    pub variables_read: Vec<String>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(options: &'a Options, host: &'a dyn Host) -> Self {
+        Context {
+            options,
+            host,
+            limits: options.limits.clone(),
+            names: Names::default(),
+            sources: Sources::default(),
+            reporter: Reporter::new(options.warnings.clone(), options.limits.get(Limit::Errors)),
+            files_read: Vec::new(),
+            variables_read: Vec::new(),
+        }
+    }
+
+    /// Finds the file that a source names, in the working directory and then in the include directories.
+    /// Gives its path and at most `limit` of its bytes.
+    pub fn search(&self, name: &[u8], limit: u64) -> Result<(PathBuf, Vec<u8>), Problem> {
+        let name = String::from_utf8_lossy(name);
+        let directories = self.options.include_directories.iter().map(PathBuf::as_path);
+        for path in std::iter::once(Path::new("")).chain(directories).map(|directory| directory.join(&*name)) {
+            match self.host.read(&path, limit) {
+                Ok(contents) => return Ok((path, contents)),
+                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                Err(error) => {
+                    return Err(Problem::error(InputError::Unreadable { path: path.display().to_string(), error }));
+                }
+            }
+        }
+        Err(Problem::error(InputError::NotFound { path: name.into_owned() })
+            .help("files are looked for in the working directory and the include directories (`-I`)"))
+    }
+
+    /// Reads the whole file that a source names, and notes it as an input.
+    pub fn read(&mut self, name: &[u8]) -> Result<(PathBuf, Vec<u8>), Problem> {
+        let limit = self.limits.get(Limit::Bytes);
+        let (path, contents) = self.search(name, limit.saturating_add(1))?;
+        self.note_input(&path);
+        if contents.len() as u64 > limit {
+            return Err(self.limits.exceeded(Limit::Bytes, "the file is too large"));
+        }
+        Ok((path, contents))
+    }
+
+    pub fn note_input(&mut self, path: &Path) {
+        if !self.files_read.iter().any(|known| known == path) {
+            self.files_read.push(path.into());
+        }
+    }
+
+    /// Reads an environment variable, and notes it as an input.
+    pub fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
+        let name = String::from_utf8_lossy(name).into_owned();
+        let value = self.host.variable(&name);
+        if !self.variables_read.contains(&name) {
+            self.variables_read.push(name);
+        }
+        value
+    }
+}

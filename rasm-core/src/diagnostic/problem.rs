@@ -1,0 +1,90 @@
+//! An error or warning on its way up from the stage that found it.
+
+use std::error::Error;
+
+use super::WarningClass;
+use crate::source::{Origin, Pos};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Level {
+    Note,
+    Warning(WarningClass),
+    Error,
+    /// An error after which nothing more is read.
+    Fatal,
+}
+
+#[derive(Debug)]
+pub(super) struct Details {
+    pub level: Level,
+    pub cause: Box<dyn Error>,
+    pub token: Option<Pos>,
+    pub related: Vec<(Origin, String)>,
+    pub help: Vec<String>,
+}
+
+/// A typed cause, with the token to blame and hints. Boxed, so that a `Result` stays small on the hot paths.
+#[derive(Debug)]
+pub(crate) struct Problem(pub(super) Box<Details>);
+
+impl Problem {
+    fn new(level: Level, cause: Box<dyn Error>) -> Self {
+        Problem(Box::new(Details { level, cause, token: None, related: Vec::new(), help: Vec::new() }))
+    }
+
+    pub fn note(cause: impl Error + 'static) -> Self {
+        Self::new(Level::Note, Box::new(cause))
+    }
+
+    pub fn warning(class: WarningClass, cause: impl Error + 'static) -> Self {
+        Self::new(Level::Warning(class), Box::new(cause))
+    }
+
+    pub fn error(cause: impl Error + 'static) -> Self {
+        Self::new(Level::Error, Box::new(cause))
+    }
+
+    pub fn fatal(cause: impl Error + 'static) -> Self {
+        Self::new(Level::Fatal, Box::new(cause))
+    }
+
+    /// Blames the token at `pos`, unless a more precise place is known already.
+    pub fn at(mut self, pos: Pos) -> Self {
+        self.0.token.get_or_insert(pos);
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.0.help.push(text.into());
+        self
+    }
+
+    /// Adds "did you mean", if there is a suggestion.
+    pub fn suggest(self, suggestion: Option<String>) -> Self {
+        match suggestion {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    /// Points at a second line, such as an earlier definition.
+    pub fn related(mut self, origin: Origin, label: impl Into<String>) -> Self {
+        self.0.related.push((origin, label.into()));
+        self
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(word: &[u8], candidates: impl IntoIterator<Item = &'a [u8]>) -> Option<String> {
+    const LONGEST_COMPARED: usize = 64;
+    let allowed = word.len().div_ceil(4).min(2);
+    let fold = |text: &[u8]| String::from_utf8_lossy(text).to_ascii_lowercase();
+    let folded = fold(word);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_COMPARED && candidate.len().abs_diff(word.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&folded, &fold(candidate)), candidate))
+        .filter(|&(distance, candidate)| distance <= allowed && distance < word.len() && candidate != word)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| String::from_utf8_lossy(candidate).into_owned())
+}

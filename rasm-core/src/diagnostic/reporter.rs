@@ -1,0 +1,97 @@
+//! Collects problems, and turns them into diagnostics in source order.
+
+use super::problem::Level;
+use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
+use crate::lex::Names;
+use crate::source::{Origin, Sources};
+
+struct Entry {
+    sequence: u32,
+    severity: Severity,
+    origin: Option<Origin>,
+    problem: Problem,
+}
+
+pub(crate) struct Reporter {
+    /// The settings in force at the line being worked on.
+    pub warnings: Warnings,
+    /// Orders the problems of different stages: the index of the item being worked on.
+    pub sequence: u32,
+    entries: Vec<Entry>,
+    errors: u64,
+    error_cap: u64,
+    stopped: bool,
+}
+
+impl Reporter {
+    /// More warnings than this help nobody, and a `%rep` can make millions.
+    const WARNING_CAP: u64 = 10_000;
+
+    pub fn new(warnings: Warnings, error_cap: u64) -> Self {
+        Reporter { warnings, sequence: 0, entries: Vec::new(), errors: 0, error_cap, stopped: false }
+    }
+
+    /// Reports a problem with the line from `origin`.
+    pub fn report(&mut self, origin: Origin, problem: Problem) {
+        self.add(Some(origin), problem);
+    }
+
+    /// Reports a problem that no one line is to blame for.
+    pub fn report_unplaced(&mut self, problem: Problem) {
+        self.add(None, problem);
+    }
+
+    fn add(&mut self, origin: Option<Origin>, problem: Problem) {
+        let severity = match problem.0.level {
+            _ if self.stopped => return,
+            Level::Note => Severity::Note,
+            Level::Warning(class) if !self.is_enabled(class) => return,
+            Level::Warning(class) if !self.warnings.get(class).is_error => Severity::Warning,
+            _ => Severity::Error,
+        };
+        if severity == Severity::Error {
+            self.errors += 1;
+            self.stopped = problem.0.level == Level::Fatal || self.errors >= self.error_cap;
+        } else if self.entries.len() as u64 - self.errors >= Self::WARNING_CAP {
+            return;
+        }
+        self.entries.push(Entry { sequence: self.sequence, severity, origin, problem });
+    }
+
+    pub fn is_enabled(&self, class: WarningClass) -> bool {
+        self.warnings.get(class).enabled
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether a fatal error, or too many errors, ended the assembly.
+    pub fn is_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    pub fn is_at_error_cap(&self) -> bool {
+        self.errors >= self.error_cap
+    }
+
+    pub fn finish(mut self, sources: &Sources, names: &Names) -> Vec<Diagnostic> {
+        self.entries.sort_by_key(|entry| entry.sequence);
+        let describe = |Entry { severity, origin, problem: Problem(details), .. }| {
+            let (span, frames) = origin.map(|origin| sources.locate(origin, details.token, names)).unzip();
+            let related = details.related.into_iter();
+            Diagnostic {
+                severity,
+                class: if let Level::Warning(class) = details.level { Some(class) } else { None },
+                message: details.cause.to_string(),
+                span,
+                frames: frames.unwrap_or_default(),
+                related: related.map(|(origin, label)| (sources.locate(origin, None, names).0, label)).collect(),
+                help: details.help,
+            }
+        };
+        let mut diagnostics: Vec<Diagnostic> = self.entries.into_iter().map(describe).collect();
+        diagnostics.dedup();
+        diagnostics
+    }
+}

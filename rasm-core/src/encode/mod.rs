@@ -1,0 +1,1 @@
+//! Turns an instruction whose operands have values into machine code.

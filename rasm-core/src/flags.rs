@@ -1,0 +1,1 @@
+//! The parser of NASM's command-line flags.

@@ -1,0 +1,100 @@
+//! The one interface between the assembler and an output format.
+
+use std::path::{Path, PathBuf};
+
+use crate::context::Context;
+use crate::diagnostic::Problem;
+use crate::isa::Bits;
+use crate::module::{Module, Section, SectionId, SymbolId};
+use crate::options::Options;
+use crate::source::Origin;
+
+/// What a format may ask of the assembler.
+pub(crate) trait Environment {
+    fn options(&self) -> &Options;
+
+    /// The path of the main source file.
+    fn source_path(&self) -> &Path;
+
+    /// The mode at the current line.
+    fn bits(&self) -> Bits;
+
+    /// The current line.
+    fn origin(&self) -> Origin;
+
+    /// The value of an expression, which must be a number that is known by now.
+    fn constant(&mut self, expression: &[u8]) -> Result<i64, Problem>;
+
+    /// While finishing: the value of an expression in a symbol's attributes, where local labels are that symbol's.
+    fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem>;
+
+    /// While finishing: the module's symbol that the source calls `name`.
+    fn symbol(&mut self, name: &[u8]) -> Option<SymbolId>;
+
+    /// Defines a label at the start of a section, such as `section..text.vstart`. It is not part of the module.
+    fn define_section_label(&mut self, name: &[u8], section: SectionId);
+
+    fn report(&mut self, origin: Origin, problem: Problem);
+}
+
+/// A line such as `[org 0x100]`, or `%pragma macho no_dead_strip x` without its first two words.
+pub(crate) struct Directive<'a> {
+    /// In lower case.
+    pub name: &'a str,
+    pub arguments: &'a [u8],
+}
+
+/// What a format writes.
+#[derive(Default)]
+pub(crate) struct Output {
+    pub bytes: Vec<u8>,
+    /// What `[map]` asked for, and where it is to go: a file, `stdout` or `stderr`.
+    pub map: Option<(PathBuf, Vec<u8>)>,
+}
+
+/// An output format. A fresh one sees the source's directives in order, and is then given the module.
+pub(crate) trait Backend {
+    fn default_bits(&self) -> Bits;
+
+    /// The special symbols that may follow `wrt`, such as `..got`.
+    fn wrt_targets(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Handles `[section specification]`: finds the section in `sections` or adds it. The specification is empty
+    /// for the default section, which the assembler asks for when a label or a byte comes before any `section`.
+    fn section(
+        &mut self,
+        specification: &[u8],
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Result<SectionId, Problem>;
+
+    /// Handles `[sectalign alignment]`, where `alignment` is a power of two.
+    fn align_section(&mut self, id: SectionId, alignment: u64, sections: &mut [Section]) {
+        let section = &mut sections[id.index()];
+        section.alignment = section.alignment.max(alignment);
+    }
+
+    /// Handles a directive that the assembler does not know. `None`: nor does the format.
+    fn directive(
+        &mut self,
+        _directive: &Directive<'_>,
+        _sections: &mut Vec<Section>,
+        _environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
+        None
+    }
+
+    /// Whether `%pragma namespace …` is meant for this format, as `elf` and `elf64` are for ELF64.
+    fn owns_pragma_namespace(&self, namespace: &str) -> bool;
+
+    /// Handles a pragma in this format's namespace or in `output`. `None`: the format does not know it.
+    fn pragma(&mut self, _pragma: &Directive<'_>, _environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
+        None
+    }
+
+    /// Writes the module out, and reports what the format cannot express. A format that places sections itself
+    /// sets their addresses and applies the relocations that it can.
+    fn finish(self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output;
+}

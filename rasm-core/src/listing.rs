@@ -1,0 +1,1 @@
+//! The listing: each source line beside its offset and bytes.

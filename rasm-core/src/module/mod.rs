@@ -1,0 +1,262 @@
+//! An assembled program in no particular file format: sections, symbols and relocations.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::source::Origin;
+
+/// The index of a section in [`Module::sections`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SectionId(pub(crate) u32);
+
+impl SectionId {
+    /// The index as a number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The index of a symbol in [`Module::symbols`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SymbolId(pub(crate) u32);
+
+impl SymbolId {
+    /// The index as a number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An address that only a linker knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Base {
+    /// The start of a section.
+    Section(SectionId),
+    /// An `extern` or `common` symbol.
+    External(SymbolId),
+}
+
+/// What a section holds, which decides how its pages are protected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SectionKind {
+    /// Executable code.
+    Code,
+    /// Read-only data.
+    Constants,
+    /// Writable data.
+    Variables,
+    /// Writable data that starts as zeros and takes no room in a file.
+    Zeroed,
+}
+
+/// A named run of code or data.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub(crate) name: Vec<u8>,
+    pub(crate) kind: SectionKind,
+    pub(crate) alignment: u64,
+    pub(crate) size: u64,
+    /// Empty for [`SectionKind::Zeroed`].
+    pub(crate) bytes: Vec<u8>,
+    /// In the order of their offsets.
+    pub(crate) relocations: Vec<Relocation>,
+    /// Set by the formats that place sections themselves.
+    pub(crate) address: Option<u64>,
+    /// Filled only when debug information is wanted.
+    pub(crate) lines: Vec<LineRow>,
+    /// The line that first named the section.
+    pub(crate) origin: Origin,
+}
+
+impl Section {
+    pub(crate) fn new(name: &[u8], kind: SectionKind, alignment: u64, origin: Origin) -> Self {
+        let (bytes, relocations, lines) = Default::default();
+        Section { name: name.into(), kind, alignment, size: 0, bytes, relocations, address: None, lines, origin }
+    }
+
+    /// The name, such as `.text`.
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// What the section holds.
+    pub fn kind(&self) -> SectionKind {
+        self.kind
+    }
+
+    /// The power of two that its address must be a multiple of.
+    pub fn alignment(&self) -> u64 {
+        self.alignment
+    }
+
+    /// The size in memory.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The contents, with zeros where a relocation applies. Empty for [`SectionKind::Zeroed`].
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The fields that a linker must fill in.
+    pub fn relocations(&self) -> &[Relocation] {
+        &self.relocations
+    }
+
+    /// The address that the code runs at, in a format that fixes it.
+    pub fn address(&self) -> Option<u64> {
+        self.address
+    }
+}
+
+/// The source line that made the bytes from `offset` on.
+#[derive(Clone, Debug)]
+pub(crate) struct LineRow {
+    pub offset: u64,
+    pub path: Arc<Path>,
+    pub line: u32,
+}
+
+/// How a relocation's value is worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationKind {
+    /// `target + addend`, which may be taken as signed or unsigned.
+    Absolute,
+    /// `target + addend`, which the processor extends by its sign.
+    Signed,
+    /// `target + addend - address of the field`.
+    Relative,
+}
+
+/// A field whose value depends on an address that the assembler does not know.
+#[derive(Clone, Debug)]
+pub struct Relocation {
+    pub(crate) offset: u64,
+    pub(crate) width: u8,
+    pub(crate) kind: RelocationKind,
+    pub(crate) target: Option<Base>,
+    pub(crate) addend: i64,
+    /// For a relative field, the distance from its start to the address that the source measured from: the end of
+    /// the instruction, or `$` in `dd x - $`. It has been taken off `addend`.
+    pub(crate) anchor: i64,
+    /// One of the format's `wrt` targets, such as `..plt`.
+    pub(crate) wrt: Option<&'static str>,
+    pub(crate) origin: Origin,
+    pub(crate) line: u32,
+}
+
+impl Relocation {
+    /// Where the field starts in its section.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The field's size in bytes: 1, 2, 4 or 8.
+    pub fn width(&self) -> u8 {
+        self.width
+    }
+
+    /// How the value is worked out.
+    pub fn kind(&self) -> RelocationKind {
+        self.kind
+    }
+
+    /// What the field refers to. `None` is address zero, as in `call 0x1000`.
+    pub fn target(&self) -> Option<Base> {
+        self.target
+    }
+
+    /// The constant added to the target's address.
+    pub fn addend(&self) -> i64 {
+        self.addend
+    }
+
+    /// The source line that made the field, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+}
+
+/// Who can see a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binding {
+    /// This module alone.
+    Local,
+    /// Every module: the symbol is `global`, `extern` or `common`.
+    Global,
+}
+
+/// What a symbol stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// A number, from `equ`, `struc` or `absolute`.
+    Constant(i64),
+    /// An offset into a section.
+    Section(SectionId, i64),
+    /// An offset from an external symbol, from `equ`.
+    Alias(SymbolId, i64),
+    /// An address in another module.
+    External,
+    /// A block of this many bytes, which the linker allocates.
+    Common(u64),
+}
+
+/// A label, a constant or an external name.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub(crate) name: Vec<u8>,
+    pub(crate) binding: Binding,
+    pub(crate) place: Place,
+    /// What follows the colon in `global name:function hidden` or `common name 4:16`, for the format to interpret.
+    pub(crate) attributes: Option<Attributes>,
+    pub(crate) origin: Origin,
+}
+
+/// Format-specific text of a symbol's declaration.
+#[derive(Clone, Debug)]
+pub(crate) struct Attributes {
+    pub text: Vec<u8>,
+    pub origin: Origin,
+}
+
+impl Symbol {
+    /// The full name, as in `main.loop`, with any prefix and suffix.
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// Who can see the symbol.
+    pub fn binding(&self) -> Binding {
+        self.binding
+    }
+
+    /// What the symbol stands for.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+}
+
+/// An assembled program.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub(crate) sections: Vec<Section>,
+    pub(crate) symbols: Vec<Symbol>,
+}
+
+impl Module {
+    /// The sections, in the order that the source named them.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// The symbols, in the order that the source defined them. An `extern` that nothing uses is left out.
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+}

@@ -1,0 +1,1 @@
+//! NASM-dialect x86 assembly in Rust.

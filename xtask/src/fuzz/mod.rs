@@ -1,0 +1,5 @@
+//! Runs the fuzzers.
+
+pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
+    anyhow::bail!("this task is not built yet")
+}
