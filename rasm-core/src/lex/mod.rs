@@ -1,7 +1,20 @@
 //! Splits source bytes into small tokens whose spellings are interned.
 
 mod names;
+mod number;
+mod scan;
+mod string;
 mod token;
 
 pub(crate) use names::{Name, Names};
+pub(crate) use number::{Integer, integer};
+pub(crate) use scan::{is_identifier_byte, is_identifier_start, is_space, scan, tokenize};
+pub(crate) use string::{quote, unquote};
 pub(crate) use token::{Kind, Token};
+
+causes! {
+    pub(crate) enum LexError {
+        BadDigit { number: String, digit: char, radix: u32 } => "`{number}` is not a number: `{digit}` is no digit in base {radix}",
+        UnterminatedString => "the string has no closing quote",
+    }
+}

@@ -67,4 +67,26 @@ pub(crate) enum Kind {
     LogicalXor,
     /// A character with no meaning to the assembler.
     Other,
+    /// A string with no closing quote.
+    OpenString,
+    /// `%name`: a directive or a function of the preprocessor.
+    Directive,
+    /// `%1`, `%0`, `%00`, `%+1`, `%-1` or `%{1:3}`
+    Parameter,
+    /// `%%name`
+    MacroLocal,
+    /// `%$name`
+    ContextLocal,
+    /// `%!name`
+    Variable,
+    /// `%+`
+    Paste,
+    /// `%[`
+    OpenIndirection,
+    /// `%,`
+    ConditionalComma,
+    /// `%?` or `%??`
+    OwnName,
+    /// `%*?` or `%*??`
+    OwnSingleLineName,
 }

@@ -31,24 +31,40 @@ pub(crate) trait Program {
     fn pass(&mut self) -> Pass;
 }
 
-pub(crate) struct Preprocessor {}
+pub(crate) struct Preprocessor {
+    file: FileId,
+    offset: usize,
+    origin: Origin,
+}
 
 impl Preprocessor {
     /// Starts on the standard macros, the format's macros, the options' prelude and then `main`.
-    pub fn new(_cx: &mut Context<'_>, _main: FileId) -> Self {
-        Preprocessor {}
+    pub fn new(_cx: &mut Context<'_>, main: FileId) -> Self {
+        Preprocessor { file: main, offset: 0, origin: Origin::default() }
     }
 
     /// Replaces `line` with the next line for the assembler, which is never empty. False at the end, and once the
     /// reporter has stopped. The tokens are the ones that lexing the line's text would give.
     ///
     /// `%pragma` lines for other stages come out as `[pragma …]`.
-    pub fn next_line(&mut self, _cx: &mut Context<'_>, _program: &mut dyn Program, _line: &mut Vec<Token>) -> bool {
-        false
+    pub fn next_line(&mut self, cx: &mut Context<'_>, _program: &mut dyn Program, line: &mut Vec<Token>) -> bool {
+        let file = cx.sources.file(self.file);
+        line.clear();
+        while line.is_empty() && self.offset < file.text.len() && !cx.reporter.is_stopped() {
+            let text = file.text[self.offset..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+            crate::lex::tokenize(text, crate::source::Pos(file.start.0 + self.offset as u32), &mut cx.names, line);
+            self.offset += text.len() + 1;
+        }
+        line.first().inspect(|first| self.origin.pos = first.pos).is_some()
     }
 
     /// Where the latest line came from. Traces are only recorded when this asks for them.
     pub fn origin(&mut self, _cx: &mut Context<'_>) -> Origin {
-        Origin::default()
+        self.origin
     }
+}
+
+/// The expanded text of `main`, as `-E` shows it.
+pub(crate) fn to_text(cx: &mut Context<'_>, main: FileId, _program: &mut dyn Program) -> Vec<u8> {
+    cx.sources.file(main).text.to_vec()
 }

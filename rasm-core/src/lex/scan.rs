@@ -1,0 +1,227 @@
+//! Finds where each token of a line ends, and what kind it is.
+
+use super::{Kind, Names, Token};
+use crate::source::Pos;
+
+/// Appends the tokens of one line, up to its comment. `start` is the position of `text`.
+pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec<Token>) {
+    let length = text.len();
+    let mut at = 0;
+    let mut spaced = false;
+    while at < length {
+        let byte = text[at];
+        if is_space(byte) {
+            spaced = true;
+            at += 1;
+            continue;
+        }
+        if byte == b';' {
+            break;
+        }
+        let (kind, end) = scan(text, at);
+        let name = match &text[at..end] {
+            // Braces only mark where the name ends.
+            [b'%', b'{', inner @ .., b'}'] => names.intern(&[b"%", inner].concat()),
+            spelling => names.intern(spelling),
+        };
+        out.push(Token { kind, spaced, name, pos: Pos(start.0 + at as u32) });
+        spaced = false;
+        at = end;
+    }
+}
+
+#[inline(always)]
+pub(crate) const fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+#[inline(always)]
+pub(crate) const fn is_identifier_start(byte: u8) -> bool {
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'?' | b'@' | 0x80..)
+}
+
+#[inline(always)]
+pub(crate) fn is_identifier_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = is_identifier_start(byte as u8) || matches!(byte as u8, b'0'..=b'9' | b'$' | b'#' | b'~');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
+}
+
+/// The byte at `at`, or 0 past the end.
+#[inline(always)]
+fn peek(text: &[u8], at: usize) -> u8 {
+    if at < text.len() { text[at] } else { 0 }
+}
+
+/// The kind and the end of the token that starts at `at`.
+pub(crate) fn scan(text: &[u8], at: usize) -> (Kind, usize) {
+    let next = peek(text, at + 1);
+    match text[at] {
+        b'?' if !is_identifier_byte(next) => (Kind::Question, at + 1),
+        first if is_identifier_start(first) => (Kind::Identifier, identifier_end(text, at + 1)),
+        b'0'..=b'9' => number(text, at),
+        b'$' => match next {
+            b'$' => (Kind::SectionStart, at + 2),
+            b'0'..=b'9' => number(text, at),
+            _ if is_identifier_start(next) => (Kind::Identifier, identifier_end(text, at + 1)),
+            _ => (Kind::Here, at + 1),
+        },
+        b'\'' | b'"' | b'`' => string(text, at),
+        b'%' => percent(text, at),
+        first => {
+            let (kind, length) = punctuation(first, next, peek(text, at + 2));
+            (kind, at + length)
+        }
+    }
+}
+
+#[inline(always)]
+fn identifier_end(text: &[u8], mut at: usize) -> usize {
+    let length = text.len();
+    while at < length && is_identifier_byte(text[at]) {
+        at += 1;
+    }
+    at
+}
+
+fn digits_end(text: &[u8], mut at: usize) -> usize {
+    while let b'0'..=b'9' = peek(text, at) {
+        at += 1;
+    }
+    at
+}
+
+/// A number runs over every letter and digit. A point or an exponent makes it a float, but `1eh` is an integer.
+fn number(text: &[u8], mut at: usize) -> (Kind, usize) {
+    let mut is_hex = text[at] == b'$';
+    let (mut is_float, mut has_e) = (false, false);
+    at += 1;
+    loop {
+        let is_exponent = match peek(text, at) {
+            b'0'..=b'9' | b'_' => false,
+            b'e' | b'E' if !is_hex => {
+                has_e = true;
+                true
+            }
+            letter @ (b'p' | b'P' | b'.') => {
+                is_float = true;
+                letter != b'.'
+            }
+            b'h' | b'H' | b'x' | b'X' => {
+                is_hex = true;
+                false
+            }
+            b'a'..=b'z' | b'A'..=b'Z' => false,
+            _ => return (if is_float || (has_e && !is_hex) { Kind::Float } else { Kind::Integer }, at),
+        };
+        at += 1;
+        if is_exponent && matches!(peek(text, at), b'+' | b'-') {
+            is_float = true;
+            at += 1;
+        }
+    }
+}
+
+/// A string with no closing quote runs to the end of the line. Whoever wants its contents gets the error.
+fn string(text: &[u8], start: usize) -> (Kind, usize) {
+    let mark = text[start];
+    let mut at = start + 1;
+    while at < text.len() {
+        if text[at] == mark {
+            return (Kind::String, at + 1);
+        }
+        at += if mark == b'`' && text[at] == b'\\' { 2 } else { 1 };
+    }
+    (Kind::OpenString, text.len())
+}
+
+/// A token of the preprocessor, or one of the modulo operators.
+fn percent(text: &[u8], at: usize) -> (Kind, usize) {
+    let third = peek(text, at + 2);
+    let mark_end = |from: usize| if peek(text, from) == b'?' { from + 1 } else { from };
+    match peek(text, at + 1) {
+        b'0'..=b'9' => (Kind::Parameter, digits_end(text, at + 1)),
+        b'+' | b'-' if third.is_ascii_digit() => (Kind::Parameter, digits_end(text, at + 2)),
+        b'+' => (Kind::Paste, at + 2),
+        b'[' => (Kind::OpenIndirection, at + 2),
+        b',' => (Kind::ConditionalComma, at + 2),
+        b'?' => (Kind::OwnName, mark_end(at + 2)),
+        b'*' if third == b'?' => (Kind::OwnSingleLineName, mark_end(at + 3)),
+        b'!' if matches!(third, b'\'' | b'"' | b'`') => (Kind::Variable, string(text, at + 2).1),
+        b'!' if is_identifier_byte(third) => (Kind::Variable, identifier_end(text, at + 2)),
+        b'%' if is_identifier_byte(third) => (Kind::MacroLocal, identifier_end(text, at + 2)),
+        b'%' => (Kind::SignedModulo, at + 2),
+        b'$' => (Kind::ContextLocal, identifier_end(text, at + 2)),
+        b'{' => braced(text, at),
+        second if is_identifier_byte(second) => (Kind::Directive, identifier_end(text, at + 2)),
+        _ => (Kind::Percent, at + 1),
+    }
+}
+
+/// `%{…}` is the token that `%…` would be.
+fn braced(text: &[u8], at: usize) -> (Kind, usize) {
+    let inner = &text[at + 2..];
+    let Some(length) = inner.iter().position(|&byte| byte == b'}') else {
+        return (Kind::Other, text.len());
+    };
+    let kind = match &inner[..length] {
+        [] => Kind::Percent,
+        [b'0'..=b'9', ..] | [b'+' | b'-', b'0'..=b'9', ..] => Kind::Parameter,
+        b"+" => Kind::Paste,
+        b"," => Kind::ConditionalComma,
+        b"?" | b"??" => Kind::OwnName,
+        b"*?" | b"*??" => Kind::OwnSingleLineName,
+        [b'!', _, ..] => Kind::Variable,
+        [b'%', _, ..] => Kind::MacroLocal,
+        [b'$', ..] => Kind::ContextLocal,
+        _ => Kind::Directive,
+    };
+    (kind, at + length + 3)
+}
+
+#[inline(always)]
+fn punctuation(first: u8, second: u8, third: u8) -> (Kind, usize) {
+    match (first, second, third) {
+        (b',', ..) => (Kind::Comma, 1),
+        (b':', ..) => (Kind::Colon, 1),
+        (b'(', ..) => (Kind::OpenParen, 1),
+        (b')', ..) => (Kind::CloseParen, 1),
+        (b'[', ..) => (Kind::OpenBracket, 1),
+        (b']', ..) => (Kind::CloseBracket, 1),
+        (b'{', ..) => (Kind::OpenBrace, 1),
+        (b'}', ..) => (Kind::CloseBrace, 1),
+        (b'+', ..) => (Kind::Plus, 1),
+        (b'-', ..) => (Kind::Minus, 1),
+        (b'*', ..) => (Kind::Star, 1),
+        (b'~', ..) => (Kind::Tilde, 1),
+        (b'/', b'/', _) => (Kind::SignedDivide, 2),
+        (b'/', ..) => (Kind::Slash, 1),
+        (b'!', b'=', _) | (b'<', b'>', _) => (Kind::NotEqual, 2),
+        (b'!', ..) => (Kind::Bang, 1),
+        (b'&', b'&', _) => (Kind::LogicalAnd, 2),
+        (b'&', ..) => (Kind::Ampersand, 1),
+        (b'|', b'|', _) => (Kind::LogicalOr, 2),
+        (b'|', ..) => (Kind::Pipe, 1),
+        (b'^', b'^', _) => (Kind::LogicalXor, 2),
+        (b'^', ..) => (Kind::Caret, 1),
+        (b'=', b'=', _) => (Kind::Equal, 2),
+        (b'=', ..) => (Kind::Equal, 1),
+        (b'<', b'<', b'<') => (Kind::ShiftLeft, 3),
+        (b'<', b'<', _) => (Kind::ShiftLeft, 2),
+        (b'<', b'=', b'>') => (Kind::Compare, 3),
+        (b'<', b'=', _) => (Kind::LessEqual, 2),
+        (b'<', ..) => (Kind::Less, 1),
+        (b'>', b'>', b'>') => (Kind::SignedShiftRight, 3),
+        (b'>', b'>', _) => (Kind::ShiftRight, 2),
+        (b'>', b'=', _) => (Kind::GreaterEqual, 2),
+        (b'>', ..) => (Kind::Greater, 1),
+        _ => (Kind::Other, 1),
+    }
+}
