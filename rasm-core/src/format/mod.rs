@@ -4,33 +4,131 @@ mod backend;
 
 pub(crate) use backend::{Backend, Directive, Environment, Output};
 
-/// An output format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// A flat binary.
-    Bin,
-    /// No file: a [`Module`](crate::Module) to link or load in memory.
-    Image,
+/// Declares [`Format`] from one row for each format: its name, extension, description, macros and backend.
+macro_rules! formats {
+    ($(
+        $(#[$condition:meta])?
+        $variant:ident = $name:literal, $extension:literal, $description:literal, $macros:expr, $backend:expr;
+    )*) => {
+        /// An output format. The object formats need the `objects` feature.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Format {
+            $( $(#[$condition])? #[doc = $description] $variant, )*
+        }
+
+        const ROWS: &[Row] = &[$(
+            $(#[$condition])?
+            Row {
+                format: Format::$variant,
+                name: $name,
+                extension: $extension,
+                description: $description,
+                macros: $macros,
+                backend: || Box::new($backend),
+            },
+        )*];
+    };
+}
+
+struct Row {
+    format: Format,
+    name: &'static str,
+    extension: &'static str,
+    description: &'static str,
+    macros: &'static str,
+    backend: fn() -> Box<dyn Backend>,
+}
+
+fn pending() -> Pending {
+    unimplemented!()
+}
+struct Pending;
+impl Backend for Pending {
+    fn default_bits(&self) -> crate::isa::Bits { unimplemented!() }
+    fn section(&mut self, _: &[u8], _: &mut Vec<crate::Section>, _: &mut dyn Environment) -> Result<crate::SectionId, crate::diagnostic::Problem> { unimplemented!() }
+    fn owns_pragma_namespace(&self, _: &str) -> bool { false }
+    fn finish(self: Box<Self>, _: &mut crate::Module, _: &mut dyn Environment) -> Output { unimplemented!() }
+}
+
+formats! {
+    Bin = "bin", "", "A flat binary", "", pending();
+    Image = "bin", "", "No file: a module to link or load in memory", "", pending();
+    #[cfg(feature = "objects")]
+    Elf32 = "elf32", "o", "ELF for i386", "", pending();
+    #[cfg(feature = "objects")]
+    Elf64 = "elf64", "o", "ELF for x86-64", "", pending();
+    #[cfg(feature = "objects")]
+    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", "", pending();
+    #[cfg(feature = "objects")]
+    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", "", pending();
+    #[cfg(feature = "objects")]
+    Win32 = "win32", "obj", "Microsoft's COFF for i386", "", pending();
+    #[cfg(feature = "objects")]
+    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", "", pending();
+    #[cfg(feature = "objects")]
+    Macho32 = "macho32", "o", "Mach-O for i386", "", pending();
+    #[cfg(feature = "objects")]
+    Macho64 = "macho64", "o", "Mach-O for x86-64", "", pending();
+    // The older names are formats of their own, because a source sees the name that was asked for.
+    #[cfg(feature = "objects")]
+    Elf = "elf", "o", "The older name of `elf32`", "", pending();
+    #[cfg(feature = "objects")]
+    Win = "win", "obj", "The older name of `win32`", "", pending();
+    #[cfg(feature = "objects")]
+    Macho = "macho", "o", "The older name of `macho32`", "", pending();
 }
 
 impl Format {
-    /// The format that `-f` calls `name`.
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    /// The formats that make a file, which are those that `-f` takes.
+    pub fn all() -> impl Iterator<Item = Format> {
+        ROWS.iter().map(|row| row.format).filter(|&format| format != Format::Image)
+    }
+
+    /// The format that `-f` calls `name`, in either case.
+    ///
+    /// ```
+    /// # use rasm_core::Format;
+    /// assert_eq!(Format::from_name("bin"), Some(Format::Bin));
+    /// ```
     pub fn from_name(name: &str) -> Option<Format> {
-        (name == "bin").then_some(Format::Bin)
+        Format::all().find(|format| format.name().eq_ignore_ascii_case(name))
     }
 
     /// The name that `-f` takes and `__?OUTPUT_FORMAT?__` gives.
     pub fn name(self) -> &'static str {
-        "bin"
+        self.row().name
+    }
+
+    /// The usual extension of an output file, without the dot. It is empty for a flat binary.
+    pub fn extension(self) -> &'static str {
+        self.row().extension
+    }
+
+    /// A few words on the format, for help text.
+    pub fn description(self) -> &'static str {
+        self.row().description
+    }
+
+    /// The name that `-F` takes and `__?DEBUG_FORMAT?__` gives, if the format can hold debug information.
+    pub(crate) fn debug_format(self) -> Option<&'static str> {
+        match self.name().as_bytes() {
+            [b'e' | b'm', ..] => Some("dwarf"),
+            [b'w', ..] => Some("cv8"),
+            _ => None,
+        }
     }
 
     /// Source text that defines the format's own macros, such as `org`. It is read after the standard macros.
     pub(crate) fn macros(self) -> &'static str {
-        ""
+        self.row().macros
     }
 
     pub(crate) fn backend(self) -> Box<dyn Backend> {
-        unimplemented!()
+        (self.row().backend)()
     }
 }
