@@ -1,4 +1,21 @@
-//! The x86 instruction set as data: registers, mnemonics and their forms.
+//! The x86 instruction set as data: registers, mnemonics and their forms. `table/README.md` explains the notation.
+
+mod cpu;
+mod form;
+mod instruction;
+mod mnemonic;
+mod prefix;
+mod register;
+mod vocabulary;
+
+pub(crate) use cpu::Cpu;
+pub(crate) use form::{Form, Slot};
+pub(crate) use instruction::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
+pub(crate) use mnemonic::Mnemonic;
+pub(crate) use prefix::{Prefix, Prefixes};
+pub(crate) use register::{Bank, Register};
+pub(crate) use vocabulary::form::MOST_OPERANDS;
+pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Size, Sizing, Trait, Width, mark, place};
 
 /// The processor mode that code is assembled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,6 +24,3 @@ pub(crate) enum Bits {
     B32 = 32,
     B64 = 64,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Register(u16);

@@ -1,0 +1,79 @@
+//! An instruction whose operands have values: what the parser hands to the encoder.
+
+use super::vocabulary::form::MOST_OPERANDS;
+use super::{Mnemonic, Prefixes, Register};
+use crate::expr::{Address, BaseHint};
+use crate::source::Pos;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub prefixes: Prefixes,
+    /// `None` for a line of prefixes alone.
+    pub mnemonic: Option<Mnemonic>,
+    pub pos: Pos,
+    pub operand_count: usize,
+    pub operands: [Operand; MOST_OPERANDS],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operand {
+    pub kind: OperandKind,
+    pub modifiers: Modifiers,
+    pub pos: Pos,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum OperandKind {
+    Register(Register),
+    Immediate(Address),
+    Memory(Memory),
+}
+
+/// The keywords and decorators around an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Modifiers {
+    /// The size keyword in bytes, or 0.
+    pub size: u8,
+    /// [`mark`](super::mark) bits.
+    pub marks: u8,
+    pub strict: bool,
+    /// The number of the mask register, or 0.
+    pub mask: u8,
+    pub zeroing: bool,
+    /// The `N` of `{1toN}`, or 0.
+    pub broadcast: u8,
+    /// The number of the rounding mode, if the marks say that there is one.
+    pub rounding: u8,
+    /// The `N` of a register group written `zmm4+N`, or 0.
+    pub group: u8,
+}
+
+impl Modifiers {
+    pub const NONE: Modifiers =
+        Modifiers { size: 0, marks: 0, strict: false, mask: 0, zeroing: false, broadcast: 0, rounding: 0, group: 0 };
+}
+
+/// An address in memory, as it was written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Memory {
+    pub base: Option<Register>,
+    pub index: Option<Register>,
+    pub scale: i64,
+    pub displacement: Address,
+    pub hint: BaseHint,
+    pub style: AddressStyle,
+}
+
+/// The keywords inside an address's brackets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct AddressStyle {
+    /// The size of the displacement in bytes, or 0.
+    pub displacement_size: u8,
+    /// `Some(true)` for `rel` and `Some(false)` for `abs`.
+    pub relative: Option<bool>,
+    pub no_split: bool,
+    /// The address names `fs` or `gs`, so `default rel` passes it by.
+    pub thread_local: bool,
+    /// Written `[base, index]`.
+    pub split: bool,
+}

@@ -1,0 +1,86 @@
+//! Mnemonics, looked up in the packed table.
+
+use super::vocabulary::{form, mnemonic};
+use super::{Form, Trait};
+
+static MNEMONICS: &[[u8; mnemonic::LENGTH]] = include_bytes!("packed/mnemonics.bin").as_chunks().0;
+static BUCKETS: &[[u8; 2]] = include_bytes!("packed/buckets.bin").as_chunks().0;
+static FORMS: &[[u8; form::LENGTH]] = include_bytes!("packed/forms.bin").as_chunks().0;
+
+/// The name of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mnemonic(u16);
+
+impl Mnemonic {
+    /// The mnemonic with this lower-case name.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        if name.len() > mnemonic::LENGTH - mnemonic::NAME {
+            return None;
+        }
+        let mut bucket = mnemonic::bucket(name);
+        loop {
+            let candidate = Mnemonic(u16::from_le_bytes(BUCKETS[bucket]).checked_sub(1)?);
+            if candidate.spelling() == name {
+                return Some(candidate);
+            }
+            bucket = (bucket + 1) % mnemonic::BUCKETS;
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Mnemonic> {
+        (0..MNEMONICS.len() as u16).map(Mnemonic)
+    }
+
+    fn spelling(self) -> &'static [u8] {
+        let entry = &MNEMONICS[self.0 as usize];
+        &entry[mnemonic::NAME..mnemonic::NAME + entry[mnemonic::NAME_LENGTH] as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        str::from_utf8(self.spelling()).expect("the generator takes only ASCII mnemonics")
+    }
+
+    /// Whether only NASM 3 knows the name, so that older code may use it for a label.
+    pub fn is_recent(self) -> bool {
+        self.forms().get(0).has(Trait::Recent)
+    }
+
+    #[inline(always)]
+    pub fn forms(self) -> Forms {
+        let entry = &MNEMONICS[self.0 as usize];
+        let first = entry[mnemonic::FIRST_FORM] as usize | (entry[mnemonic::FIRST_FORM + 1] as usize) << 8;
+        Forms { first, count: entry[mnemonic::FORM_COUNT] as usize }
+    }
+}
+
+/// The forms of a mnemonic, in their order of priority.
+#[derive(Clone, Copy)]
+pub(crate) struct Forms {
+    first: usize,
+    pub count: usize,
+}
+
+impl Forms {
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Form {
+        Form(&FORMS[self.first + index])
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Form> {
+        (0..self.count).map(move |index| self.get(index))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_finds_its_mnemonic() {
+        for mnemonic in Mnemonic::all() {
+            assert_eq!(Mnemonic::named(mnemonic.name().as_bytes()), Some(mnemonic));
+        }
+        assert_eq!(Mnemonic::named(b"move"), None);
+        assert_eq!(Mnemonic::named(b""), None);
+    }
+}
