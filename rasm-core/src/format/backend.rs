@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
+use crate::limits::Limits;
 use crate::module::{Module, Section, SectionId, SymbolId};
 use crate::options::Options;
 use crate::source::Origin;
@@ -12,6 +12,9 @@ use crate::source::Origin;
 /// What a format may ask of the assembler.
 pub(crate) trait Environment {
     fn options(&self) -> &Options;
+
+    /// The options' limits, as `%pragma limit` has changed them.
+    fn limits(&self) -> &Limits;
 
     /// The path of the main source file.
     fn source_path(&self) -> &Path;
@@ -33,6 +36,9 @@ pub(crate) trait Environment {
 
     /// Defines a label at the start of a section, such as `section..text.vstart`. It is not part of the module.
     fn define_section_label(&mut self, name: &[u8], section: SectionId);
+
+    /// Declares a name as `extern` does, for the format to give it a value while finishing.
+    fn declare_external(&mut self, name: &[u8]);
 
     fn report(&mut self, origin: Origin, problem: Problem);
 }
@@ -75,6 +81,9 @@ pub(crate) trait Backend {
         let section = &mut sections[id.index()];
         section.alignment = section.alignment.max(alignment);
     }
+
+    /// Handles a `[sectalign alignment]` that comes before any section has been asked for.
+    fn align_default_section(&mut self, alignment: u64);
 
     /// Handles a directive that the assembler does not know. `None`: nor does the format.
     fn directive(

@@ -1,6 +1,10 @@
 //! Output formats. Each adds its own directives and `wrt` targets through [`Backend`], and writes the module out.
 
 mod backend;
+mod bin;
+mod error;
+mod field;
+mod words;
 
 pub(crate) use backend::{Backend, Directive, Environment, Output};
 
@@ -40,43 +44,32 @@ struct Row {
     backend: fn() -> Box<dyn Backend>,
 }
 
-fn pending() -> Pending {
-    unimplemented!()
-}
-struct Pending;
-impl Backend for Pending {
-    fn default_bits(&self) -> crate::isa::Bits { unimplemented!() }
-    fn section(&mut self, _: &[u8], _: &mut Vec<crate::Section>, _: &mut dyn Environment) -> Result<crate::SectionId, crate::diagnostic::Problem> { unimplemented!() }
-    fn owns_pragma_namespace(&self, _: &str) -> bool { false }
-    fn finish(self: Box<Self>, _: &mut crate::Module, _: &mut dyn Environment) -> Output { unimplemented!() }
-}
-
 formats! {
-    Bin = "bin", "", "A flat binary", "", pending();
-    Image = "bin", "", "No file: a module to link or load in memory", "", pending();
+    Bin = "bin", "", "A flat binary", bin::MACROS, bin::Bin::default();
+    Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Elf32 = "elf32", "o", "ELF for i386", "", pending();
+    Elf32 = "elf32", "o", "ELF for i386", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Elf64 = "elf64", "o", "ELF for x86-64", "", pending();
+    Elf64 = "elf64", "o", "ELF for x86-64", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", "", pending();
+    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", "", pending();
+    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Win32 = "win32", "obj", "Microsoft's COFF for i386", "", pending();
+    Win32 = "win32", "obj", "Microsoft's COFF for i386", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", "", pending();
+    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Macho32 = "macho32", "o", "Mach-O for i386", "", pending();
+    Macho32 = "macho32", "o", "Mach-O for i386", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Macho64 = "macho64", "o", "Mach-O for x86-64", "", pending();
+    Macho64 = "macho64", "o", "Mach-O for x86-64", bin::MACROS, bin::Bin::default();
     // The older names are formats of their own, because a source sees the name that was asked for.
     #[cfg(feature = "objects")]
-    Elf = "elf", "o", "The older name of `elf32`", "", pending();
+    Elf = "elf", "o", "The older name of `elf32`", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Win = "win", "obj", "The older name of `win32`", "", pending();
+    Win = "win", "obj", "The older name of `win32`", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Macho = "macho", "o", "The older name of `macho32`", "", pending();
+    Macho = "macho", "o", "The older name of `macho32`", bin::MACROS, bin::Bin::default();
 }
 
 impl Format {
