@@ -1,3 +1,83 @@
-//! The `rasm` command.
+//! The `rasm` command: assembles one file, and takes NASM's flags.
 
-fn main() {}
+mod error;
+mod invocation;
+mod makefile;
+mod messages;
+mod output;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use rasm_core::{Assembly, FileSystem, Host, Limit};
+
+use crate::error::Error;
+use crate::invocation::{Invocation, Task};
+use crate::messages::Messages;
+use crate::output::{Destination, Outputs};
+
+/// Build systems look for NASM's name and version at the start of this line.
+const VERSION: &str = concat!("NASM version 2.16.03 compatible (rasm ", env!("CARGO_PKG_VERSION"), ")\n");
+const HELP: &str = include_str!("help.txt");
+
+fn main() -> ExitCode {
+    let mut messages = Messages::default();
+    if let Err(error) = run(&mut messages) {
+        messages.error(&error);
+    }
+    messages.finish()
+}
+
+fn run(messages: &mut Messages) -> Result<(), Error> {
+    let invocation = Invocation::from_environment(messages)?;
+    let produce = match invocation.task {
+        Task::Help => return Destination::Stdout.write(HELP.as_bytes()),
+        Task::Version => return Destination::Stdout.write(VERSION.as_bytes()),
+        Task::Assemble => rasm_core::assemble,
+        Task::Preprocess | Task::ListDependencies => rasm_core::preprocess,
+    };
+    let input = invocation.input()?;
+    let source = read_source(input, invocation.options.limit_value(Limit::Bytes))?;
+    let assembly = produce(input, source, &invocation.options, &FileSystem);
+    messages.diagnostics(assembly.diagnostics());
+
+    let inputs: Vec<&Path> = [input].into_iter().chain(assembly.files_read().iter().map(AsRef::as_ref)).collect();
+    messages.protect(&inputs)?;
+    write_results(&invocation, &assembly, &inputs, messages)
+}
+
+fn read_source(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    match FileSystem.read(path, limit.saturating_add(1)) {
+        Ok(source) if source.len() as u64 > limit => Err(Error::TooLarge(path.into(), limit)),
+        Ok(source) => Ok(source),
+        Err(error) => Err(Error::Read(path.into(), error)),
+    }
+}
+
+fn write_results(
+    invocation: &Invocation,
+    assembly: &Assembly,
+    inputs: &[&Path],
+    messages: &mut Messages,
+) -> Result<(), Error> {
+    let mut outputs = Outputs::new(inputs);
+    // A listing helps most when there are errors.
+    if let (Some(path), Some(listing)) = (&invocation.listing, assembly.listing()) {
+        outputs.add(Destination::File(path.clone()), listing)?;
+    }
+    if let Some(output) = assembly.output() {
+        let path = invocation.output_path(messages)?;
+        if let Some(destination) = invocation.dependency_destination()? {
+            outputs.add(destination, invocation.rule.text(&path, inputs)?)?;
+        }
+        if let Some((name, map)) = assembly.map() {
+            outputs.add(Destination::of_map(name), map)?;
+        }
+        match invocation.task {
+            Task::ListDependencies => {}
+            Task::Preprocess if invocation.output.is_none() => outputs.add(Destination::Stdout, output)?,
+            _ => outputs.add(Destination::File(path), output)?,
+        }
+    }
+    outputs.write()
+}

@@ -32,13 +32,6 @@ pub(crate) enum Prelude {
     Line(Vec<u8>),
 }
 
-/// The kind of debug information to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DebugFormat {
-    Dwarf,
-    CodeView,
-}
-
 /// Whether an object gets the marks that today's linkers look for and NASM leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LinkerMarks {
@@ -47,6 +40,15 @@ pub(crate) struct LinkerMarks {
 }
 
 /// The settings of one assembly. The defaults are NASM's.
+///
+/// ```
+/// use rasm_core::{FileSystem, Format, Options, assemble};
+///
+/// let mut options = Options::new(Format::Bin);
+/// options.define("ANSWER", "42").before("bits 32");
+/// let assembly = assemble("answer.asm", "push ANSWER", &options, &FileSystem);
+/// assert_eq!(assembly.output(), Some(&[0x6A, 42][..]));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) format: Format,
@@ -68,6 +70,8 @@ pub struct Options {
     pub(crate) missing_includes_are_generated: bool,
     /// `-a`: lines reach the parser as they are.
     pub(crate) skip_preprocessor: bool,
+    /// `--no-line`: `%line` has no effect.
+    pub(crate) ignore_line_directives: bool,
 }
 
 impl Options {
@@ -90,7 +94,18 @@ impl Options {
             listing: false,
             missing_includes_are_generated: false,
             skip_preprocessor: false,
+            ignore_line_directives: false,
         }
+    }
+
+    /// The output format.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The value of a limit.
+    pub fn limit_value(&self, limit: Limit) -> u64 {
+        self.limits.get(limit)
     }
 
     /// Adds a directory to search for `%include` and `incbin` files, like `-I`.
@@ -105,6 +120,18 @@ impl Options {
         self
     }
 
+    /// Removes a single-line macro that is built in or was defined earlier, like `-U`.
+    pub fn undefine(&mut self, name: impl Into<Vec<u8>>) -> &mut Self {
+        self.prelude.push(Prelude::Undefine(name.into()));
+        self
+    }
+
+    /// Includes a file before the source, like `-P`.
+    pub fn pre_include(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.prelude.push(Prelude::Include(path.into()));
+        self
+    }
+
     /// Adds a line before the source, like `--before`.
     pub fn before(&mut self, line: impl Into<Vec<u8>>) -> &mut Self {
         self.prelude.push(Prelude::Line(line.into()));
@@ -114,6 +141,37 @@ impl Options {
     /// Sets how hard the assembler looks for short encodings, like `-O`.
     pub fn optimization(&mut self, optimization: Optimization) -> &mut Self {
         self.optimization = optimization;
+        self
+    }
+
+    /// Puts `prefix` before the name of every `global`, `extern` and `common` symbol, like `--prefix`.
+    pub fn global_prefix(&mut self, prefix: impl Into<Vec<u8>>) -> &mut Self {
+        self.global_prefix = prefix.into();
+        self
+    }
+
+    /// Sets whether an object gets line information for debuggers, like `-g`.
+    pub fn debug_info(&mut self, wanted: bool) -> &mut Self {
+        self.debug_info = wanted;
+        self
+    }
+
+    /// Sets the directory that debug information gives as the base of relative paths.
+    pub fn debug_directory(&mut self, directory: impl Into<PathBuf>) -> &mut Self {
+        self.debug_directory = Some(directory.into());
+        self
+    }
+
+    /// Adds the marks that today's linkers look for and NASM leaves out: `.note.GNU-stack` in ELF, and in Mach-O a
+    /// build version with the oldest macOS that the object is for, as major, minor and patch.
+    pub fn linker_marks(&mut self, macos_version: [u8; 3]) -> &mut Self {
+        self.linker_marks = Some(LinkerMarks { macos_version });
+        self
+    }
+
+    /// Sets whether the result has a listing, like `-l`.
+    pub fn listing(&mut self, wanted: bool) -> &mut Self {
+        self.listing = wanted;
         self
     }
 

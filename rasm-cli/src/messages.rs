@@ -1,0 +1,78 @@
+//! Collects errors and warnings, and sends them where the flags say.
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use rasm_core::{Diagnostic, Severity, Style};
+
+use crate::error::Error;
+use crate::output::Destination;
+
+#[derive(Default)]
+pub struct Messages {
+    /// Set by `-X`. Otherwise the destination decides on colour.
+    pub style: Option<Style>,
+    /// What `-s` or `-Z` asked for. It takes effect in [`Messages::protect`], once it is known not to be an input.
+    requested: Option<Destination>,
+    destination: Destination,
+    text: String,
+    failed: bool,
+}
+
+impl Messages {
+    pub fn request(&mut self, destination: Destination) {
+        self.requested = Some(destination);
+    }
+
+    /// Lets messages go where the flags asked, unless that is one of `inputs`.
+    pub fn protect(&mut self, inputs: &[&Path]) -> Result<(), Error> {
+        self.destination = Destination::Stderr;
+        if let Some(destination) = &self.requested {
+            destination.check_against(inputs)?;
+            self.destination = destination.clone();
+        }
+        Ok(())
+    }
+
+    pub fn error(&mut self, error: &Error) {
+        self.failed = true;
+        self.text += &format!("rasm: error: {error}\n");
+    }
+
+    pub fn warning(&mut self, text: &dyn Display) {
+        self.text += &format!("rasm: warning: {text}\n");
+    }
+
+    pub fn diagnostics(&mut self, diagnostics: &[Diagnostic]) {
+        if diagnostics.is_empty() {
+            return;
+        }
+        let (style, end) = self.style.map_or_else(|| (self.excerpt_style(), "\n\n"), |style| (style, "\n"));
+        for diagnostic in diagnostics {
+            self.failed |= diagnostic.severity() == Severity::Error;
+            self.text += &diagnostic.render(style);
+            self.text += end;
+        }
+    }
+
+    fn excerpt_style(&self) -> Style {
+        let choice = match self.destination {
+            Destination::Stderr => AutoStream::auto(io::stderr()).current_choice(),
+            Destination::Stdout => AutoStream::auto(io::stdout()).current_choice(),
+            Destination::File(_) => ColorChoice::Never,
+        };
+        if choice == ColorChoice::AlwaysAnsi { Style::Colored } else { Style::Plain }
+    }
+
+    pub fn finish(mut self) -> ExitCode {
+        if let Err(error) = self.destination.write(self.text.as_bytes()) {
+            self.error(&error);
+            // If this fails too, the exit status is all that is left to say it with.
+            _ = Destination::Stderr.write(self.text.as_bytes());
+        }
+        if self.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}

@@ -1,0 +1,110 @@
+//! Writes results so that nothing is lost: a file is replaced whole or not at all, and never if it is an input.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::Error;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Destination {
+    Stdout,
+    #[default]
+    Stderr,
+    File(PathBuf),
+}
+
+impl Destination {
+    /// Where the name in a `[map]` directive leads.
+    pub fn of_map(name: &Path) -> Self {
+        match name.to_str() {
+            Some("stdout") => Destination::Stdout,
+            Some("stderr") => Destination::Stderr,
+            _ => Destination::File(name.into()),
+        }
+    }
+
+    /// Refuses a file that is one of `inputs`, under any name.
+    pub fn check_against(&self, inputs: &[&Path]) -> Result<(), Error> {
+        let Destination::File(path) = self else { return Ok(()) };
+        // Comparing opens both files, which would block on a pipe.
+        let is_same = |input: &&Path| input.is_file() && same_file::is_same_file(path, input).unwrap_or(false);
+        if path.is_file() && inputs.iter().any(is_same) { Err(Error::OverwritesInput(path.clone())) } else { Ok(()) }
+    }
+
+    pub fn write(&self, contents: &[u8]) -> Result<(), Error> {
+        let written = match self {
+            Destination::Stdout => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
+            Destination::Stderr => io::stderr().write_all(contents),
+            Destination::File(path) => write_file(path, contents),
+        };
+        written.map_err(|error| Error::Write(self.clone(), error))
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Destination::Stdout => formatter.write_str("to the standard output"),
+            Destination::Stderr => formatter.write_str("to the standard error"),
+            Destination::File(path) => write!(formatter, "`{}`", path.display()),
+        }
+    }
+}
+
+/// The results of one run. All destinations are checked before the first is written.
+pub struct Outputs<'a> {
+    inputs: &'a [&'a Path],
+    pending: Vec<(Destination, Cow<'a, [u8]>)>,
+}
+
+impl<'a> Outputs<'a> {
+    pub fn new(inputs: &'a [&'a Path]) -> Self {
+        Outputs { inputs, pending: Vec::new() }
+    }
+
+    pub fn add(&mut self, destination: Destination, contents: impl Into<Cow<'a, [u8]>>) -> Result<(), Error> {
+        destination.check_against(self.inputs)?;
+        if let Destination::File(path) = &destination
+            && self.pending.iter().any(|(earlier, _)| *earlier == destination)
+            && !is_stream(path)
+        {
+            return Err(Error::WrittenTwice(path.clone()));
+        }
+        self.pending.push((destination, contents.into()));
+        Ok(())
+    }
+
+    pub fn write(self) -> Result<(), Error> {
+        self.pending.iter().try_for_each(|(destination, contents)| destination.write(contents))
+    }
+}
+
+/// Whether `path` is a device, a pipe or an open descriptor, which must be written in place.
+fn is_stream(path: &Path) -> bool {
+    // `/dev/stdout` may lead to an ordinary file, but whoever holds it open would not see a replacement.
+    let names_descriptor = (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
+    let is_windows_device = cfg!(windows) && std::path::absolute(path).is_ok_and(|full| full.starts_with(r"\\.\"));
+    names_descriptor || is_windows_device || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if is_stream(path) {
+        return File::options().append(true).open(path)?.write_all(contents);
+    }
+    if let Ok(target) = fs::read_link(path) {
+        // Stops at a cycle of links, which is the only error besides a missing target.
+        fs::exists(path)?;
+        return write_file(&path.with_file_name(target), contents);
+    }
+    let folder = path.parent().unwrap_or(path);
+    let mut draft = tempfile::Builder::new().prefix(".rasm-").make_in(folder, |draft| File::create_new(draft))?;
+    draft.as_file_mut().write_all(contents)?;
+    if let Ok(earlier) = fs::metadata(path) {
+        draft.as_file().set_permissions(earlier.permissions())?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}

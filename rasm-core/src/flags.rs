@@ -1,1 +1,0 @@
-//! The parser of NASM's command-line flags.
