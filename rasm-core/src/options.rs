@@ -65,6 +65,8 @@ pub struct Options {
     /// The directory that debug information gives as the base of relative paths.
     pub(crate) debug_directory: Option<PathBuf>,
     pub(crate) linker_marks: Option<LinkerMarks>,
+    pub(crate) keep_sections: bool,
+    pub(crate) labels_need_colon: bool,
     pub(crate) listing: bool,
     /// `-MG`: a missing include is recorded as an input and skipped.
     pub(crate) missing_includes_are_generated: bool,
@@ -91,6 +93,8 @@ impl Options {
             debug_info: false,
             debug_directory: None,
             linker_marks: None,
+            keep_sections: false,
+            labels_need_colon: false,
             listing: false,
             missing_includes_are_generated: false,
             skip_preprocessor: false,
@@ -166,6 +170,19 @@ impl Options {
     /// build version with the oldest macOS that the object is for, as major, minor and patch.
     pub fn linker_marks(&mut self, macos_version: [u8; 3]) -> &mut Self {
         self.linker_marks = Some(LinkerMarks { macos_version });
+        self
+    }
+
+    /// Sets whether the sections of an ELF or Mach-O object are marked so that a linker keeps them even if nothing
+    /// refers to them.
+    pub fn keep_sections(&mut self, wanted: bool) -> &mut Self {
+        self.keep_sections = wanted;
+        self
+    }
+
+    /// Sets whether a label without a colon is an error.
+    pub fn labels_need_colon(&mut self, wanted: bool) -> &mut Self {
+        self.labels_need_colon = wanted;
         self
     }
 
