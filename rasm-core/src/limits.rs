@@ -47,8 +47,11 @@ impl Limit {
         Self::TABLE.iter().find(|row| row.1.as_bytes().eq_ignore_ascii_case(name)).map(|row| row.0)
     }
 
-    fn name(self) -> &'static str {
-        Self::TABLE[self as usize].1
+    /// The fatal error for going past this limit while it stands at `value`.
+    pub(crate) fn exceeded(self, value: u64, what: &'static str) -> Problem {
+        let name = Self::TABLE[self as usize].1;
+        Problem::fatal(LimitError::Exceeded { what, name, value })
+            .help(format!("if this is intended, raise it with `--limit-{name} N` or `%pragma limit {name} N`"))
     }
 }
 
@@ -79,8 +82,6 @@ impl Limits {
 
     /// The fatal error for going past `limit`. `what` says what happened, as in "macros nest too deeply".
     pub fn exceeded(&self, limit: Limit, what: &'static str) -> Problem {
-        let name = limit.name();
-        Problem::fatal(LimitError::Exceeded { what, name, value: self.get(limit) })
-            .help(format!("if this is intended, raise it with `--limit-{name} N` or `%pragma limit {name} N`"))
+        limit.exceeded(self.get(limit), what)
     }
 }

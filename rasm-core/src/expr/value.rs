@@ -26,8 +26,6 @@ pub(crate) struct Address {
     /// The start of the current section is subtracted, as in `elsewhere - $`.
     pub self_relative: bool,
     pub wrt: Option<Wrt>,
-    /// The segment of a label defined by `equ segment:offset`.
-    pub segment: Option<u16>,
     pub certainty: Certainty,
 }
 
@@ -70,4 +68,19 @@ pub(crate) struct Value {
     /// In the order written; the second is only set if the first is.
     pub registers: [Option<RegisterTerm>; 2],
     pub hint: BaseHint,
+}
+
+impl Value {
+    pub fn of(address: Address) -> Self {
+        Value { address, registers: [None, None], hint: BaseHint::None }
+    }
+
+    pub fn unknown() -> Self {
+        Value::of(Address { certainty: Certainty::Unknown, ..Address::default() })
+    }
+
+    /// The value, if it is a plain number that is known.
+    pub fn as_constant(&self) -> Option<i64> {
+        if self.registers[0].is_some() { None } else { self.address.as_constant() }
+    }
 }

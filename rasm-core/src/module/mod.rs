@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::isa::Bits;
 use crate::source::Origin;
 
 /// The index of a section in [`Module::sections`].
@@ -64,6 +65,7 @@ pub struct Section {
     pub(crate) relocations: Vec<Relocation>,
     /// Set by the formats that place sections themselves.
     pub(crate) address: Option<u64>,
+    pub(crate) load_address: Option<u64>,
     /// Filled only when debug information is wanted.
     pub(crate) lines: Vec<LineRow>,
     /// The line that first named the section.
@@ -72,8 +74,8 @@ pub struct Section {
 
 impl Section {
     pub(crate) fn new(name: &[u8], kind: SectionKind, alignment: u64, origin: Origin) -> Self {
-        let (bytes, relocations, lines) = Default::default();
-        Section { name: name.into(), kind, alignment, size: 0, bytes, relocations, address: None, lines, origin }
+        let (bytes, relocations, lines, address, load_address) = Default::default();
+        Section { name: name.into(), kind, alignment, size: 0, bytes, relocations, address, load_address, lines, origin }
     }
 
     /// The name, such as `.text`.
@@ -110,6 +112,11 @@ impl Section {
     pub fn address(&self) -> Option<u64> {
         self.address
     }
+
+    /// The address that the contents are loaded at, in a format that fixes it. Only `vstart` makes it differ.
+    pub fn load_address(&self) -> Option<u64> {
+        self.load_address
+    }
 }
 
 /// The source line that made the bytes from `offset` on.
@@ -141,11 +148,14 @@ pub struct Relocation {
     pub(crate) target: Option<Base>,
     pub(crate) addend: i64,
     /// For a relative field, the distance from its start to the address that the source measured from: the end of
-    /// the instruction, or `$` in `dd x - $`. It has been taken off `addend`.
+    /// the instruction, or the section's start in `dd x - $`. It has been taken off `addend`.
     pub(crate) anchor: i64,
     /// One of the format's `wrt` targets, such as `..plt`.
     pub(crate) wrt: Option<&'static str>,
+    /// The mode of the jump or call that the field is the target of.
+    pub(crate) branch: Option<Bits>,
     pub(crate) origin: Origin,
+    pub(crate) path: Arc<Path>,
     pub(crate) line: u32,
 }
 
@@ -173,6 +183,16 @@ impl Relocation {
     /// The constant added to the target's address.
     pub fn addend(&self) -> i64 {
         self.addend
+    }
+
+    /// If the field is the target of a jump or call, the mode of that instruction: 16, 32 or 64.
+    pub fn branch_bits(&self) -> Option<u32> {
+        self.branch.map(|bits| bits as u32)
+    }
+
+    /// The source file that made the field.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The source line that made the field, counted from 1.
@@ -247,6 +267,8 @@ impl Symbol {
 pub struct Module {
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) origin: Option<u64>,
+    pub(crate) modes: Vec<u32>,
 }
 
 impl Module {
@@ -258,5 +280,15 @@ impl Module {
     /// The symbols, in the order that the source defined them. An `extern` that nothing uses is left out.
     pub fn symbols(&self) -> &[Symbol] {
         &self.symbols
+    }
+
+    /// The address that `org` gave.
+    pub fn origin(&self) -> Option<u64> {
+        self.origin
+    }
+
+    /// Each of 16, 32 and 64 in which an instruction was assembled.
+    pub fn modes(&self) -> &[u32] {
+        &self.modes
     }
 }

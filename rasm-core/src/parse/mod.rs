@@ -1,1 +1,3 @@
 //! Statements.
+
+pub(crate) use crate::expr::{Keyword, Parser, Word};

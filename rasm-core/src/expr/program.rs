@@ -1,0 +1,74 @@
+//! Compiled expressions.
+
+use super::Wrt;
+use super::operator::{Binary, Unary};
+use crate::isa::Register;
+use crate::module::SymbolId;
+use crate::source::Pos;
+
+/// A compiled expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expr {
+    Constant(i64),
+    /// A range of the steps in [`Programs`].
+    Program { start: u32, end: u32 },
+}
+
+/// One step of a postfix program.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Step {
+    Number(i64),
+    Register(Register),
+    Symbol(SymbolId, Pos),
+    Here,
+    SectionStart,
+    Unary(Unary, Pos),
+    Binary(Binary, Pos),
+    /// `?:`
+    Select(Pos),
+    Wrt(Wrt),
+    /// Constants were summed while compiling; see [`BaseHint::Summed`](super::BaseHint::Summed).
+    Summed,
+}
+
+/// The steps of many expressions, end to end.
+#[derive(Default)]
+pub(crate) struct Programs {
+    pub(super) steps: Vec<Step>,
+}
+
+impl Programs {
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Drops the expressions compiled since [`Programs::len`] was `length`.
+    pub fn truncate(&mut self, length: usize) {
+        self.steps.truncate(length);
+    }
+
+    pub(super) fn steps(&self, expression: Expr) -> &[Step] {
+        match expression {
+            Expr::Constant(_) => &[],
+            Expr::Program { start, end } => &self.steps[start as usize..end as usize],
+        }
+    }
+
+    /// Whether the expression has `$` or `$$` in it.
+    pub fn reads_position(&self, expression: Expr) -> bool {
+        self.steps(expression).iter().any(|step| matches!(step, Step::Here | Step::SectionStart))
+    }
+
+    /// Whether a later pass could give the expression another value.
+    pub fn reads_layout(&self, expression: Expr) -> bool {
+        self.steps(expression).iter().any(|step| matches!(step, Step::Symbol(..) | Step::Here | Step::SectionStart))
+    }
+
+    /// The symbols in the expression, with where each was written.
+    pub fn symbols(&self, expression: Expr) -> impl Iterator<Item = (SymbolId, Pos)> {
+        self.steps(expression).iter().filter_map(|step| match step {
+            Step::Symbol(id, pos) => Some((*id, *pos)),
+            _ => None,
+        })
+    }
+}
