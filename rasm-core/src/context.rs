@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Problem, Reporter, nearest};
+use crate::diagnostic::{Problem, Reporter};
 use crate::host::Host;
 use crate::lex::Names;
 use crate::limits::{Limit, Limits};
@@ -44,6 +44,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Drops what an earlier run of the front end reported and set.
+    pub fn begin_reading(&mut self) {
+        self.limits = self.options.limits.clone();
+        self.reporter = Reporter::new(self.options.warnings.clone(), self.limits.get(Limit::Errors));
+    }
+
     /// Finds the file that a source names, in the working directory and then in the include directories.
     /// Gives its path and at most `limit` of its bytes.
     pub fn search(&self, name: &[u8], limit: u64) -> Result<(PathBuf, Vec<u8>), Problem> {
@@ -64,8 +70,13 @@ impl<'a> Context<'a> {
 
     /// Reads the whole file that a source names, and notes it as an input.
     pub fn read(&mut self, name: &[u8]) -> Result<(PathBuf, Vec<u8>), Problem> {
+        self.read_start(name, u64::MAX)
+    }
+
+    /// Like [`Context::read`], for no more than the first `length` bytes.
+    pub fn read_start(&mut self, name: &[u8], length: u64) -> Result<(PathBuf, Vec<u8>), Problem> {
         let limit = self.limits.get(Limit::Bytes);
-        let (path, contents) = self.search(name, limit.saturating_add(1))?;
+        let (path, contents) = self.search(name, length.min(limit.saturating_add(1)))?;
         self.note_input(&path);
         if contents.len() as u64 > limit {
             return Err(self.limits.exceeded(Limit::Bytes, "the file is too large"));

@@ -278,7 +278,9 @@ impl Evaluator {
         let result = match operator {
             _ if difference.unknown != 0 => None,
             _ if is_plain => operator.apply(difference.constant.unwrap_or(0), 0).ok(),
-            _ if has_external && self.externals_are_opaque => return Err(Problem::error(EvaluationError::Incomparable)),
+            _ if has_external && self.externals_are_opaque => {
+                return Err(Problem::error(EvaluationError::Incomparable));
+            }
             Binary::Equal => Some(0),
             Binary::NotEqual => Some(1),
             _ => return Err(Problem::error(EvaluationError::Incomparable)),

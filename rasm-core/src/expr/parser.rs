@@ -29,6 +29,15 @@ pub(crate) struct Scope {
     pub(super) pending: Vec<Pending>,
 }
 
+impl Scope {
+    /// Forgets all but the symbols' values, for a run of the front end.
+    pub fn begin_reading(&mut self) {
+        self.symbols.begin_reading();
+        self.programs.truncate(0);
+        (self.float_mode, self.fixed_position) = Default::default();
+    }
+}
+
 pub(crate) struct Parser<'a> {
     pub(super) tokens: &'a [Token],
     pub(super) next: usize,

@@ -11,7 +11,10 @@ use crate::source::Pos;
 pub(crate) enum Expr {
     Constant(i64),
     /// A range of the steps in [`Programs`].
-    Program { start: u32, end: u32 },
+    Program {
+        start: u32,
+        end: u32,
+    },
 }
 
 /// One step of a postfix program.
@@ -62,6 +65,10 @@ impl Programs {
     /// Whether a later pass could give the expression another value.
     pub fn reads_layout(&self, expression: Expr) -> bool {
         self.steps(expression).iter().any(|step| matches!(step, Step::Symbol(..) | Step::Here | Step::SectionStart))
+    }
+
+    pub fn has_symbols(&self, expression: Expr) -> bool {
+        self.symbols(expression).next().is_some()
     }
 
     /// The symbols in the expression, with where each was written.

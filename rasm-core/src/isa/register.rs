@@ -76,11 +76,12 @@ impl Register {
         }
         // A name with digits can only be the entry of that number; one without is among the first eight.
         let digits = name.iter().filter(|byte| byte.is_ascii_digit());
-        let (banks, numbers) = match digits.fold(None, |sum, digit| Some(sum.unwrap_or(0) * 10 + (digit - b'0') as usize)) {
-            Some(number) => (NAMES, number..number + 1),
-            None if name.len() <= 3 => (&NAMES[..=Bank::Segment as usize], 0..8),
-            None => return None,
-        };
+        let (banks, numbers) =
+            match digits.fold(None, |sum, digit| Some(sum.unwrap_or(0) * 10 + (digit - b'0') as usize)) {
+                Some(number) => (NAMES, number..number + 1),
+                None if name.len() <= 3 => (&NAMES[..=Bank::Segment as usize], 0..8),
+                None => return None,
+            };
         banks.iter().find_map(|&(bank, names)| {
             let index = names.get(numbers.clone())?.iter().position(|candidate| candidate.as_bytes() == name)?;
             Some(Register { bank, number: (numbers.start + index) as u8 })

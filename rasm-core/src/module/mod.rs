@@ -75,7 +75,18 @@ pub struct Section {
 impl Section {
     pub(crate) fn new(name: &[u8], kind: SectionKind, alignment: u64, origin: Origin) -> Self {
         let (bytes, relocations, lines, address, load_address) = Default::default();
-        Section { name: name.into(), kind, alignment, size: 0, bytes, relocations, address, load_address, lines, origin }
+        Section {
+            name: name.into(),
+            kind,
+            alignment,
+            size: 0,
+            bytes,
+            relocations,
+            address,
+            load_address,
+            lines,
+            origin,
+        }
     }
 
     /// The name, such as `.text`.

@@ -1,0 +1,245 @@
+//! The directives in square brackets, which the user-level ones such as `section` expand to.
+
+use std::num::NonZeroU64;
+
+use super::environment::FormatEnvironment;
+use super::statements::FrontEnd;
+use crate::diagnostic::{Problem, WarningClass};
+use crate::expr::{Declaration, Expr, Location};
+use crate::format::{Backend, Directive, Environment};
+use crate::isa::Bits;
+use crate::layout::{Affix, Cursor, Item, NopStyle, Padding};
+use crate::lex::{Kind, Token};
+use crate::module::Section;
+use crate::options::Optimization;
+use crate::parse::{self, DirectiveLine};
+
+causes! {
+    enum DirectiveError {
+        Unknown { name: String } => "`{name}` is not a directive of this output format",
+        Choice { name: String, choices: &'static str } => "`{name}` takes {choices}",
+        Trailing => "this text is ignored",
+        Alignment { value: i64 } => "an alignment must be a power of two below 2^32, and {value} is not",
+        NotAnAddress => "`absolute` takes a number or a label",
+        WarningStackEmpty => "there is no `[warning push]` for this to undo",
+        UnknownPragma { name: String } => "the pragma `{name}` means nothing here",
+    }
+}
+
+impl FrontEnd<'_, '_> {
+    pub fn directive(&mut self, tokens: &[Token]) -> Result<(), Problem> {
+        let line = DirectiveLine::parse(tokens, &self.cx.names)?;
+        self.ignore(line.trailing);
+        let arguments = line.arguments;
+        let result = match line.name.as_str() {
+            "section" | "segment" => self.section(&parse::spelling(arguments, &self.cx.names)),
+            "sectalign" => self.align_section(arguments),
+            "smartalign" => self.smart_align(arguments),
+            "absolute" => self.absolute(arguments),
+            "global" => self.declare(arguments, Declaration::Global),
+            "static" => self.declare(arguments, Declaration::Static),
+            "extern" => self.declare(arguments, Declaration::Extern),
+            "required" => self.declare(arguments, Declaration::Required),
+            "common" => self.declare_common(arguments),
+            "bits" | "default" | "float" | "list" => self.setting(&line),
+            "cpu" => self.draft.reading.mode.cpu.apply(&parse::spelling(arguments, &self.cx.names)),
+            "warning" => self.warning(arguments),
+            "pragma" => self.pragma(arguments),
+            // Meant for debug formats that take no such hints.
+            "debug" => Ok(()),
+            _ => self.format_directive(&line),
+        };
+        result.map_err(|problem| problem.at(arguments.first().map_or(line.pos, |token| token.pos)))
+    }
+
+    fn ignore(&mut self, tokens: &[Token]) {
+        if let Some(first) = tokens.first() {
+            self.draft.warnings.push(Problem::warning(WarningClass::Other, DirectiveError::Trailing).at(first.pos));
+        }
+    }
+
+    fn call_format<T>(
+        &mut self,
+        call: impl FnOnce(&mut dyn Backend, &mut Vec<Section>, &mut dyn Environment) -> T,
+    ) -> Option<T> {
+        let origin = self.origin();
+        let mut backend = self.draft.reading.backend.take()?;
+        let mut sections = std::mem::take(&mut self.draft.reading.sections);
+        let result = call(&mut *backend, &mut sections, &mut FormatEnvironment::new(self.cx, self.draft, origin));
+        (self.draft.reading.backend, self.draft.reading.sections) = (Some(backend), sections);
+        Some(result)
+    }
+
+    fn format_directive(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
+        let directive = Directive { name: &line.name, arguments: &parse::spelling(line.arguments, &self.cx.names) };
+        self.call_format(|backend, sections, environment| backend.directive(&directive, sections, environment))
+            .flatten()
+            .unwrap_or_else(|| Err(Problem::error(DirectiveError::Unknown { name: line.name.clone() }).at(line.pos)))
+    }
+
+    fn section(&mut self, specification: &[u8]) -> Result<(), Problem> {
+        let id =
+            self.call_format(|backend, sections, environment| backend.section(specification, sections, environment));
+        if let Some(id) = id.transpose()? {
+            self.draft.scope.fixed_position = None;
+            self.draft.push(Item::Section(id));
+        }
+        Ok(())
+    }
+
+    /// Opens the default section, if none is open yet.
+    pub fn enter_some_section(&mut self) -> Result<(), Problem> {
+        match self.draft.layout.cursor().section {
+            Some(Cursor::UNPLACED) => self.section(b""),
+            _ => Ok(()),
+        }
+    }
+
+    fn whole_expression(&mut self, tokens: &[Token]) -> Result<Expr, Problem> {
+        let mut parser = self.draft.parser(tokens, &mut self.cx.names);
+        let expression = parser.expression()?;
+        parser.expect_end()?;
+        Ok(expression)
+    }
+
+    fn constant(&mut self, tokens: &[Token]) -> Result<i64, Problem> {
+        let expression = self.whole_expression(tokens)?;
+        self.draft.constant_now(expression, &self.cx.names)
+    }
+
+    fn alignment(&mut self, tokens: &[Token]) -> Result<NonZeroU64, Problem> {
+        let value = self.constant(tokens)?;
+        let alignment = u32::try_from(value).ok().filter(|value| value.is_power_of_two());
+        alignment
+            .and_then(|value| NonZeroU64::new(value.into()))
+            .ok_or_else(|| Problem::error(DirectiveError::Alignment { value }))
+    }
+
+    fn align_section(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let alignment = self.alignment(arguments)?.get();
+        let reading = &mut self.draft.reading;
+        match (self.draft.layout.cursor().section, &mut reading.backend) {
+            (Some(Cursor::UNPLACED), Some(backend)) => backend.align_default_section(alignment),
+            (Some(id), Some(backend)) => backend.align_section(id, alignment, &mut reading.sections),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `[smartalign alignment, style, threshold, end label]`, which `align` expands to under `%use smartalign`.
+    fn smart_align(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let choices = "an alignment, a style of no-op, a threshold and a label";
+        let malformed = || Problem::error(DirectiveError::Choice { name: "smartalign".into(), choices });
+        let arguments: Vec<&[Token]> = arguments.split(|token| token.kind == Kind::Comma).collect();
+        let [alignment, [style], threshold, [end @ Token { kind: Kind::Identifier, .. }]] = arguments[..] else {
+            return Err(malformed());
+        };
+        let mode = self.draft.reading.mode;
+        let padding = Padding {
+            alignment: self.alignment(alignment)?,
+            style: NopStyle::named(&self.cx.names.text(style.name).to_ascii_lowercase()).ok_or_else(malformed)?,
+            threshold: u64::try_from(self.constant(threshold)?).ok(),
+            end: self.draft.scope.symbols.resolve(end.name, &mut self.cx.names),
+            bits: mode.bits,
+            may_jump_short: mode.optimization == Optimization::Full,
+            origin: self.origin(),
+        };
+        self.begin_contents()?;
+        self.draft.push(Item::Padding(Box::new(padding)));
+        self.label(*end)
+    }
+
+    fn absolute(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let expression = self.whole_expression(arguments)?;
+        if self.draft.scope.programs.reads_position(expression) {
+            self.enter_some_section()?;
+        }
+        let address = self.draft.address_now(expression, &self.cx.names)?;
+        if address.wrt.is_some() || address.self_relative {
+            return Err(Problem::error(DirectiveError::NotAnAddress));
+        }
+        let is_fixed = !self.draft.scope.programs.reads_layout(expression);
+        self.draft.scope.fixed_position = is_fixed.then_some(address.offset);
+        self.draft.push(Item::Absolute(Location { base: address.base, offset: address.offset }));
+        Ok(())
+    }
+
+    /// A directive that takes one word.
+    fn setting(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
+        let word = line.arguments.first().map(|token| self.cx.names.text(token.name).to_ascii_lowercase());
+        let (word, mode) = (word.unwrap_or_default(), &mut self.draft.reading.mode);
+        let refuse = |choices| Problem::error(DirectiveError::Choice { name: line.name.clone(), choices });
+        match (line.name.as_str(), word.as_slice()) {
+            ("bits", b"16") => mode.bits = Bits::B16,
+            ("bits", b"32") => mode.bits = Bits::B32,
+            ("bits", b"64") => mode.bits = Bits::B64,
+            ("bits", _) => return Err(refuse("16, 32 or 64")),
+            ("default", b"rel" | b"abs") => mode.default_rel = word == b"rel",
+            ("default", b"bnd" | b"nobnd") => mode.default_bnd = word == b"bnd",
+            ("default", _) => return Err(refuse("`rel`, `abs`, `bnd` or `nobnd`")),
+            ("list", b"+" | b"-") => {}
+            ("list", _) => return Err(refuse("`+` or `-`")),
+            (_, setting) => {
+                let choices = "`near`, `up`, `down`, `zero`, `daz`, `nodaz` or `default`";
+                self.draft.scope.float_mode =
+                    self.draft.scope.float_mode.with(setting).ok_or_else(|| refuse(choices))?;
+            }
+        }
+        self.ignore(line.arguments.get(1..).unwrap_or_default());
+        Ok(())
+    }
+
+    fn warning(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let control = String::from_utf8_lossy(&parse::spelling(arguments, &self.cx.names)).to_ascii_lowercase();
+        let (warnings, stack) = (&mut self.cx.reporter.warnings, &mut self.draft.reading.warning_stack);
+        match control.as_str() {
+            "push" => {
+                stack.push(warnings.clone());
+                return Ok(());
+            }
+            "pop" => {
+                let is_empty = stack.is_empty();
+                *warnings = stack.pop().unwrap_or_else(|| self.cx.options.warnings.clone());
+                if is_empty {
+                    let warning = Problem::warning(WarningClass::WarnStackEmpty, DirectiveError::WarningStackEmpty);
+                    self.draft.warnings.push(warning);
+                }
+            }
+            control => {
+                let result = warnings.apply(control, &self.cx.options.warnings);
+                result.map_err(|error| Problem::warning(WarningClass::UnknownWarning, error))?;
+            }
+        }
+        self.draft.push(Item::Warnings(Box::new(self.cx.reporter.warnings.clone())));
+        Ok(())
+    }
+
+    fn pragma(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let text = parse::spelling(arguments, &self.cx.names);
+        let mut words = text.splitn(3, |&byte| byte == b' ');
+        let mut word = || String::from_utf8_lossy(words.next().unwrap_or_default()).to_ascii_lowercase();
+        let (namespace, name) = (word(), word());
+        let pragma = Directive { name: &name, arguments: words.next().unwrap_or_default() };
+        let unknown =
+            |class| Problem::warning(class, DirectiveError::UnknownPragma { name: format!("{namespace} {name}") });
+        let backend = self.draft.reading.backend.as_ref();
+        let is_for_output =
+            namespace == "output" || backend.is_some_and(|backend| backend.owns_pragma_namespace(&namespace));
+        let affix = match name.as_str() {
+            _ if namespace == "ignore" || name == "ignore" => return Ok(()),
+            "" if namespace.is_empty() => return Err(unknown(WarningClass::PragmaEmpty)),
+            "" => return Err(unknown(WarningClass::PragmaBad)),
+            _ if !is_for_output && namespace != "asm" => return Err(unknown(WarningClass::PragmaUnknown)),
+            "prefix" | "gprefix" => Affix::GlobalPrefix,
+            "suffix" | "postfix" | "gsuffix" | "gpostfix" => Affix::GlobalSuffix,
+            "lprefix" => Affix::LocalPrefix,
+            "lsuffix" | "lpostfix" => Affix::LocalSuffix,
+            _ => {
+                let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
+                return result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)));
+            }
+        };
+        self.draft.push(Item::Affix(affix, pragma.arguments.into()));
+        Ok(())
+    }
+}

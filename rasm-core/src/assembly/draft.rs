@@ -1,0 +1,173 @@
+//! The program as far as it has been read, and the questions that must be answered while it is read.
+
+use crate::context::Context;
+use crate::diagnostic::{Problem, Warnings};
+use crate::encode::{Encoded, Mode};
+use crate::expr::{Address, Certainty, Expr, Parser, Scope};
+use crate::format::{Backend, Format};
+use crate::isa::{Bits, Cpu};
+use crate::layout::{Item, Layout};
+use crate::lex::{Name, Names, Token};
+use crate::limits::Limit;
+use crate::module::{Section, SymbolId};
+use crate::parse::Data;
+use crate::preprocess::{Pass, Program};
+use crate::source::FileId;
+
+causes! {
+    enum NeededNow {
+        Undefined { name: String } => "`{name}` has no value yet, and one is needed here",
+        Address => "a plain number is needed here, and this is an address",
+        Register => "a number is needed here, and this is a register",
+    }
+}
+
+pub(super) struct Draft {
+    pub main: FileId,
+    pub scope: Scope,
+    pub layout: Layout,
+    pub pass: Pass,
+    /// What one run of the front end builds up.
+    pub reading: Reading,
+    /// Buffers that every statement reuses.
+    pub data: Data,
+    pub encoded: Encoded,
+    pub warnings: Vec<Problem>,
+}
+
+pub(super) struct Reading {
+    /// Taken while it is being called.
+    pub backend: Option<Box<dyn Backend>>,
+    pub sections: Vec<Section>,
+    pub mode: Mode,
+    pub modes_used: Vec<u32>,
+    pub warning_stack: Vec<Warnings>,
+    /// Bytes held by data items.
+    pub data_size: u64,
+    pub has_probes: bool,
+    pub reads_pass: bool,
+    /// A value was needed before its definition. That is an error, even if a second run would find it.
+    pub lacks_value: bool,
+    /// A name was taken for a register, and turned out to be a label.
+    pub misread_name: bool,
+}
+
+impl Reading {
+    fn new(cx: &Context<'_>) -> Self {
+        let backend = cx.options.format.backend();
+        let (bits, optimization) = (backend.default_bits(), cx.options.optimization);
+        Reading {
+            backend: Some(backend),
+            sections: Vec::new(),
+            mode: Mode { bits, cpu: Cpu::default(), default_rel: false, default_bnd: false, optimization },
+            modes_used: Vec::new(),
+            warning_stack: Vec::new(),
+            data_size: 0,
+            has_probes: false,
+            reads_pass: false,
+            lacks_value: false,
+            misread_name: false,
+        }
+    }
+}
+
+impl Draft {
+    pub fn new(cx: &Context<'_>, main: FileId) -> Self {
+        let (scope, layout, data, encoded, warnings) = Default::default();
+        let (pass, reading) = (Pass::Preparatory, Reading::new(cx));
+        let mut draft = Draft { main, scope, layout, pass, reading, data, encoded, warnings };
+        draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
+        draft.scope.depth_limit = cx.limits.get(Limit::Eval);
+        draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
+        draft
+    }
+
+    /// Forgets all but the symbols' values, for a run of the front end.
+    pub fn begin_reading(&mut self, cx: &Context<'_>) {
+        self.reading = Reading::new(cx);
+        self.scope.begin_reading();
+        self.layout.begin_recording(&mut self.scope);
+    }
+
+    pub fn parser<'a>(&'a mut self, tokens: &'a [Token], names: &'a mut Names) -> Parser<'a> {
+        Parser::new(tokens, names, &mut self.scope, &mut self.warnings)
+    }
+
+    pub fn push(&mut self, item: Item) {
+        self.layout.push(item, &mut self.scope);
+    }
+
+    /// The value of an expression that the front end acts on. If a later pass finds another, it runs again.
+    pub fn address_now(&mut self, expression: Expr, names: &Names) -> Result<Address, Problem> {
+        let value = self.layout.evaluate(expression, &self.scope);
+        self.warnings.append(&mut self.layout.evaluator().warnings);
+        if !value.as_ref().is_ok_and(|value| value.address.certainty == Certainty::Known)
+            && let Some(problem) = self.lacking_value(expression, names)
+        {
+            return Err(problem);
+        }
+        if self.scope.programs.reads_layout(expression) {
+            self.reading.has_probes = true;
+            self.push(Item::Probe(Box::new((expression, value.as_ref().ok().copied()))));
+        }
+        let value = value?;
+        if value.registers[0].is_some() { Err(Problem::error(NeededNow::Register)) } else { Ok(value.address) }
+    }
+
+    pub fn constant_now(&mut self, expression: Expr, names: &Names) -> Result<i64, Problem> {
+        if let Expr::Constant(value) = expression {
+            return Ok(value);
+        }
+        let value = self.address_now(expression, names)?.as_constant();
+        value.ok_or_else(|| {
+            let problem = Problem::error(NeededNow::Address).help("the difference of two labels is a number");
+            match self.scope.programs.symbols(expression).next() {
+                Some((_, pos)) => problem.at(pos),
+                None => problem,
+            }
+        })
+    }
+
+    /// The error for the first symbol in `expression` that has no value, if there is one.
+    pub fn lacking_value(&mut self, expression: Expr, names: &Names) -> Option<Problem> {
+        let has_none = |(id, _): &(SymbolId, _)| self.scope.symbols.get(*id).meaning.is_none();
+        let (id, pos) = self.scope.programs.symbols(expression).find(has_none)?;
+        self.reading.lacks_value = true;
+        let name = names.show(self.scope.symbols.get(id).name);
+        let help = format!("define `{name}` above this line, since its value decides what the following lines are");
+        Some(Problem::error(NeededNow::Undefined { name }).at(pos).help(help))
+    }
+}
+
+impl Program for Draft {
+    fn evaluate(
+        &mut self,
+        cx: &mut Context<'_>,
+        tokens: &[Token],
+        warnings: &mut Vec<Problem>,
+    ) -> Result<(i64, usize), Problem> {
+        let programs = self.scope.programs.len();
+        self.scope.depth_limit = cx.limits.get(Limit::Eval);
+        let mut parser = Parser::new(tokens, &mut cx.names, &mut self.scope, warnings);
+        let expression = parser.expression()?;
+        let (consumed, reads_layout) = (parser.consumed(), parser.reads_layout());
+        if let Expr::Constant(value) = expression {
+            return Ok((value, consumed));
+        }
+        let value = self.constant_now(expression, &cx.names);
+        warnings.append(&mut self.warnings);
+        if !reads_layout {
+            self.scope.programs.truncate(programs);
+        }
+        Ok((value?, consumed))
+    }
+
+    fn bits(&self) -> Bits {
+        self.reading.mode.bits
+    }
+
+    fn pass(&mut self) -> Pass {
+        self.reading.reads_pass = true;
+        self.pass
+    }
+}

@@ -1,0 +1,109 @@
+//! Runs the stages in order: the entry points, what they give back, and the front end that feeds the layout.
+
+mod declarations;
+mod directives;
+mod draft;
+mod environment;
+mod passes;
+mod statements;
+
+use std::path::{Path, PathBuf};
+
+use self::draft::Draft;
+use crate::context::Context;
+use crate::diagnostic::Diagnostic;
+use crate::format::Output;
+use crate::host::Host;
+use crate::module::Module;
+use crate::options::Options;
+use crate::preprocess::Pass;
+
+/// The result of [`assemble`] or [`preprocess`].
+#[derive(Debug, Default)]
+pub struct Assembly {
+    output: Option<Vec<u8>>,
+    module: Option<Module>,
+    map: Option<(PathBuf, Vec<u8>)>,
+    listing: Option<Vec<u8>>,
+    diagnostics: Vec<Diagnostic>,
+    files_read: Vec<PathBuf>,
+    variables_read: Vec<String>,
+}
+
+impl Assembly {
+    fn new(cx: Context<'_>, output: Output, module: Option<Module>) -> Self {
+        let mut assembly = Assembly { files_read: cx.files_read, variables_read: cx.variables_read, ..Self::default() };
+        if !cx.reporter.has_errors() {
+            (assembly.output, assembly.map, assembly.module) = (Some(output.bytes), output.map, module);
+        }
+        assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names);
+        assembly
+    }
+
+    /// The contents of the output file, unless there was an error.
+    pub fn output(&self) -> Option<&[u8]> {
+        self.output.as_deref()
+    }
+
+    /// The sections, symbols and relocations, unless there was an error.
+    pub fn module(&self) -> Option<&Module> {
+        self.module.as_ref()
+    }
+
+    /// What a `[map]` directive asked for, and where it is to go: a file, `stdout` or `stderr`.
+    pub fn map(&self) -> Option<(&Path, &[u8])> {
+        self.map.as_ref().map(|(path, text)| (path.as_path(), text.as_slice()))
+    }
+
+    /// The listing, if the options asked for one.
+    pub fn listing(&self) -> Option<&[u8]> {
+        self.listing.as_deref()
+    }
+
+    /// The errors and warnings, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The files that the source included or depends on, without the source itself.
+    pub fn files_read(&self) -> &[PathBuf] {
+        &self.files_read
+    }
+
+    /// The environment variables that the source read.
+    pub fn variables_read(&self) -> &[String] {
+        &self.variables_read
+    }
+}
+
+/// Assembles `source`. `path` is what diagnostics and debug information call it; it is not opened.
+///
+/// ```
+/// use rasm_core::{FileSystem, Format, Options};
+///
+/// let assembly = rasm_core::assemble("zero.asm", "bits 32\nxor eax, eax", &Options::new(Format::Bin), &FileSystem);
+/// assert_eq!(assembly.output(), Some(&[0x31, 0xC0][..]));
+/// ```
+pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
+    let mut cx = Context::new(options, host);
+    let main = cx.sources.add(path.as_ref(), source.as_ref());
+    let (output, module) = passes::run(&mut cx, main).unzip();
+    Assembly::new(cx, output.unwrap_or_default(), module)
+}
+
+/// Expands the macros and includes of `source`, like `-E`. The text is the result's output.
+///
+/// ```
+/// use rasm_core::{FileSystem, Format, Options};
+///
+/// let result = rasm_core::preprocess("a.asm", "%define N 4\ndb N", &Options::new(Format::Bin), &FileSystem);
+/// assert!(result.output().unwrap().ends_with(b"db 4\n"));
+/// ```
+pub fn preprocess(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
+    let mut cx = Context::new(options, host);
+    let main = cx.sources.add(path.as_ref(), source.as_ref());
+    let mut draft = Draft::new(&cx, main);
+    draft.pass = Pass::PreprocessOnly;
+    let bytes = crate::preprocess::to_text(&mut cx, main, &mut draft);
+    Assembly::new(cx, Output { bytes, map: None }, None)
+}

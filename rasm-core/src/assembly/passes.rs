@@ -1,0 +1,113 @@
+//! The passes: one run of the front end, sweeps until the layout settles, and then the output.
+
+use super::draft::Draft;
+use super::environment::FormatEnvironment;
+use super::statements::FrontEnd;
+use crate::context::Context;
+use crate::diagnostic::Problem;
+use crate::format::Output;
+use crate::layout::{self, Emitted, Replay};
+use crate::limits::Limit;
+use crate::module::Module;
+use crate::preprocess::{Pass, Preprocessor};
+use crate::source::{FileId, Origin};
+
+causes! {
+    enum PassError {
+        ChangedInLastPass { name: String } => "`{name}` has another value in the last pass than in those before",
+    }
+}
+
+/// Real code settles in far fewer sweeps. Past both this and [`EXACT_WORK`], jumps only grow.
+const EXACT_SWEEPS: u64 = 50;
+/// Items swept over, which lets a small program have as many sweeps as NASM would give it.
+const EXACT_WORK: u64 = 5_000_000;
+
+pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)> {
+    let mut draft = Draft::new(cx, main);
+    read(cx, &mut draft);
+    while draft.reading.misread_name {
+        draft.scope.symbols = Default::default();
+        read(cx, &mut draft);
+    }
+    settle(cx, &mut draft);
+    if draft.reading.reads_pass && !draft.reading.lacks_value && !cx.reporter.is_stopped() {
+        read_last_pass(cx, &mut draft);
+    }
+    if cx.reporter.is_stopped() {
+        return None;
+    }
+    let sections = std::mem::take(&mut draft.reading.sections);
+    let Emitted { mut module, table_ids } = layout::emit(cx, &mut draft.scope, &mut draft.layout, sections);
+    if cx.reporter.has_errors() {
+        return None;
+    }
+    module.modes = std::mem::take(&mut draft.reading.modes_used);
+    let backend = draft.reading.backend.take()?;
+    let mut environment = FormatEnvironment::new(cx, &mut draft, Origin::default()).with_symbols(table_ids);
+    Some((backend.finish(&mut module, &mut environment), module))
+}
+
+/// Runs the front end over the whole source, and drops what an earlier run recorded and reported.
+fn read(cx: &mut Context<'_>, draft: &mut Draft) {
+    cx.begin_reading();
+    draft.begin_reading(cx);
+    let mut preprocessor = Preprocessor::new(cx, draft.main);
+    let mut line = Vec::new();
+    while preprocessor.next_line(cx, draft, &mut line) {
+        FrontEnd { cx, draft, preprocessor: &mut preprocessor }.line(&line);
+    }
+}
+
+fn settle(cx: &mut Context<'_>, draft: &mut Draft) {
+    let (mut sweeps, mut work, mut stalled, mut fewest_changes) = (1, 0, 0, u64::MAX);
+    while !cx.reporter.is_stopped() {
+        let may_reread = draft.reading.has_probes && !draft.reading.lacks_value;
+        let before = may_reread.then(|| draft.scope.symbols.meanings());
+        if let (Replay::Stale, Some(before)) = (draft.layout.replay(&mut draft.scope), before) {
+            draft.scope.symbols.restore(&before);
+            read(cx, draft);
+        }
+        let changes = draft.layout.changes();
+        if changes == 0 {
+            return;
+        }
+        sweeps += 1;
+        work += draft.layout.record.items.len() as u64;
+        stalled = if changes < fewest_changes { 0 } else { stalled + 1 };
+        fewest_changes = fewest_changes.min(changes);
+
+        let is_stalled = stalled > cx.limits.get(Limit::StalledPasses);
+        if sweeps >= cx.limits.get(Limit::Passes) {
+            give_up(cx, draft, Limit::Passes);
+        } else if is_stalled {
+            give_up(cx, draft, Limit::StalledPasses);
+        } else if sweeps > EXACT_SWEEPS && work > EXACT_WORK && !draft.layout.is_grow_only() {
+            draft.layout.switch_to_grow_only();
+            (stalled, fewest_changes) = (0, u64::MAX);
+        }
+    }
+}
+
+fn give_up(cx: &mut Context<'_>, draft: &Draft, limit: Limit) {
+    let problem = cx.limits.exceeded(limit, "the values of the labels do not settle");
+    match draft.layout.first_change() {
+        Some((symbol, origin)) => {
+            let name = cx.names.show(draft.scope.symbols.get(symbol).name);
+            cx.reporter.report(origin, problem.help(format!("`{name}` keeps changing: does it depend on itself?")));
+        }
+        None => cx.reporter.report_unplaced(problem),
+    }
+}
+
+/// Reads the source once more, for the sake of `__?PASS?__`.
+fn read_last_pass(cx: &mut Context<'_>, draft: &mut Draft) {
+    draft.pass = Pass::Final;
+    read(cx, draft);
+    if draft.layout.is_grow_only() {
+        settle(cx, draft);
+    } else if let Some((symbol, origin)) = draft.layout.first_change() {
+        let name = cx.names.show(draft.scope.symbols.get(symbol).name);
+        cx.reporter.report(origin, Problem::error(PassError::ChangedInLastPass { name }));
+    }
+}

@@ -1,0 +1,283 @@
+//! Turns each line into items. What depends on no label becomes plain bytes at once.
+
+use super::draft::Draft;
+use crate::context::Context;
+use crate::diagnostic::{Problem, WarningClass};
+use crate::encode::{self, Setting};
+use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
+use crate::layout::{Cursor, DataItem, InstructionItem, Item};
+use crate::lex::{Kind, Token};
+use crate::limits::Limit;
+use crate::module::{SectionKind, SymbolId};
+use crate::parse::instruction::InstructionSyntax;
+use crate::parse::{self, Count, Label, Repeater, Statement};
+use crate::preprocess::Preprocessor;
+use crate::source::{Origin, Pos};
+
+causes! {
+    enum LineError {
+        Orphan { name: String } => "`{name}` stands alone without a colon, and is taken as a label",
+        NoColon { name: String } => "`{name}` is not an instruction, and a label needs a colon here",
+        Special { name: String } => "`{name}` is not a special symbol of this output format",
+        NegativeExtent => "the offset and length of `incbin` cannot be negative",
+    }
+}
+
+/// Everything that works on one line.
+pub(super) struct FrontEnd<'f, 'c> {
+    pub cx: &'f mut Context<'c>,
+    pub draft: &'f mut Draft,
+    pub preprocessor: &'f mut Preprocessor,
+}
+
+impl FrontEnd<'_, '_> {
+    pub fn line(&mut self, tokens: &[Token]) {
+        let result = match tokens {
+            [Token { kind: Kind::OpenBracket, .. }, ..] => self.directive(tokens),
+            _ => self.labelled_statement(tokens),
+        };
+        if result.is_err() || !self.draft.warnings.is_empty() {
+            let origin = self.origin();
+            for problem in self.draft.warnings.drain(..).chain(result.err()) {
+                self.cx.reporter.report(origin, problem);
+            }
+        }
+        self.cx.reporter.sequence = self.draft.layout.record.items.len() as u32;
+    }
+
+    pub fn origin(&mut self) -> Origin {
+        self.preprocessor.origin(self.cx)
+    }
+
+    fn labelled_statement(&mut self, mut tokens: &[Token]) -> Result<(), Problem> {
+        let draft = &mut *self.draft;
+        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
+        if let Some(label) = parse::label(&mut parser)? {
+            let is_equ = matches!(parser.word(), Word::Pseudo(Pseudo::Equ));
+            tokens = &tokens[parser.consumed()..];
+            if label.is_recent_register {
+                self.release(label.token);
+            }
+            if is_equ {
+                return self.equ(label.token, &tokens[1..]);
+            }
+            self.check_colon(label, tokens.is_empty())?;
+            self.label(label.token)?;
+        }
+        if tokens.is_empty() { Ok(()) } else { self.statement(tokens) }
+    }
+
+    /// Makes a name that only later NASM releases reserve, such as `r16`, an ordinary one throughout the source.
+    pub fn release(&mut self, token: Token) {
+        self.draft.scope.words.release(token.name);
+        self.draft.reading.misread_name = true;
+    }
+
+    fn check_colon(&mut self, label: Label, is_alone: bool) -> Result<(), Problem> {
+        if label.has_colon || !is_alone && !self.cx.options.labels_need_colon {
+            return Ok(());
+        }
+        let name = self.cx.names.show(label.token.name);
+        if self.cx.options.labels_need_colon {
+            return Err(parse::advise(Problem::error(LineError::NoColon { name }), label.token, &self.cx.names));
+        }
+        if self.cx.reporter.is_enabled(WarningClass::LabelOrphan) {
+            let warning = Problem::warning(WarningClass::LabelOrphan, LineError::Orphan { name });
+            self.draft.warnings.push(parse::advise(warning, label.token, &self.cx.names));
+        }
+        Ok(())
+    }
+
+    /// The symbol that a line is about to define.
+    fn definable(&mut self, token: Token) -> Result<SymbolId, Problem> {
+        match self.cx.names.text(token.name) {
+            [b'.', b'.', rest @ ..] if !rest.starts_with(b"@") => {
+                Err(Problem::error(LineError::Special { name: self.cx.names.show(token.name) }).at(token.pos))
+            }
+            _ => Ok(self.draft.scope.symbols.resolve(token.name, &mut self.cx.names)),
+        }
+    }
+
+    pub fn label(&mut self, token: Token) -> Result<(), Problem> {
+        let symbol = self.definable(token)?;
+        self.enter_some_section()?;
+        let origin = self.origin();
+        self.draft.push(Item::Label { symbol, origin });
+        let scope = &mut self.draft.scope;
+        scope.symbols.get_mut(symbol).is_fixed = scope.fixed_position.is_some();
+        if !matches!(self.cx.names.text(token.name), [b'.', ..] | [b'$', b'.', ..]) {
+            scope.symbols.parent = Some(scope.symbols.get(symbol).name);
+        }
+        Ok(())
+    }
+
+    fn equ(&mut self, name: Token, tokens: &[Token]) -> Result<(), Problem> {
+        let symbol = self.definable(name)?;
+        let mut parser = self.draft.parser(tokens, &mut self.cx.names);
+        let parsed = parser.expression().and_then(|expression| parser.expect_end().map(|()| expression));
+        let reads_layout = parser.reads_layout();
+        // A broken `equ` still defines its name, so that its uses add no errors.
+        let expression = *parsed.as_ref().unwrap_or(&Expr::Constant(0));
+        if self.draft.scope.programs.reads_position(expression) {
+            self.enter_some_section()?;
+        }
+        let origin = self.origin();
+        self.draft.push(Item::Equ { symbol, expression, origin });
+        let symbol = self.draft.scope.symbols.get_mut(symbol);
+        symbol.is_fixed = !reads_layout && symbol.meaning.is_some_and(|meaning| meaning.base.is_none());
+        parsed.map(drop).map_err(|problem| problem.at(name.pos))
+    }
+
+    fn statement(&mut self, tokens: &[Token]) -> Result<(), Problem> {
+        let draft = &mut *self.draft;
+        let programs = draft.scope.programs.len();
+        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
+        let statement = parse::statement(&mut parser, &mut draft.data)?;
+        let reads_layout = parser.reads_layout();
+        match statement {
+            Statement::Instruction { syntax, times } => self.instruction(syntax, times, reads_layout, programs),
+            Statement::Data => self.data(),
+            Statement::Incbin { file, pos, skip, length, repeat } => {
+                self.incbin(&file, skip, length).map_err(|problem| problem.at(pos))?;
+                if let Some(repeat) = repeat {
+                    self.draft.data.close(repeat);
+                }
+                self.data()
+            }
+        }
+    }
+
+    /// Whether plain bytes can go here without a word of warning.
+    fn takes_bytes(&self) -> bool {
+        let section = self.draft.layout.cursor().section.map(|id| id.index());
+        let sections = &self.draft.reading.sections;
+        matches!(section, Some(index) if index < sections.len() && !matches!(sections[index].kind, SectionKind::Zeroed))
+    }
+
+    /// Gets ready for a statement that takes room.
+    pub fn begin_contents(&mut self) -> Result<(), Problem> {
+        self.enter_some_section()?;
+        if self.cx.options.debug_info {
+            let origin = self.origin();
+            self.draft.push(Item::Line(origin));
+        }
+        Ok(())
+    }
+
+    fn instruction(
+        &mut self,
+        syntax: InstructionSyntax,
+        times: Option<Count>,
+        reads_layout: bool,
+        programs: usize,
+    ) -> Result<(), Problem> {
+        if let Some(count) = times
+            && self.is_void(count)?
+        {
+            return Ok(());
+        }
+        self.begin_contents()?;
+        let mode = self.draft.reading.mode;
+        if self.draft.reading.modes_used.last() != Some(&(mode.bits as u32)) {
+            self.draft.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
+            self.draft.reading.modes_used.push(mode.bits as u32);
+        }
+        if !reads_layout && times.is_none() && self.takes_bytes() && self.encode_now(&syntax)? {
+            self.draft.scope.programs.truncate(programs);
+            self.draft.layout.push_bytes(self.draft.encoded.bytes());
+            return Ok(());
+        }
+        let origin = self.origin();
+        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(syntax, mode, times, origin))));
+        Ok(())
+    }
+
+    /// Encodes an instruction that names no label. False if its bytes depend on its place after all.
+    fn encode_now(&mut self, syntax: &InstructionSyntax) -> Result<bool, Problem> {
+        let Draft { layout, scope, reading, encoded, warnings, .. } = &mut *self.draft;
+        let known_warnings = warnings.len();
+        let instruction = syntax.resolve(&mut |expression| layout.evaluate(expression, scope), warnings)?;
+        let cursor = layout.cursor();
+        let setting =
+            Setting { mode: reading.mode, section: cursor.section, offset: cursor.here.offset, force_near: false };
+        encode::encode(&instruction, &setting, encoded)?;
+        if encoded.reads_position || !encoded.fields().is_empty() {
+            warnings.truncate(known_warnings);
+            return Ok(false);
+        }
+        if !encoded.warnings.is_empty() || !layout.evaluator().warnings.is_empty() {
+            warnings.append(&mut layout.evaluator().warnings);
+            warnings.append(&mut encoded.warnings);
+        }
+        Ok(true)
+    }
+
+    /// Checks that a count is known by now, and tells whether its statement does nothing at all: with a count of 0,
+    /// NASM does not even open the default section, as when a file starts with `align`.
+    fn is_void(&mut self, count: Count) -> Result<bool, Problem> {
+        let value =
+            self.draft.layout.evaluate(count.expression, &self.draft.scope).unwrap_or(crate::expr::Value::unknown());
+        if value.address.certainty == Certainty::Unknown
+            && count.repeater != Repeater::Reserve
+            && let Some(problem) = self.draft.lacking_value(count.expression, &self.cx.names)
+        {
+            return Err(problem);
+        }
+        let is_unplaced = self.draft.layout.cursor().section == Some(Cursor::UNPLACED);
+        let is_zero = value.address.certainty == Certainty::Known && value.as_constant() == Some(0);
+        Ok(is_unplaced
+            && is_zero
+            && count.repeater == Repeater::Times
+            && !self.draft.scope.programs.has_symbols(count.expression))
+    }
+
+    fn data(&mut self) -> Result<(), Problem> {
+        if self.draft.data.pieces.is_empty() {
+            self.begin_contents()?;
+            if self.takes_bytes() {
+                self.draft.layout.push_bytes(&self.draft.data.bytes);
+                return self.check_size();
+            }
+        }
+        let mut data = self.draft.data.clone();
+        data.cover_bytes();
+        let mut is_fixed = true;
+        for count in data.counts() {
+            if self.is_void(count)? {
+                return Ok(());
+            }
+            is_fixed &= !self.draft.scope.programs.reads_layout(count.expression);
+        }
+        self.begin_contents()?;
+        let fixed_size = is_fixed.then(|| self.draft.layout.size_of(&data, &self.draft.scope));
+        let origin = self.origin();
+        self.draft.reading.data_size += data.bytes.len() as u64;
+        self.draft.push(Item::Data(Box::new(DataItem { data, fixed_size, origin })));
+        let position = &mut self.draft.scope.fixed_position;
+        *position = position.zip(fixed_size).map(|(offset, size)| offset.wrapping_add_unsigned(size));
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<(), Problem> {
+        let size = self.draft.layout.record.bytes.len() as u64 + self.draft.reading.data_size;
+        if size > self.cx.limits.get(Limit::Bytes) {
+            return Err(self.cx.limits.exceeded(Limit::Bytes, "the output is too large"));
+        }
+        Ok(())
+    }
+
+    fn incbin(&mut self, file: &[u8], skip: Option<Expr>, length: Option<Expr>) -> Result<(), Problem> {
+        let mut extent = |expression: Option<Expr>, default: u64| match expression {
+            Some(expression) => u64::try_from(self.draft.constant_now(expression, &self.cx.names)?)
+                .map_err(|_| Problem::error(LineError::NegativeExtent)),
+            None => Ok(default),
+        };
+        let (skip, length) = (extent(skip, 0)?, extent(length, u64::MAX)?);
+        let contents = match self.cx.read_start(file, skip.saturating_add(length)) {
+            Err(_) if self.cx.options.missing_includes_are_generated => Vec::new(),
+            result => result?.1,
+        };
+        self.draft.data.bytes.extend_from_slice(contents.get(skip as usize..).unwrap_or_default());
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! The counts of `times`, `dup` and `resb`, and the size of the data that they repeat.
+
+use crate::diagnostic::Problem;
+use crate::expr::{Programs, Value};
+use crate::parse::{Count, Data, Piece, Repeater};
+
+causes! {
+    enum CountError {
+        NotConstant { what: &'static str } => "the count of {what} must be a plain number, not an address or a register",
+        Negative { what: &'static str, count: i64 } => "the count of {what} is negative: {count}",
+        Overrun { what: &'static str, excess: u64 } =>
+            "what comes before is {excess} byte(s) too long, which makes the count of {what} negative",
+        TooLarge { count: i64 } => "the count of `times` must be below 2^31, and {count} is not",
+    }
+}
+
+/// How many copies `count` asks for, given the value of its expression.
+pub(super) fn copies(count: Count, value: &Value, programs: &Programs) -> Result<u64, Problem> {
+    let what = match count.repeater {
+        Repeater::Times => "`times`",
+        Repeater::Dup => "`dup`",
+        Repeater::Reserve => "a reservation",
+    };
+    let refuse = |cause| Problem::error(cause).at(count.pos);
+    let mut number = value.as_constant().ok_or_else(|| refuse(CountError::NotConstant { what }))?;
+    if count.repeater == Repeater::Times && i32::try_from(number).is_err() {
+        if !programs.reads_layout(count.expression) {
+            return Err(refuse(CountError::TooLarge { count: number }));
+        }
+        // 32-bit count: NASM drops the upper half, and x86inc relies on it in `times ((a-$)>>31)+1 rep`.
+        number = i64::from(number as i32);
+    }
+    u64::try_from(number).map_err(|_| match programs.reads_position(count.expression) {
+        true => refuse(CountError::Overrun { what, excess: number.unsigned_abs() }),
+        false => refuse(CountError::Negative { what, count: number }),
+    })
+}
+
+/// The size of `data`, saturating.
+pub(super) fn size_of(data: &Data, copies: &mut dyn FnMut(Count) -> u64) -> u64 {
+    let mut size = 0u64;
+    let mut outer = Vec::new();
+    for piece in &data.pieces {
+        size = match *piece {
+            Piece::Bytes { start, end } => size.saturating_add((end - start) as u64),
+            Piece::Value { width, .. } | Piece::Reserve(width) => size.saturating_add(width.into()),
+            Piece::Repeat { count, .. } => {
+                outer.push((size, copies(count)));
+                0
+            }
+            Piece::End => {
+                outer.pop().map_or(size, |(before, copies)| before.saturating_add(size.saturating_mul(copies)))
+            }
+        };
+    }
+    size
+}

@@ -1,0 +1,261 @@
+//! Emits what takes room: bytes, data, instructions and padding.
+
+use super::Emitter;
+use crate::diagnostic::{Problem, WarningClass};
+use crate::encode;
+use crate::expr::Address;
+use crate::isa::Bits;
+use crate::layout::field::{Filling, Slot};
+use crate::layout::{DataItem, InstructionItem, Padding, count};
+use crate::limits::Limit;
+use crate::module::{Relocation, RelocationKind, SectionId, SectionKind};
+use crate::parse::{Count, Data, Piece};
+
+causes! {
+    enum ContentError {
+        InAbsolute => "only space can be reserved here: `absolute` and `struc` have no room for code or data",
+        InZeroed { section: String } => "section `{section}` only reserves space, so these bytes are dropped",
+        Zeroing { section: String } => "section `{section}` has contents, so this space is filled with zeros",
+        SectionTooLarge { section: String } => "section `{section}` outgrows the address space",
+        RegisterInData => "a register has no value that could be stored as data",
+    }
+}
+
+/// What a statement puts into its section.
+#[derive(Clone, Copy)]
+struct Contents {
+    has_values: bool,
+    has_reservations: bool,
+}
+
+const VALUES: Contents = Contents { has_values: true, has_reservations: false };
+
+/// A repeat that is being emitted.
+struct OpenRepeat {
+    piece: usize,
+    copies_left: u64,
+    /// The section's length and number of relocations at the start of the latest copy.
+    start: usize,
+    relocations: usize,
+}
+
+impl Emitter<'_, '_> {
+    /// Moves on by `size` bytes, and gives the section that the caller must add them to, if it keeps bytes.
+    fn claim(&mut self, size: u64, contents: Contents) -> Option<SectionId> {
+        if size == 0 {
+            return None;
+        }
+        self.sweep.cursor.advance(size);
+        let Some(id) = self.sweep.cursor.section else {
+            if contents.has_values {
+                self.report(Problem::error(ContentError::InAbsolute));
+            }
+            return None;
+        };
+        self.note_line(id.index());
+        let section = self.sections.get_mut(id.index())?;
+        section.size = self.sweep.cursor.here.offset as u64;
+        let name = || String::from_utf8_lossy(&section.name).into_owned();
+        let keeps_bytes = section.kind != SectionKind::Zeroed;
+        self.total_size = self.total_size.saturating_add(if keeps_bytes { size } else { 0 });
+        let problem = if self.total_size > self.cx.limits.get(Limit::Bytes) {
+            self.cx.limits.exceeded(Limit::Bytes, "the output is too large")
+        } else if section.size == i64::MAX as u64 {
+            Problem::fatal(ContentError::SectionTooLarge { section: name() })
+        } else if keeps_bytes && contents.has_reservations {
+            Problem::warning(WarningClass::Zeroing, ContentError::Zeroing { section: name() })
+        } else if !keeps_bytes && contents.has_values {
+            Problem::warning(WarningClass::Other, ContentError::InZeroed { section: name() })
+        } else {
+            return keeps_bytes.then_some(id);
+        };
+        self.report(problem);
+        (keeps_bytes && !self.cx.reporter.is_stopped()).then_some(id)
+    }
+
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        if let Some(id) = self.claim(bytes.len() as u64, VALUES) {
+            self.sections[id.index()].bytes.extend_from_slice(bytes);
+        }
+    }
+
+    pub(super) fn padding(&mut self, padding: &Padding) {
+        self.origin = padding.origin;
+        let offset = self.sweep.cursor.here.offset;
+        let end = self.scope.symbols.get(padding.end).meaning.map(|end| end.offset);
+        if let Some(id) = self.claim(padding.size(offset, end), VALUES) {
+            padding.write(offset, end, &mut self.sections[id.index()].bytes);
+        }
+    }
+
+    fn copies(&mut self, count: Count) -> u64 {
+        let Some(value) = self.evaluate(count.expression, count.pos) else { return 0 };
+        count::copies(count, &value, &self.scope.programs).unwrap_or_else(|problem| {
+            self.report(problem);
+            0
+        })
+    }
+
+    pub(super) fn instruction(&mut self, instruction: &InstructionItem) {
+        self.origin = instruction.origin;
+        let copies = instruction.times.map_or(1, |count| self.copies(count));
+        let (mut warnings, mut is_complete) = (Vec::new(), true);
+        let mut evaluate = |expression| {
+            let value = self.evaluate_operand(expression);
+            is_complete &= value.is_some();
+            Ok(value.unwrap_or_else(crate::expr::Value::unknown))
+        };
+        let resolved = match instruction.syntax.resolve(&mut evaluate, &mut warnings) {
+            Ok(resolved) => resolved,
+            Err(problem) => return self.report(problem),
+        };
+        let mut encoded = std::mem::take(&mut self.sweep.encoded);
+        for copy in 0..copies {
+            let setting = self.sweep.setting(instruction);
+            if let Err(problem) = encode::encode(&resolved, &setting, &mut encoded) {
+                warnings.push(problem);
+                break;
+            }
+            if copy == 0 {
+                warnings.append(&mut encoded.warnings);
+            }
+            let length = encoded.bytes().len() as u64;
+            let Some(section) = self.claim(length, VALUES) else {
+                self.claim(length * (copies - copy - 1), VALUES);
+                break;
+            };
+            self.sections[section.index()].bytes.extend_from_slice(encoded.bytes());
+            for field in encoded.fields().iter().filter(|_| is_complete) {
+                let (offset, to_end) = (i64::from(field.offset), length as i64 - i64::from(field.offset));
+                let slot =
+                    Slot { section, offset: setting.offset + offset, width: field.width, kind: field.kind, to_end };
+                self.fill(
+                    &slot,
+                    &field.address,
+                    (field.kind == RelocationKind::Relative).then_some(instruction.mode.bits),
+                );
+            }
+            if copy == 0 && length * (copies - 1) > self.cx.limits.get(Limit::Bytes) {
+                self.claim(length * (copies - 1), VALUES);
+            }
+        }
+        self.sweep.encoded = encoded;
+        for problem in warnings {
+            self.report(problem);
+        }
+    }
+
+    pub(super) fn data(&mut self, item: &DataItem) {
+        self.origin = item.origin;
+        // As for an instruction, every operand is evaluated once, at the start of the statement.
+        let operands: Vec<Address> = item.data.pieces.iter().map(|piece| self.operand_of(piece)).collect();
+        let mut counts = item.data.pieces.iter().zip(&operands).filter(|pair| matches!(pair.0, Piece::Repeat { .. }));
+        let size = count::size_of(&item.data, &mut |_| counts.next().map_or(0, |pair| pair.1.offset as u64));
+        let has = |test: fn(&Piece) -> bool| item.data.pieces.iter().any(test);
+        let contents = Contents {
+            has_values: has(|piece| matches!(piece, Piece::Bytes { .. } | Piece::Value { .. })),
+            has_reservations: has(|piece| matches!(piece, Piece::Reserve(_))),
+        };
+        if let Some(section) = self.claim(size, contents) {
+            self.write_data(section, &item.data, &operands);
+        }
+    }
+
+    /// The value of a piece, or the count of a repeat.
+    fn operand_of(&mut self, piece: &Piece) -> Address {
+        match *piece {
+            Piece::Repeat { count, .. } => Address::constant(self.copies(count) as i64),
+            Piece::Value { expression, pos, .. } => {
+                let value = self.evaluate(expression, pos).unwrap_or_default();
+                if value.registers[0].is_some() {
+                    self.report(Problem::error(ContentError::RegisterInData).at(pos));
+                }
+                value.address
+            }
+            Piece::Bytes { .. } | Piece::Reserve(_) | Piece::End => Address::default(),
+        }
+    }
+
+    fn write_data(&mut self, id: SectionId, data: &Data, operands: &[Address]) {
+        let mut repeats: Vec<OpenRepeat> = Vec::new();
+        let mut index = 0;
+        while index < data.pieces.len() && !self.cx.reporter.is_stopped() {
+            let section = &mut self.sections[id.index()];
+            let (length, relocations) = (section.bytes.len(), section.relocations.len());
+            match data.pieces[index] {
+                Piece::Bytes { start, end } => section.bytes.extend_from_slice(&data.bytes[start..end]),
+                Piece::Reserve(width) => section.bytes.resize(length + width as usize, 0),
+                Piece::Value { width, pos, .. } => {
+                    section.bytes.resize(length + width as usize, 0);
+                    let slot =
+                        Slot { section: id, offset: length as i64, width, kind: RelocationKind::Absolute, to_end: 0 };
+                    if let Some(problem) = self.fill_quietly(&slot, &operands[index], None) {
+                        self.report(problem.at(pos));
+                    }
+                }
+                Piece::Repeat { end, .. } => match (operands[index].offset as u64).checked_sub(1) {
+                    Some(copies_left) => {
+                        repeats.push(OpenRepeat { piece: index, copies_left, start: length, relocations })
+                    }
+                    None => index = end,
+                },
+                Piece::End => match repeats.pop() {
+                    // Without relocations, the other copies are the same bytes.
+                    Some(repeat) if repeat.relocations == relocations => {
+                        let end = length + (length - repeat.start) * repeat.copies_left as usize;
+                        while section.bytes.len() < end {
+                            let step = (section.bytes.len() - repeat.start).min(end - section.bytes.len());
+                            section.bytes.extend_from_within(repeat.start..repeat.start + step);
+                        }
+                    }
+                    Some(OpenRepeat { piece, copies_left: copies_left @ 1.., .. }) => {
+                        repeats.push(OpenRepeat { piece, copies_left: copies_left - 1, start: length, relocations });
+                        index = piece;
+                    }
+                    _ => {}
+                },
+            }
+            index += 1;
+        }
+    }
+
+    fn fill(&mut self, slot: &Slot, address: &Address, branch: Option<Bits>) {
+        if let Some(problem) = self.fill_quietly(slot, address, branch) {
+            self.report(problem);
+        }
+    }
+
+    /// Writes a field's number, or adds its relocation.
+    fn fill_quietly(&mut self, slot: &Slot, address: &Address, branch: Option<Bits>) -> Option<Problem> {
+        let section = &mut self.sections[slot.section.index()];
+        match slot.fill(address) {
+            Filling::Number { value, problem } => {
+                let field = section.bytes.get_mut(slot.offset as usize..)?.get_mut(..slot.width as usize)?;
+                field.copy_from_slice(&value.to_le_bytes()[..slot.width as usize]);
+                problem
+            }
+            Filling::Relocation { kind, addend, anchor } => {
+                let (path, line) = self.cx.sources.line_of(self.origin);
+                section.relocations.push(Relocation {
+                    offset: slot.offset as u64,
+                    width: slot.width,
+                    kind,
+                    target: address.base,
+                    addend,
+                    anchor,
+                    wrt: address.wrt.map(|target| self.scope.wrt_targets[target.0 as usize]),
+                    branch,
+                    origin: self.origin,
+                    path,
+                    line,
+                });
+                // A relocation takes room in the output too, and a `times` can ask for millions.
+                self.total_size += size_of::<Relocation>() as u64;
+                if self.total_size > self.cx.limits.get(Limit::Bytes) {
+                    return Some(self.cx.limits.exceeded(Limit::Bytes, "there are too many relocations"));
+                }
+                self.cx.reporter.is_enabled(slot.crossing_class(kind)).then(|| slot.crossing_warning(kind))
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The last sweep, over a layout that has settled: fills the sections, and reports what is wrong.
+
+mod contents;
+mod symbols;
+
+use super::sweep::Sweep;
+use super::{Affixes, Item, Layout};
+use crate::context::Context;
+use crate::diagnostic::Problem;
+use crate::expr::{Meaning, Scope};
+use crate::module::{LineRow, Module, Section, SymbolId};
+use crate::source::Origin;
+
+/// The result of the last sweep.
+pub(crate) struct Emitted {
+    pub module: Module,
+    /// For each symbol of the module, its entry in the symbol table.
+    pub table_ids: Vec<SymbolId>,
+}
+
+struct Emitter<'e, 'c> {
+    cx: &'e mut Context<'c>,
+    scope: &'e mut Scope,
+    sweep: &'e mut Sweep,
+    sections: Vec<Section>,
+    /// The symbols defined so far, with the affixes in force at each.
+    definitions: Vec<(SymbolId, Affixes<'e>)>,
+    affixes: Affixes<'e>,
+    /// The line of the item being emitted.
+    origin: Origin,
+    /// The line that the next bytes come from, if debug information has no row for it yet.
+    unlisted_line: Option<Origin>,
+    /// Bytes of all sections so far.
+    total_size: u64,
+}
+
+pub(crate) fn emit(cx: &mut Context<'_>, scope: &mut Scope, layout: &mut Layout, sections: Vec<Section>) -> Emitted {
+    let (Layout { record, sweep }, options) = (layout, cx.options);
+    sweep.begin(scope);
+    cx.reporter.warnings = options.warnings.clone();
+
+    // Retroactive affixes: NASM names symbols on a later pass, which starts with the affixes that the first ended on.
+    let mut affixes: Affixes<'_> =
+        [&options.global_prefix, &options.global_suffix, &options.local_prefix, &options.local_suffix];
+    for item in &record.items {
+        if let Item::Affix(affix, text) = item {
+            affixes[*affix as usize] = text;
+        }
+    }
+
+    let (definitions, origin, unlisted_line, total_size) = Default::default();
+    let mut emitter = Emitter { cx, scope, sweep, sections, definitions, affixes, origin, unlisted_line, total_size };
+    let mut bytes = record.bytes.as_slice();
+    for (index, item) in record.items.iter().enumerate() {
+        if emitter.cx.reporter.is_stopped() {
+            break;
+        }
+        emitter.cx.reporter.sequence = index as u32;
+        emitter.item(item, &mut bytes);
+    }
+    emitter.cx.reporter.sequence = u32::MAX;
+    emitter.into_module()
+}
+
+impl<'e> Emitter<'e, '_> {
+    fn item(&mut self, item: &'e Item, bytes: &mut &[u8]) {
+        match item {
+            Item::Bytes(length) => {
+                let (run, rest) = bytes.split_at(*length);
+                *bytes = rest;
+                self.bytes(run);
+            }
+            Item::Data(item) => self.data(item),
+            Item::Instruction(instruction) => self.instruction(instruction),
+            Item::Padding(padding) => self.padding(padding),
+            Item::Label { symbol, origin } => {
+                self.origin = *origin;
+                self.define(*symbol, self.sweep.cursor.meaning());
+            }
+            Item::Common { symbol, origin } => {
+                self.origin = *origin;
+                self.define(*symbol, Meaning::external(*symbol));
+            }
+            Item::Equ { symbol, expression, origin } => {
+                self.origin = *origin;
+                self.equ(*symbol, *expression);
+            }
+            Item::External(symbol) => self.external(*symbol),
+            Item::Section(id) => self.sweep.cursor.enter_section(*id),
+            Item::Absolute(location) => self.sweep.cursor.enter_absolute(*location),
+            Item::Probe(_) => {}
+            Item::Line(origin) => self.unlisted_line = Some(*origin),
+            Item::Warnings(warnings) => self.cx.reporter.warnings = (**warnings).clone(),
+            Item::Affix(affix, text) => self.affixes[*affix as usize] = text,
+        }
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.cx.reporter.report(self.origin, problem);
+    }
+
+    fn note_line(&mut self, section: usize) {
+        if let Some(origin) = self.unlisted_line.take() {
+            let (path, line) = self.cx.sources.line_of(origin);
+            let section = &mut self.sections[section];
+            section.lines.push(LineRow { offset: section.size, path, line });
+        }
+    }
+}

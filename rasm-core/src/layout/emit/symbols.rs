@@ -1,0 +1,133 @@
+//! The symbols' side of the last sweep: their final values, what is wrong with them, and the module's table.
+
+use super::{Emitted, Emitter};
+use crate::diagnostic::{Problem, WarningClass};
+use crate::expr::{Certainty, Declaration, Definition, Expr, Meaning, Value};
+use crate::layout::Affix;
+use crate::module::{Base, Binding, Module, Place, Symbol, SymbolId};
+use crate::parse;
+use crate::source::Pos;
+
+causes! {
+    enum SymbolError {
+        Conflict { name: String } => "`{name}` is defined twice, with different values",
+        Repeated { name: String } => "`{name}` is defined twice, with the same value",
+        Moved { name: String } => "`{name}` changes its value while the output is written",
+        NotStorable => "a symbol can stand for a number or an address, and this is neither",
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// The final value of an expression. `None`: it has none, and that has been reported.
+    pub(super) fn evaluate_operand(&mut self, expression: Expr) -> Option<Value> {
+        self.evaluate_blaming(expression, None)
+    }
+
+    pub(super) fn evaluate(&mut self, expression: Expr, pos: Pos) -> Option<Value> {
+        self.evaluate_blaming(expression, Some(pos))
+    }
+
+    fn evaluate_blaming(&mut self, expression: Expr, pos: Option<Pos>) -> Option<Value> {
+        let result = self.sweep.evaluate(expression, self.scope);
+        for warning in std::mem::take(&mut self.sweep.evaluator.warnings) {
+            self.report(warning);
+        }
+        if let Ok(value) = result
+            && value.address.certainty == Certainty::Known
+        {
+            return Some(value);
+        }
+        let undefined: Vec<Problem> = (self.scope.programs.symbols(expression))
+            .filter(|(id, _)| self.scope.symbols.get(*id).meaning.is_none())
+            .map(|(id, pos)| parse::undefined_symbol(id, &self.scope.symbols, &self.cx.names).at(pos))
+            .collect();
+        let pos = pos.or_else(|| self.scope.programs.symbols(expression).next().map(|(_, pos)| pos));
+        let other = result.err().filter(|_| undefined.is_empty());
+        for problem in undefined.into_iter().chain(other) {
+            self.report(if let Some(pos) = pos { problem.at(pos) } else { problem });
+        }
+        None
+    }
+
+    pub(super) fn equ(&mut self, symbol: SymbolId, expression: Expr) {
+        let Value { address, registers, .. } = self.evaluate_operand(expression).unwrap_or_default();
+        if registers[0].is_some() {
+            self.report(Problem::error(SymbolError::NotStorable).help("to name a register, use `%define`"));
+        } else if address.wrt.is_some() || address.self_relative {
+            self.report(Problem::error(SymbolError::NotStorable));
+        }
+        self.define(symbol, Meaning { base: address.base, offset: address.offset });
+    }
+
+    pub(super) fn define(&mut self, id: SymbolId, meaning: Meaning) {
+        let definition = self.scope.symbols.define(id, meaning);
+        let symbol = self.scope.symbols.get_mut(id);
+        let name = || self.cx.names.show(symbol.name);
+        let problem = match definition {
+            Definition::Conflict => Problem::error(SymbolError::Conflict { name: name() }),
+            Definition::Repeated => Problem::warning(WarningClass::LabelRedef, SymbolError::Repeated { name: name() }),
+            Definition::Changed if !self.cx.reporter.has_errors() => {
+                Problem::error(SymbolError::Moved { name: name() })
+            }
+            Definition::Changed | Definition::Unchanged => {
+                symbol.origin = self.origin;
+                return self.definitions.push((id, self.affixes));
+            }
+        };
+        let first = symbol.origin;
+        self.report(if definition == Definition::Changed {
+            problem
+        } else {
+            problem.related(first, "first defined here")
+        });
+    }
+
+    pub(super) fn external(&mut self, id: SymbolId) {
+        let symbol = self.scope.symbols.get(id);
+        let is_wanted = symbol.is_used || symbol.declaration == Some(Declaration::Required);
+        if is_wanted && symbol.meaning == Some(Meaning::external(id)) {
+            self.definitions.push((id, self.affixes));
+        }
+    }
+
+    pub(super) fn into_module(mut self) -> Emitted {
+        let mut module_ids = vec![None; self.scope.symbols.all().len()];
+        self.definitions.retain({
+            let (module_ids, mut count) = (&mut module_ids, 0);
+            move |(id, _)| {
+                let is_new = module_ids[id.index()].is_none();
+                module_ids[id.index()].get_or_insert(SymbolId(count));
+                count += is_new as u32;
+                is_new
+            }
+        });
+        let renumber = |id: SymbolId| module_ids[id.index()].unwrap_or(id);
+
+        for relocation in self.sections.iter_mut().flat_map(|section| &mut section.relocations) {
+            if let Some(Base::External(id)) = &mut relocation.target {
+                *id = renumber(*id);
+            }
+        }
+        let describe = |&(id, affixes): &(SymbolId, [&[u8]; 4])| {
+            let symbol = self.scope.symbols.get(id);
+            let Meaning { base, offset } = symbol.meaning.unwrap_or(Meaning::external(id));
+            let place = match (base, symbol.declaration) {
+                (None, _) => Place::Constant(offset),
+                (Some(Base::Section(section)), _) => Place::Section(section, offset),
+                (Some(Base::External(other)), _) if other != id => Place::Alias(renumber(other), offset),
+                (_, Some(Declaration::Common(size))) => Place::Common(size),
+                _ => Place::External,
+            };
+            let (binding, prefix, suffix) = match symbol.declaration {
+                None => (Binding::Local, Affix::LocalPrefix, Affix::LocalSuffix),
+                Some(Declaration::Static) => (Binding::Local, Affix::GlobalPrefix, Affix::GlobalSuffix),
+                Some(_) => (Binding::Global, Affix::GlobalPrefix, Affix::GlobalSuffix),
+            };
+            let name = [affixes[prefix as usize], self.cx.names.text(symbol.name), affixes[suffix as usize]].concat();
+            Symbol { name, binding, place, attributes: symbol.attributes.as_deref().cloned(), origin: symbol.origin }
+        };
+        let symbols = self.definitions.iter().map(describe).collect();
+        let table_ids = self.definitions.iter().map(|definition| definition.0).collect();
+        Emitted { module: Module { sections: self.sections, symbols, ..Module::default() }, table_ids }
+    }
+}

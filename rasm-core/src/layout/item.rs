@@ -1,0 +1,101 @@
+//! What the front end leaves behind: runs of fixed bytes, labels, and the few things that depend on a label.
+
+use super::Padding;
+use crate::diagnostic::Warnings;
+use crate::encode::Mode;
+use crate::expr::{Expr, Location, Value};
+use crate::module::{SectionId, SymbolId};
+use crate::parse::instruction::InstructionSyntax;
+use crate::parse::{Count, Data};
+use crate::source::Origin;
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub items: Vec<Item>,
+    /// The contents of every [`Item::Bytes`], end to end.
+    pub bytes: Vec<u8>,
+}
+
+pub(crate) enum Item {
+    /// The next this many of the record's bytes.
+    Bytes(usize),
+    Data(Box<DataItem>),
+    Instruction(Box<InstructionItem>),
+    Padding(Box<Padding>),
+    Label {
+        symbol: SymbolId,
+        origin: Origin,
+    },
+    Equ {
+        symbol: SymbolId,
+        expression: Expr,
+        origin: Origin,
+    },
+    Common {
+        symbol: SymbolId,
+        origin: Origin,
+    },
+    /// Where an external symbol takes its place among the others.
+    External(SymbolId),
+    Section(SectionId),
+    Absolute(Location),
+    /// The front end acted on this value. Should it change, the front end must run again.
+    Probe(Box<(Expr, Option<Value>)>),
+    /// The start of a statement, for debug information.
+    Line(Origin),
+    Warnings(Box<Warnings>),
+    Affix(Affix, Box<[u8]>),
+}
+
+pub(crate) struct DataItem {
+    pub data: Data,
+    /// The size, if no count depends on the layout.
+    pub fixed_size: Option<u64>,
+    pub origin: Origin,
+}
+
+pub(crate) struct InstructionItem {
+    pub syntax: InstructionSyntax,
+    pub mode: Mode,
+    pub times: Option<Count>,
+    pub origin: Origin,
+    pub(super) sizing: Sizing,
+}
+
+impl InstructionItem {
+    pub fn new(syntax: InstructionSyntax, mode: Mode, times: Option<Count>, origin: Origin) -> Self {
+        InstructionItem { syntax, mode, times, origin, sizing: Sizing::Open }
+    }
+}
+
+/// What earlier sweeps have learned about an instruction's size, which spares later ones from encoding it.
+#[derive(Clone, Copy)]
+pub(super) enum Sizing {
+    Open,
+    /// Its operands are constants and relocatable addresses, and those always take their widest field.
+    Fixed(u8),
+    Jump(JumpSizing),
+}
+
+/// A jump within its section, whose distance decides its size.
+#[derive(Clone, Copy)]
+pub(super) struct JumpSizing {
+    pub target: Expr,
+    pub short_size: u8,
+    pub near_size: u8,
+    /// Where it stood on the latest sweep.
+    pub location: Location,
+    pub is_near: bool,
+}
+
+/// Text that is added to the names of symbols.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Affix {
+    GlobalPrefix,
+    GlobalSuffix,
+    LocalPrefix,
+    LocalSuffix,
+}
+
+/// The text of each [`Affix`].
+pub(crate) type Affixes<'a> = [&'a [u8]; 4];
