@@ -1,5 +1,67 @@
-//! Records the expected results of the test cases from NASM.
+//! `cargo xtask record [--check] [filter]`: fills in the expected results of the test cases from NASM.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use lexopt::{Arg, Parser, ValueExt};
+use rasm_cases::{Case, CaseFile, Outcome, SOURCE_NAME};
+use rayon::prelude::*;
+
+use crate::tools;
+
+pub fn run(arguments: &mut Parser) -> Result<()> {
+    let (mut check, mut filter) = (false, String::new());
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Arg::Long("check") => check = true,
+            Arg::Value(text) => filter = text.string()?,
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    let nasm = tools::nasm()?;
+    let (mut recorded, mut stale) = (0, 0);
+    for file in CaseFile::load(&filter)? {
+        let ask = |case: &Case| case.is_recorded.then(|| assemble(&nasm, case).context(case.name.clone())).transpose();
+        let outcomes: Vec<Option<Outcome>> = file.cases.par_iter().map(ask).collect::<Result<_>>()?;
+        for (case, outcome) in file.cases.iter().zip(&outcomes) {
+            let Some(outcome) = outcome else { continue };
+            recorded += 1;
+            if !outcome.matches(&case.expected) {
+                stale += 1;
+                if check || matches!(outcome, Outcome::Refused) {
+                    println!("{}: NASM gives {}", case.name, outcome.line());
+                }
+            }
+        }
+        let text = file.text_with(&outcomes);
+        if !check && text != file.text {
+            fs::write(&file.path, text)?;
+        }
+    }
+    ensure!(!check || stale == 0, "{stale} of {recorded} results are not NASM's: run `cargo xtask record`");
+    println!("{recorded} results are NASM's, {stale} of them new");
+    Ok(())
+}
+
+fn assemble(nasm: &Path, case: &Case) -> Result<Outcome> {
+    let folder = tempfile::tempdir()?;
+    let shell = tools::shell()?;
+    shell.change_dir(folder.path());
+    shell.write_file(SOURCE_NAME, &case.source)?;
+    for (name, text) in &case.files {
+        shell.write_file(name, text)?;
+    }
+    let mut command = Command::new(nasm);
+    command.current_dir(folder.path()).env_clear().envs(case.variables.clone());
+    let run = command.args(&case.flags).args(["-o", "case.out", SOURCE_NAME]).output()?;
+    ensure!(run.status.code().is_some(), "NASM crashed, so this case needs `--- rasm`");
+    if !run.status.success() {
+        return Ok(Outcome::Refused);
+    }
+    let said = String::from_utf8_lossy(&run.stderr);
+    let class = |line: &str| Some(line.rsplit_once("[-w+")?.1.strip_suffix(']')?.to_owned());
+    let warnings = said.lines().filter_map(class).collect();
+    Ok(Outcome::Assembled { output: shell.read_binary_file("case.out")?, warnings })
 }
