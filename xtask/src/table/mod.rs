@@ -1,5 +1,113 @@
-//! Checks the instruction table and writes its packed form.
+//! Checks the instruction table and writes its packed form. `rasm-core/src/isa/table/README.md` explains the notation.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+mod encoding;
+mod operand;
+mod pack;
+mod row;
+mod shorthand;
+#[allow(unused_imports, reason = "the assembler reuses the file's macro")]
+#[path = "../../../rasm-core/src/isa/vocabulary.rs"]
+mod vocabulary;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use row::Row;
+use shorthand::Shorthands;
+
+pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
+    let rows = read_rows()?;
+    let count = rows.len();
+    for (name, bytes) in pack::pack(rows)? {
+        let path = isa_folder().join("packed").join(name);
+        // An unchanged file keeps its time stamp, so that Cargo does not rebuild.
+        if fs::read(&path).ok().as_ref() != Some(&bytes) {
+            fs::write(path, bytes)?;
+        }
+    }
+    println!("{count} forms");
+    Ok(())
+}
+
+fn isa_folder() -> PathBuf {
+    crate::tools::workspace().join("rasm-core/src/isa")
+}
+
+/// The lines of a table file that are not blank, with their numbers and without comments.
+fn lines(file: &str) -> Result<Vec<(usize, String)>> {
+    let text = fs::read_to_string(isa_folder().join("table").join(file)).with_context(|| format!("reading {file}"))?;
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim().to_owned());
+    Ok((1..).zip(lines).filter(|(_, line)| !line.is_empty()).collect())
+}
+
+fn read_rows() -> Result<Vec<Row>> {
+    let mut common = Shorthands::default();
+    for (number, line) in lines("shorthands.txt")? {
+        common.define(line.trim_start_matches("each ")).with_context(|| format!("shorthands.txt:{number}"))?;
+    }
+
+    let (mut rows, mut errors) = (Vec::new(), Vec::new());
+    for (_, file) in lines("order.txt")? {
+        let mut reader = Reader { shorthands: common.clone(), traits: String::new(), rows: &mut rows };
+        for (number, line) in lines(&file)? {
+            if let Err(error) = reader.read(&line) {
+                errors.push(format!("{file}:{number}: {error:#}"));
+            }
+        }
+    }
+    ensure!(errors.is_empty(), "the table has errors:\n{}", errors.join("\n"));
+    Ok(rows)
+}
+
+/// The state of reading one file.
+struct Reader<'a> {
+    shorthands: Shorthands,
+    traits: String,
+    rows: &'a mut Vec<Row>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, line: &str) -> Result<()> {
+        match line.split_once(' ').unwrap_or((line, "")) {
+            ("each", set) => self.shorthands.define(set)?,
+            ("traits", traits) => self.traits = traits.into(),
+            _ => {
+                for text in self.shorthands.expand(line)? {
+                    self.rows.push(Row::parse(&text, &self.traits).with_context(|| format!("`{text}`"))?);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_packed_table_is_current() {
+        for (name, bytes) in pack::pack(read_rows().unwrap()).unwrap() {
+            let current = fs::read(isa_folder().join("packed").join(name)).unwrap() == bytes;
+            assert!(current, "{name} is stale: run `cargo xtask table`");
+        }
+    }
+
+    #[test]
+    fn faulty_rows_are_refused() {
+        for (row, cause) in [
+            ("add r/m32, r33 = 01 /r", "not an operand"),
+            ("add r/m32, r32 = 01", "no place"),
+            ("add r/m32, imm8 = 83 /0", "no field"),
+            ("inc r/m32 = FF /0 ib", "no operand"),
+            ("inc r/m32 = FF /0 ; fast", "not a trait"),
+            ("vaddps xmm{k}, xmm, xmm/m128 = VEX.128.0F 58 /r", "need EVEX"),
+            ("add r32, r32, r/m32 = 03 /r", "vvvv"),
+        ] {
+            let error = format!("{:#}", Row::parse(row, "").expect_err(row));
+            assert!(error.contains(cause), "{row}: {error}");
+        }
+    }
 }
