@@ -2,7 +2,7 @@
 
 use super::operator::{Binary, Logarithm, Unary};
 use super::program::Step;
-use super::{Address, BaseHint, Certainty, Expr, Programs, RegisterTerm, Symbols, Value};
+use super::{Address, BaseHint, Certainty, Expr, Meaning, Programs, RegisterTerm, Symbols, Value};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::Register;
 use crate::module::Base;
@@ -13,6 +13,7 @@ causes! {
         NeedsNumber { found: &'static str } => "this operator works on plain numbers, not on {found}",
         Incomparable => "these values cannot be compared, since their difference is not a plain number",
         NotRelocatable => "no relocation can express this value",
+        DroppedBase => "a label counts here as its offset into its section, not as its address",
         TooManyRegisters => "an address can have at most two registers",
     }
 }
@@ -68,16 +69,46 @@ impl Evaluator {
         symbols: &Symbols,
         here: Location,
     ) -> Result<Value, Problem> {
-        let mut address = Address::default();
         let steps = match expression {
-            Expr::Constant(offset) => return Ok(Value::of(Address { offset, ..address })),
+            Expr::Constant(offset) => return Ok(Value::of(Address::constant(offset))),
             Expr::Program { .. } => programs.steps(expression),
         };
         if let [Step::Symbol(id, _)] = steps
-            && let Some(meaning) = symbols.get(*id).meaning
+            && let Some(Meaning { base, offset }) = symbols.get(*id).meaning
         {
-            return Ok(Value::of(Address { offset: meaning.offset, base: meaning.base, ..address }));
+            return Ok(Value::of(Address { base, ..Address::constant(offset) }));
         }
+        let address = self.run(steps, symbols, here)?;
+        self.result(address, here)
+    }
+
+    /// Evaluates the right side of an `equ`.
+    pub fn evaluate_equ(
+        &mut self,
+        expression: Expr,
+        programs: &Programs,
+        symbols: &Symbols,
+        here: Location,
+    ) -> Result<Value, Problem> {
+        if let Expr::Constant(offset) = expression {
+            return Ok(Value::of(Address::constant(offset)));
+        }
+        let address = self.run(programs.steps(expression), symbols, here)?;
+        // Dropped base: NASM takes `512 - label` or `label * 2` here, with the label as an offset into its section.
+        let count = self.terms.len();
+        self.terms.retain(|term| match term.variable {
+            Variable::Base(base) => term.scale == 1 || term.scale == -1 && here.base != Some(base),
+            Variable::Register(_) => true,
+        });
+        if self.terms.len() < count {
+            self.warnings.push(Problem::warning(WarningClass::Other, EvaluationError::DroppedBase).help(ADDRESS_HELP));
+        }
+        self.result(address, here)
+    }
+
+    /// Leaves the value on the stack, and gives what else there is to know about it.
+    fn run(&mut self, steps: &[Step], symbols: &Symbols, here: Location) -> Result<Address, Problem> {
+        let mut address = Address::default();
         self.stack.clear();
         self.terms.clear();
         self.hint = BaseHint::None;
@@ -101,7 +132,7 @@ impl Evaluator {
                 Step::Summed => self.hint = BaseHint::Summed,
             }
         }
-        self.result(address, here)
+        Ok(address)
     }
 
     fn push(&mut self, constant: Option<i64>, unknown: i64) {

@@ -196,13 +196,37 @@ fn normalize(text: &str, warnings: &mut Warnings) -> Option<String> {
         if is_inexact {
             warnings.push((WarningClass::FloatToolong, FloatError::TooManyDigits));
         }
-        let kept: String = kept.iter().filter_map(|&digit| char::from_digit(digit, 10)).collect();
-        return Some(format!("0{kept}e{}", bound(exponent + places)));
+        let digits = with_decimal_shortfall(kept);
+        let exponent = bound(exponent + places - (digits.len() - kept.len()) as i64);
+        let digits: String = digits.into_iter().filter_map(|digit| char::from_digit(digit, 10)).collect();
+        return Some(format!("0{digits}e{exponent}"));
     }
     // One more bit stands for all the dropped digits, so that rounding sees them.
     let number = kept.iter().fold(0, |number, &digit| number << digit_bits | u128::from(digit));
     let exponent = bound(exponent + places * i64::from(digit_bits) - 1);
     Some(format!("0x{:x}p{exponent}", number << 1 | u128::from(is_inexact)))
+}
+
+/// Decimal shortfall: NASM truncates `0.digits` to binary before it scales, so unless that fraction is exact, it rounds
+/// a number just below the one written. That decides ties, and makes `1.0` round down under `[float zero]`.
+fn with_decimal_shortfall(digits: &[u32]) -> Vec<u32> {
+    let mut fraction = digits.to_vec();
+    for _ in digits {
+        fraction.iter_mut().rev().fold(0, |carry, digit| {
+            let doubled = *digit * 2 + carry;
+            *digit = doubled % 10;
+            doubled / 10
+        });
+    }
+    let mut digits = digits.to_vec();
+    if fraction.iter().any(|&digit| digit != 0)
+        && let Some(last) = digits.iter().rposition(|&digit| digit != 0)
+    {
+        digits[last] -= 1;
+        digits.truncate(last + 1);
+        digits.resize(SIGNIFICANT_DIGITS + 4, 9);
+    }
+    digits
 }
 
 fn convert(
@@ -235,15 +259,14 @@ fn convert_to<F: Float>(
         Magnitude::Special(SpecialFloat::QuietNan) => F::qnan(None),
         Magnitude::Special(SpecialFloat::SignallingNan) => F::snan(Some(1)),
         Magnitude::Finite(text) => {
-            // Range before rounding: in every mode, NASM gives infinity above a format's range and zero below it.
-            let nearest = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
-            let rounding = if is_negative { -mode.rounding } else { mode.rounding };
-            let StatusAnd { value, .. } = match rounding {
-                Round::NearestTiesToEven => nearest,
-                _ => F::from_str_r(text, rounding).ok()?,
+            let rounding = match if is_negative { -mode.rounding } else { mode.rounding } {
+                // Timid rounding: away from zero, NASM only rounds what is at least halfway there.
+                Round::TowardPositive => Round::NearestTiesToAway,
+                rounding => rounding,
             };
-            let vanishes = nearest.value.is_zero() && nearest.status != Status::OK;
-            if nearest.value.is_infinite() || value.is_infinite() {
+            let StatusAnd { value, status } = F::from_str_r(text, rounding).ok()?;
+            let vanishes = value.is_zero() && status != Status::OK;
+            if value.is_infinite() || value.is_largest() && is_beyond_range::<F>(text) {
                 warnings.push((WarningClass::FloatOverflow, FloatError::Overflow));
                 F::INFINITY
             } else if vanishes || value.is_denormal() && mode.flushes_denormals {
@@ -256,4 +279,10 @@ fn convert_to<F: Float>(
         }
     };
     Some(if is_negative { -number } else { number }.to_bits())
+}
+
+/// Whether a number needs a larger exponent than the format has. Then NASM gives infinity in every rounding mode.
+fn is_beyond_range<F: Float>(text: &str) -> bool {
+    let wide = ieee::Quad::from_str_r(text, Round::TowardZero);
+    wide.is_ok_and(|wide| wide.value.is_largest() || wide.value.ilogb() > F::MAX_EXP)
 }

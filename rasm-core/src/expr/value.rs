@@ -31,7 +31,7 @@ pub(crate) struct Address {
 
 impl Address {
     pub fn constant(offset: i64) -> Self {
-        Address { offset, ..Address::default() }
+        Address { offset, base: None, self_relative: false, wrt: None, certainty: Certainty::Known }
     }
 
     /// The value, if it is a plain number that is known.

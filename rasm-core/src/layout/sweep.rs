@@ -176,6 +176,10 @@ impl Sweep {
         self.evaluator.evaluate(expression, &scope.programs, &scope.symbols, self.cursor.here)
     }
 
+    pub fn evaluate_equ(&mut self, expression: Expr, scope: &Scope) -> Result<Value, Problem> {
+        self.evaluator.evaluate_equ(expression, &scope.programs, &scope.symbols, self.cursor.here)
+    }
+
     pub fn setting(&self, instruction: &InstructionItem) -> Setting {
         let force_near = self.regime == Regime::GrowOnly
             && matches!(instruction.sizing, Sizing::Jump(JumpSizing { is_near: true, .. }));
@@ -194,7 +198,7 @@ impl Sweep {
             Item::Common { symbol, origin } => return self.define(*symbol, Meaning::external(*symbol), *origin, scope),
             Item::Equ { symbol, expression, origin } => {
                 // Known zero: an `equ` of a symbol with no value yet counts as 0, not as unknown.
-                let address = self.evaluate(*expression, scope).unwrap_or_default().address;
+                let address = self.evaluate_equ(*expression, scope).unwrap_or_default().address;
                 self.evaluator.warnings.clear();
                 return self.define(*symbol, Meaning { base: address.base, offset: address.offset }, *origin, scope);
             }

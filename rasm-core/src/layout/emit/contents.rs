@@ -89,7 +89,7 @@ impl Emitter<'_, '_> {
     }
 
     fn copies(&mut self, count: Count) -> u64 {
-        let Some(value) = self.evaluate(count.expression, count.pos) else { return 0 };
+        let Some(value) = self.evaluate(count.expression, Some(count.pos)) else { return 0 };
         count::copies(count, &value, &self.scope.programs).unwrap_or_else(|problem| {
             self.report(problem);
             0
@@ -101,7 +101,7 @@ impl Emitter<'_, '_> {
         let copies = instruction.times.map_or(1, |count| self.copies(count));
         let (mut warnings, mut is_complete) = (Vec::new(), true);
         let mut evaluate = |expression| {
-            let value = self.evaluate_operand(expression);
+            let value = self.evaluate(expression, None);
             is_complete &= value.is_some();
             Ok(value.unwrap_or_else(crate::expr::Value::unknown))
         };
@@ -166,7 +166,7 @@ impl Emitter<'_, '_> {
         match *piece {
             Piece::Repeat { count, .. } => Address::constant(self.copies(count) as i64),
             Piece::Value { expression, pos, .. } => {
-                let value = self.evaluate(expression, pos).unwrap_or_default();
+                let value = self.evaluate(expression, Some(pos)).unwrap_or_default();
                 if value.registers[0].is_some() {
                     self.report(Problem::error(ContentError::RegisterInData).at(pos));
                 }

@@ -19,16 +19,12 @@ causes! {
 
 impl Emitter<'_, '_> {
     /// The final value of an expression. `None`: it has none, and that has been reported.
-    pub(super) fn evaluate_operand(&mut self, expression: Expr) -> Option<Value> {
-        self.evaluate_blaming(expression, None)
-    }
-
-    pub(super) fn evaluate(&mut self, expression: Expr, pos: Pos) -> Option<Value> {
-        self.evaluate_blaming(expression, Some(pos))
-    }
-
-    fn evaluate_blaming(&mut self, expression: Expr, pos: Option<Pos>) -> Option<Value> {
+    pub(super) fn evaluate(&mut self, expression: Expr, pos: Option<Pos>) -> Option<Value> {
         let result = self.sweep.evaluate(expression, self.scope);
+        self.check(result, expression, pos)
+    }
+
+    fn check(&mut self, result: Result<Value, Problem>, expression: Expr, pos: Option<Pos>) -> Option<Value> {
         for warning in std::mem::take(&mut self.sweep.evaluator.warnings) {
             self.report(warning);
         }
@@ -50,10 +46,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn equ(&mut self, symbol: SymbolId, expression: Expr) {
-        let Value { address, registers, .. } = self.evaluate_operand(expression).unwrap_or_default();
+        let result = self.sweep.evaluate_equ(expression, self.scope);
+        let Value { address, registers, .. } = self.check(result, expression, None).unwrap_or_default();
         if registers[0].is_some() {
             self.report(Problem::error(SymbolError::NotStorable).help("to name a register, use `%define`"));
-        } else if address.wrt.is_some() || address.self_relative {
+        } else if address.wrt.is_some() {
             self.report(Problem::error(SymbolError::NotStorable));
         }
         self.define(symbol, Meaning { base: address.base, offset: address.offset });
