@@ -196,7 +196,7 @@ fn normalize(text: &str, warnings: &mut Warnings) -> Option<String> {
         if is_inexact {
             warnings.push((WarningClass::FloatToolong, FloatError::TooManyDigits));
         }
-        let digits = with_decimal_shortfall(kept);
+        let digits = with_decimal_shortfall(kept, exponent + places + kept.len() as i64);
         let exponent = bound(exponent + places - (digits.len() - kept.len()) as i64);
         let digits: String = digits.into_iter().filter_map(|digit| char::from_digit(digit, 10)).collect();
         return Some(format!("0{digits}e{exponent}"));
@@ -207,9 +207,9 @@ fn normalize(text: &str, warnings: &mut Warnings) -> Option<String> {
     Some(format!("0x{:x}p{exponent}", number << 1 | u128::from(is_inexact)))
 }
 
-/// Decimal shortfall: NASM truncates `0.digits` to binary before it scales, so unless that fraction is exact, it rounds
-/// a number just below the one written. That decides ties, and makes `1.0` round down under `[float zero]`.
-fn with_decimal_shortfall(digits: &[u32]) -> Vec<u32> {
+/// Decimal shortfall: NASM works out `0.digits * 10^power` in truncated binary, so unless both factors survive that, it
+/// rounds a number just below the one written. That decides ties, and makes `1.0` round down under `[float zero]`.
+fn with_decimal_shortfall(digits: &[u32], power: i64) -> Vec<u32> {
     let mut fraction = digits.to_vec();
     for _ in digits {
         fraction.iter_mut().rev().fold(0, |carry, digit| {
@@ -219,7 +219,7 @@ fn with_decimal_shortfall(digits: &[u32]) -> Vec<u32> {
         });
     }
     let mut digits = digits.to_vec();
-    if fraction.iter().any(|&digit| digit != 0)
+    if (power < -1 || fraction.iter().any(|&digit| digit != 0))
         && let Some(last) = digits.iter().rposition(|&digit| digit != 0)
     {
         digits[last] -= 1;
