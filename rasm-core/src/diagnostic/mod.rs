@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use problem::{Problem, nearest};
+pub(crate) use problem::{ByteCount, Problem, nearest};
 pub use render::Style;
 pub(crate) use reporter::Reporter;
 pub use warnings::WarningClass;

@@ -1,6 +1,7 @@
 //! An error or warning on its way up from the stage that found it.
 
 use std::error::Error;
+use std::fmt;
 
 use super::WarningClass;
 use crate::source::{Origin, Pos};
@@ -71,6 +72,16 @@ impl Problem {
     pub fn related(mut self, origin: Origin, label: impl Into<String>) -> Self {
         self.0.related.push((origin, label.into()));
         self
+    }
+}
+
+/// A size as a message gives it.
+#[derive(Debug)]
+pub(crate) struct ByteCount(pub u64);
+
+impl fmt::Display for ByteCount {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.0, if self.0 == 1 { "byte" } else { "bytes" })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The counts of `times`, `dup` and `resb`, and the size of the data that they repeat.
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{ByteCount, Problem};
 use crate::expr::{Programs, Value};
 use crate::parse::{Count, Data, Piece, Repeater};
 
@@ -8,8 +8,8 @@ causes! {
     enum CountError {
         NotConstant { what: &'static str } => "the count of {what} must be a plain number, not an address or a register",
         Negative { what: &'static str, count: i64 } => "the count of {what} is negative: {count}",
-        Overrun { what: &'static str, excess: u64 } =>
-            "what comes before is {excess} byte(s) too long, which makes the count of {what} negative",
+        Overrun { what: &'static str, excess: ByteCount } =>
+            "what comes before is {excess} too long, which makes the count of {what} negative",
         TooLarge { count: i64 } => "the count of `times` must be below 2^31, and {count} is not",
     }
 }
@@ -31,7 +31,7 @@ pub(super) fn copies(count: Count, value: &Value, programs: &Programs) -> Result
         number = i64::from(number as i32);
     }
     u64::try_from(number).map_err(|_| match programs.reads_position(count.expression) {
-        true => refuse(CountError::Overrun { what, excess: number.unsigned_abs() }),
+        true => refuse(CountError::Overrun { what, excess: ByteCount(number.unsigned_abs()) }),
         false => refuse(CountError::Negative { what, count: number }),
     })
 }

@@ -1,13 +1,13 @@
 //! Works out a field that holds an address: a number where that is known, and otherwise a relocation.
 
-use crate::diagnostic::{Problem, WarningClass};
+use crate::diagnostic::{ByteCount, Problem, WarningClass};
 use crate::expr::Address;
 use crate::module::{Base, RelocationKind, SectionId};
 use crate::parse;
 
 causes! {
     enum FieldError {
-        ShortJump { excess: u64 } => "the target of this short jump is {excess} byte(s) out of its reach",
+        ShortJump { excess: ByteCount } => "the target of this short jump is {excess} out of its reach",
         Distance { distance: i64, bits: u32 } => "a distance of {distance} does not fit in {bits} bits, and is cut",
         TwiceRelative => "this operand is relative already, so `$` cannot be subtracted from it",
         Crossing { bits: u32, kind: &'static str } => "this needs a {bits}-bit {kind} relocation",
@@ -59,7 +59,7 @@ impl Slot {
             1 => {
                 let excess = distance.abs_diff(distance.clamp(-128, 127));
                 return (excess > 0).then(|| {
-                    Problem::error(FieldError::ShortJump { excess }).help(
+                    Problem::error(FieldError::ShortJump { excess: ByteCount(excess) }).help(
                         "a short jump reaches 128 bytes back and 127 ahead; `loop` and `jcxz` have no longer form",
                     )
                 });
