@@ -4,8 +4,14 @@ mod backend;
 mod bin;
 mod error;
 mod field;
+#[cfg(feature = "objects")]
+mod objects;
 mod words;
 
+#[cfg(feature = "objects")]
+use self::objects::{coff, elf, macho};
+#[cfg(feature = "objects")]
+use crate::isa::Bits;
 pub(crate) use backend::{Backend, Directive, Environment, Output};
 
 /// Declares [`Format`] from one row for each format: its name, extension, description, macros and backend.
@@ -48,28 +54,28 @@ formats! {
     Bin = "bin", "", "A flat binary", bin::MACROS, bin::Bin::default();
     Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, bin::Bin::default();
     #[cfg(feature = "objects")]
-    Elf32 = "elf32", "o", "ELF for i386", bin::MACROS, bin::Bin::default();
+    Elf32 = "elf32", "o", "ELF for i386", elf::MACROS, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]
-    Elf64 = "elf64", "o", "ELF for x86-64", bin::MACROS, bin::Bin::default();
+    Elf64 = "elf64", "o", "ELF for x86-64", elf::MACROS, elf::Elf::new(elf::Abi::X86_64);
     #[cfg(feature = "objects")]
-    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", bin::MACROS, bin::Bin::default();
+    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", elf::MACROS, elf::Elf::new(elf::Abi::X32);
     #[cfg(feature = "objects")]
-    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", bin::MACROS, bin::Bin::default();
+    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", coff::MACROS, coff::Coff::new(coff::Flavor::Plain);
     #[cfg(feature = "objects")]
-    Win32 = "win32", "obj", "Microsoft's COFF for i386", bin::MACROS, bin::Bin::default();
+    Win32 = "win32", "obj", "Microsoft's COFF for i386", coff::MACROS, coff::Coff::new(coff::Flavor::Win32);
     #[cfg(feature = "objects")]
-    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", bin::MACROS, bin::Bin::default();
+    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", coff::MACROS, coff::Coff::new(coff::Flavor::Win64);
     #[cfg(feature = "objects")]
-    Macho32 = "macho32", "o", "Mach-O for i386", bin::MACROS, bin::Bin::default();
+    Macho32 = "macho32", "o", "Mach-O for i386", macho::MACROS, macho::Macho::new(Bits::B32);
     #[cfg(feature = "objects")]
-    Macho64 = "macho64", "o", "Mach-O for x86-64", bin::MACROS, bin::Bin::default();
+    Macho64 = "macho64", "o", "Mach-O for x86-64", macho::MACROS, macho::Macho::new(Bits::B64);
     // The older names are formats of their own, because a source sees the name that was asked for.
     #[cfg(feature = "objects")]
-    Elf = "elf", "o", "The older name of `elf32`", bin::MACROS, bin::Bin::default();
+    Elf = "elf", "o", "The older name of `elf32`", elf::MACROS, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]
-    Win = "win", "obj", "The older name of `win32`", bin::MACROS, bin::Bin::default();
+    Win = "win", "obj", "The older name of `win32`", coff::MACROS, coff::Coff::new(coff::Flavor::Win32);
     #[cfg(feature = "objects")]
-    Macho = "macho", "o", "The older name of `macho32`", bin::MACROS, bin::Bin::default();
+    Macho = "macho", "o", "The older name of `macho32`", macho::MACROS, macho::Macho::new(Bits::B32);
 }
 
 impl Format {

@@ -1,0 +1,79 @@
+//! Lays out the little-endian fields and the string tables that object files are made of.
+
+#[derive(Default)]
+pub(super) struct Buffer {
+    pub bytes: Vec<u8>,
+    /// Whether an address has 64 bits, rather than 32.
+    pub is_wide: bool,
+}
+
+impl Buffer {
+    pub fn new(is_wide: bool) -> Self {
+        Buffer { bytes: Vec::new(), is_wide }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    pub fn address_size(&self) -> u8 {
+        if self.is_wide { 8 } else { 4 }
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> &mut Self {
+        self.bytes.extend_from_slice(bytes);
+        self
+    }
+
+    pub fn u8(&mut self, value: u8) -> &mut Self {
+        self.put(&[value])
+    }
+
+    pub fn u16(&mut self, value: u16) -> &mut Self {
+        self.put(&value.to_le_bytes())
+    }
+
+    pub fn u32(&mut self, value: u32) -> &mut Self {
+        self.put(&value.to_le_bytes())
+    }
+
+    /// A field as wide as an address.
+    pub fn address(&mut self, value: u64) -> &mut Self {
+        self.put(&value.to_le_bytes()[..self.address_size().into()])
+    }
+
+    /// Text and the zero that ends it.
+    pub fn string(&mut self, text: &[u8]) -> &mut Self {
+        self.put(text).u8(0)
+    }
+
+    /// Text in a field of `width` bytes, which zeros fill up.
+    pub fn padded(&mut self, text: &[u8], width: usize) -> &mut Self {
+        let end = self.bytes.len() + width;
+        self.put(text).bytes.resize(end, 0);
+        self
+    }
+
+    pub fn align(&mut self, alignment: usize) -> &mut Self {
+        self.bytes.resize(self.bytes.len().next_multiple_of(alignment), 0);
+        self
+    }
+
+    /// Adds `bytes`, and gives them back with their offset, for fields to be filled in.
+    pub fn append(&mut self, bytes: &[u8]) -> (u64, &mut [u8]) {
+        let start = self.bytes.len();
+        (start as u64, &mut self.put(bytes).bytes[start..])
+    }
+
+    /// Adds a name to a string table, and gives its offset.
+    pub fn add_name(&mut self, name: &[u8]) -> u32 {
+        let offset = self.bytes.len() as u32;
+        self.string(name);
+        offset
+    }
+
+    /// Writes over what is at `offset`: a header or a length that was not known in time.
+    pub fn fill_in(&mut self, offset: u64, bytes: &[u8]) {
+        self.bytes[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+}

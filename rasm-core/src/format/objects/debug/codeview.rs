@@ -1,0 +1,87 @@
+//! CodeView: the `.debug$S` section, with the labels and the lines of each section of code.
+
+use super::{Draft, Files, PRODUCER, bytes_of, code_sections, directory};
+use crate::format::Environment;
+use crate::format::objects::buffer::Buffer;
+use crate::module::{Module, Place, Section, SectionId, SectionKind};
+
+const CV_SIGNATURE_C13: u32 = 4;
+const DEBUG_S_SYMBOLS: u32 = 0xF1;
+const DEBUG_S_LINES: u32 = 0xF2;
+const DEBUG_S_STRINGTABLE: u32 = 0xF3;
+const DEBUG_S_FILECHKSMS: u32 = 0xF4;
+const S_LABEL32: u16 = 0x1105;
+const S_COMPILE3: u16 = 0x113C;
+const CV_CFL_MASM: u32 = 3;
+const CV_CFL_80386: u16 = 0x03;
+const CV_CFL_X64: u16 = 0xD0;
+
+/// The size of a file's entry that has no checksum.
+const FILE_ENTRY_SIZE: u32 = 8;
+const IS_STATEMENT: u32 = 1 << 31;
+const LAST_LINE: u32 = (1 << 24) - 1;
+/// A record's length has 16 bits.
+const LONGEST_NAME: usize = 0xFE00;
+
+pub(in crate::format::objects) fn section(module: &Module, is_64: bool, environment: &dyn Environment) -> Section {
+    let mut draft = Draft::new(is_64, environment);
+    draft.data.u32(CV_SIGNATURE_C13);
+    subsection(&mut draft, DEBUG_S_SYMBOLS, |draft| symbols(draft, module));
+    let mut files = Files::default();
+    for (id, section) in code_sections(module) {
+        subsection(&mut draft, DEBUG_S_LINES, |draft| lines(draft, id, section, &mut files));
+    }
+    let mut names = Buffer { bytes: vec![0], is_wide: false };
+    subsection(&mut draft, DEBUG_S_FILECHKSMS, |draft| {
+        for path in files.paths {
+            draft.data.u32(names.add_name(bytes_of(&directory(environment).join(path)))).u32(0);
+        }
+    });
+    subsection(&mut draft, DEBUG_S_STRINGTABLE, |draft| _ = draft.data.put(&names.bytes));
+    draft.into_section(".debug$S")
+}
+
+fn subsection(draft: &mut Draft, kind: u32, write: impl FnOnce(&mut Draft)) {
+    draft.data.u32(kind);
+    draft.counted(4, write);
+    draft.data.align(4);
+}
+
+/// An address, as an offset into one of the program's sections and that section's number.
+fn address(draft: &mut Draft, section: SectionId, offset: i64) {
+    draft.refer(section, offset, 4, Some("..offset"));
+    draft.refer(section, 0, 2, Some("..section"));
+}
+
+fn symbols(draft: &mut Draft, module: &Module) {
+    draft.counted(2, |record| {
+        let processor = if record.data.is_wide { CV_CFL_X64 } else { CV_CFL_80386 };
+        // The zeros are the versions of a compiler's front and back end.
+        record.data.u16(S_COMPILE3).u32(CV_CFL_MASM).u16(processor).put(&[0; 16]).string(PRODUCER.as_bytes());
+    });
+    for symbol in &module.symbols {
+        if let Place::Section(id, offset) = symbol.place
+            && let Section { kind: SectionKind::Code, size, .. } = module.sections[id.index()]
+            && (offset as u64) < size
+            && symbol.name.len() <= LONGEST_NAME
+        {
+            draft.counted(2, |record| {
+                record.data.u16(S_LABEL32);
+                address(record, id, offset);
+                record.data.u8(0).string(&symbol.name);
+            });
+        }
+    }
+}
+
+fn lines<'a>(draft: &mut Draft, id: SectionId, section: &'a Section, files: &mut Files<'a>) {
+    address(draft, id, 0);
+    draft.data.u16(0).u32(section.size as u32);
+    for rows in section.lines.chunk_by(|row, next| bytes_of(&row.path) == bytes_of(&next.path)) {
+        let count = rows.len() as u32;
+        draft.data.u32(files.number(&rows[0].path) * FILE_ENTRY_SIZE).u32(count).u32(12 + 8 * count);
+        for row in rows {
+            draft.data.u32(row.offset as u32).u32(row.line.min(LAST_LINE) | IS_STATEMENT);
+        }
+    }
+}

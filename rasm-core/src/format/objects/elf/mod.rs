@@ -1,0 +1,181 @@
+//! ELF objects for i386, x86-64 and x32.
+
+mod error;
+mod relocation;
+mod section;
+mod symbol;
+mod write;
+
+use object::elf;
+
+use self::error::ElfError;
+use self::section::{Header, Request};
+use super::table::SectionTable;
+use crate::diagnostic::Problem;
+use crate::format::error::{show, warning};
+use crate::format::words::{split_before, split_word};
+use crate::format::{Backend, Directive, Environment, Output};
+use crate::isa::Bits;
+use crate::module::{Module, Section, SectionId, SectionKind};
+
+pub(in crate::format) const MACROS: &str = "\
+%imacro osabi 1+.nolist
+[osabi %1]
+%endmacro
+";
+
+/// Its presence tells the linker that the code needs no executable stack.
+const STACK_NOTE: &[u8] = b".note.GNU-stack";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::format) enum Abi {
+    I386,
+    X86_64,
+    /// x86-64 code and relocations in a 32-bit file.
+    X32,
+}
+
+impl Abi {
+    fn is_wide(self) -> bool {
+        self == Abi::X86_64
+    }
+
+    fn pointer_size(self) -> u64 {
+        if self.is_wide() { 8 } else { 4 }
+    }
+}
+
+pub(in crate::format) struct Elf {
+    abi: Abi,
+    os_abi: u8,
+    table: SectionTable<Header>,
+    /// What `sectalign` asked of `.text` before a directive named it.
+    early_alignment: u64,
+}
+
+impl Elf {
+    pub fn new(abi: Abi) -> Self {
+        Elf { abi, os_abi: elf::ELFOSABI_SYSV, table: SectionTable::default(), early_alignment: 1 }
+    }
+
+    fn set_os_abi(&mut self, arguments: &[u8], environment: &mut dyn Environment) -> Result<(), Problem> {
+        let number = leading_number(arguments, environment).and_then(|(number, _)| u8::try_from(number).ok());
+        self.os_abi = number.ok_or(Problem::error(ElfError::OsAbi))?;
+        Ok(())
+    }
+
+    /// Adds a section that the source did not write, and that is not loaded.
+    fn add_unloaded(&mut self, section: Section, module: &mut Module) {
+        let header = Header { kind: elf::SHT_PROGBITS, flags: 0, entry_size: 0 };
+        self.table.add(&section.name.clone(), section, header, &mut module.sections);
+    }
+
+    /// Adds what the options ask for beyond NASM's output.
+    fn add_extras(&mut self, module: &mut Module, environment: &dyn Environment) {
+        let options = environment.options();
+        if options.keep_sections {
+            for id in self.table.file_order().ids {
+                if self.table[id].flags & elf::SHF_ALLOC != 0 {
+                    self.table[id].flags |= elf::SHF_GNU_RETAIN;
+                }
+            }
+            // GNU ld honours the flag only under this OS ABI or FreeBSD's.
+            if self.os_abi == elf::ELFOSABI_SYSV {
+                self.os_abi = elf::ELFOSABI_GNU;
+            }
+        }
+        if options.linker_marks.is_some() && self.table.find(STACK_NOTE).is_none() {
+            self.add_unloaded(Section::new(STACK_NOTE, SectionKind::Constants, 1, environment.origin()), module);
+        }
+        #[cfg(feature = "debug-info")]
+        if options.debug_info {
+            let target = super::debug::dwarf::Target { is_wide: self.abi.is_wide(), relocates_offsets: true };
+            for section in super::debug::dwarf::sections(module, target, environment) {
+                self.add_unloaded(section, module);
+            }
+        }
+    }
+}
+
+/// The number that `text` starts with, and the rest. ELF's directives take no expressions.
+fn leading_number<'a>(text: &'a [u8], environment: &mut dyn Environment) -> Option<(u64, &'a [u8])> {
+    let (number, rest) = split_before(text, |byte| !byte.is_ascii_alphanumeric() && !b"_$".contains(&byte));
+    number.strip_prefix(b"$").unwrap_or(number).first().filter(|first| first.is_ascii_digit())?;
+    Some((environment.constant(number).ok()? as u64, rest))
+}
+
+impl Backend for Elf {
+    fn default_bits(&self) -> Bits {
+        if self.abi == Abi::I386 { Bits::B32 } else { Bits::B64 }
+    }
+
+    fn wrt_targets(&self) -> &'static [&'static str] {
+        &["..gotpc", "..gotoff", "..got", "..plt", "..sym", "..tlsie", "..gottpoff"]
+    }
+
+    fn section(
+        &mut self,
+        specification: &[u8],
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Result<SectionId, Problem> {
+        let (name, attributes) = split_word(specification);
+        let (name, is_named) = if name.is_empty() { (&b".text"[..], false) } else { (name, true) };
+        if matches!(name, b".symtab" | b".strtab" | b".shstrtab") {
+            return Err(Problem::error(ElfError::ReservedSection { name: show(name) }));
+        }
+        let request = Request::parse(attributes, self.abi, environment)?;
+        let (header, alignment) = request.first_declaration(name, self.abi);
+
+        let Some(id) = self.table.find(name) else {
+            let early = if is_named && name == b".text" { self.early_alignment } else { 1 };
+            let section = Section::new(name, header.section_kind(), alignment.max(early), environment.origin());
+            let id = self.table.add(name, section, header, sections);
+            if !is_named {
+                self.table.make_last_implicit();
+            }
+            return Ok(id);
+        };
+        let section = &mut sections[id.index()];
+        if is_named && self.table.name_implicit(id) && header.kind != elf::SHT_NOBITS {
+            (section.kind, section.alignment) = (header.section_kind(), alignment.max(self.early_alignment));
+            self.table[id] = header;
+        } else if !request.redeclare(&mut self.table[id], &mut section.alignment) {
+            let problem = warning(ElfError::Redeclared { name: show(name) });
+            environment.report(environment.origin(), problem.related(section.origin, "first declared here"));
+        }
+        Ok(id)
+    }
+
+    fn align_section(&mut self, id: SectionId, alignment: u64, sections: &mut [Section]) {
+        if self.table.is_implicit(id) {
+            self.align_default_section(alignment);
+        }
+        sections[id.index()].alignment = sections[id.index()].alignment.max(alignment);
+    }
+
+    fn align_default_section(&mut self, alignment: u64) {
+        self.early_alignment = self.early_alignment.max(alignment);
+    }
+
+    fn directive(
+        &mut self,
+        directive: &Directive<'_>,
+        _sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
+        (directive.name == "osabi").then(|| self.set_os_abi(directive.arguments, environment))
+    }
+
+    fn owns_pragma_namespace(&self, namespace: &str) -> bool {
+        matches!(
+            (namespace, self.abi),
+            ("elf", _) | ("elf32", Abi::I386) | ("elf64", Abi::X86_64) | ("elfx32", Abi::X32)
+        )
+    }
+
+    fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
+        self.add_extras(module, environment);
+        Output { bytes: write::object(&self, module, environment), map: None }
+    }
+}

@@ -1,0 +1,16 @@
+//! What can go wrong in a Mach-O object.
+
+causes! {
+    pub(super) enum MachoError {
+        UnknownSection { name: String } => "Mach-O has no section called `{name}`",
+        NameLength { name: String } => "the name of a Mach-O segment or section has 1 to 16 bytes, unlike `{name}`",
+        Redeclared { name: String } => "section `{name}` was first declared to hold something else",
+        SymbolAttribute { text: String } =>
+            "`{text}` is not allowed here: Mach-O's only symbol attribute is `private_extern`, for a global symbol",
+        TakesNoArguments => "`subsections_via_symbols` takes no arguments",
+        NotALabel { name: String } => "`no_dead_strip` needs a label, and `{name}` is not one",
+        NoSymbolBefore => "Mach-O needs a label at or before this address to refer to it by",
+        NoSymbolAt { wrt: &'static str } => "`wrt {wrt}` needs a symbol by itself, with nothing added",
+        AddressSpace { name: String } => "section `{name}` ends past the last address",
+    }
+}

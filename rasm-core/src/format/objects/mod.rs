@@ -1,0 +1,30 @@
+//! The object formats, and what they share.
+//!
+//! Each has NASM's sections, relocations and symbols. File offsets and the order of tables are rasm's own, and nothing
+//! depends on the time.
+
+mod buffer;
+pub(super) mod coff;
+#[cfg(feature = "debug-info")]
+mod debug;
+pub(super) mod elf;
+mod error;
+pub(super) mod macho;
+mod symbols;
+mod table;
+
+use super::Environment;
+use crate::diagnostic::{Problem, WarningClass};
+use crate::module::{Relocation, RelocationKind};
+
+/// The width that a linker of 32-bit objects fills in. It takes a `dq` of an address as a `dd` and four zeros.
+fn narrow(relocation: &Relocation, environment: &mut dyn Environment) -> Result<Relocation, Problem> {
+    if relocation.width < 8 {
+        return Ok(relocation.clone());
+    }
+    if relocation.kind != RelocationKind::Absolute {
+        return Err(error::unsupported(relocation, environment));
+    }
+    environment.report(relocation.origin, Problem::warning(WarningClass::ZextReloc, error::ObjectError::ZeroExtended));
+    Ok(Relocation { width: 4, ..relocation.clone() })
+}
