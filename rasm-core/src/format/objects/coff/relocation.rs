@@ -9,7 +9,7 @@ use crate::format::objects::error::unsupported;
 use crate::format::objects::narrow;
 use crate::format::{Environment, field};
 use crate::module::RelocationKind::Relative;
-use crate::module::{Base, Place, Relocation, Symbol};
+use crate::module::{Base, Place, Relocation, Section, Symbol};
 
 fn relocation_type(relocation: &Relocation, is_64: bool) -> Option<u16> {
     let (i386, amd64) = match (relocation.wrt, relocation.kind, relocation.width) {
@@ -26,16 +26,22 @@ fn relocation_type(relocation: &Relocation, is_64: bool) -> Option<u16> {
     Some(if is_64 { amd64 } else { i386 })
 }
 
-/// Stores the addend in the section's `bytes`, and gives the relocation's type.
+/// Stores the addend in the `bytes` of a `section`, and gives the relocation's type.
 pub(super) fn apply(
     relocation: &Relocation,
+    section: &Section,
     flavor: Flavor,
     symbols: &[Symbol],
     bytes: &mut [u8],
     environment: &mut dyn Environment,
 ) -> Result<u16, Problem> {
     let is_64 = flavor == Flavor::Win64;
-    let relocation = if is_64 { relocation } else { &narrow(relocation, environment)? };
+    let relocation = match &section.name[..] {
+        // The unwind tables hold only offsets into the image, so there NASM implies `wrt ..imagebase`.
+        b".pdata" | b".xdata" if is_64 => &Relocation { wrt: Some("..imagebase"), ..relocation.clone() },
+        _ if is_64 => relocation,
+        _ => &narrow(relocation, environment)?,
+    };
     let kind = relocation_type(relocation, is_64).ok_or_else(|| unsupported(relocation, environment))?;
     let mut addend = relocation.addend;
     if relocation.kind == Relative {

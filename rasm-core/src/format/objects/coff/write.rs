@@ -83,7 +83,7 @@ impl Writer<'_> {
             u16::MAX
         });
         for relocation in &section.relocations {
-            match relocation::apply(relocation, self.format.flavor, &self.module.symbols, bytes, environment) {
+            match relocation::apply(relocation, section, self.format.flavor, &self.module.symbols, bytes, environment) {
                 Ok(kind) => {
                     table.u32(relocation.offset as u32).u32(self.symbols.of_target(relocation.target, self.order));
                     table.u16(kind);

@@ -124,7 +124,7 @@ impl Backend for Elf {
         if matches!(name, b".symtab" | b".strtab" | b".shstrtab") {
             return Err(Problem::error(ElfError::ReservedSection { name: show(name) }));
         }
-        let request = Request::parse(attributes, self.abi, environment)?;
+        let request = Request::parse(name, attributes, self.abi, environment)?;
         let (header, alignment) = request.first_declaration(name, self.abi);
 
         let Some(id) = self.table.find(name) else {

@@ -106,7 +106,12 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn parse(mut text: &[u8], abi: Abi, environment: &mut dyn Environment) -> Result<Self, Problem> {
+    pub fn parse(
+        section: &[u8],
+        mut text: &[u8],
+        abi: Abi,
+        environment: &mut dyn Environment,
+    ) -> Result<Self, Problem> {
         let mut request = Request::default();
         if text.is_empty() {
             return Ok(request);
@@ -133,8 +138,8 @@ impl Request {
                 (Some(Effect::Kind(kind)), []) => request.kind = Some(kind),
                 (Some(Effect::Align), []) => {
                     let value = value.ok_or(Problem::error(ElfError::MissingAlignment))?;
-                    let alignment = power_of_two(lenient_number(value, environment).max(1))?;
-                    request.alignment = request.alignment.max(Some(alignment));
+                    let alignment = Some(lenient_number(value, environment)).filter(|&alignment| alignment > 0);
+                    request.alignment = request.alignment.max(alignment.map(power_of_two).transpose()?);
                 }
                 _ => {
                     let problem = ignored_attribute(word, ATTRIBUTES.iter().map(|known| known.0));
@@ -142,16 +147,16 @@ impl Request {
                 }
             }
         }
-        request.complete(entry_alignment, abi)
+        request.complete(section, entry_alignment, abi)
     }
 
     /// Fills in what follows from the attributes as a whole.
-    fn complete(mut self, mut entry_alignment: Option<u64>, abi: Abi) -> Result<Self, Problem> {
+    fn complete(mut self, section: &[u8], mut entry_alignment: Option<u64>, abi: Abi) -> Result<Self, Problem> {
         if matches!(self.kind, Some(SHT_PREINIT_ARRAY | SHT_INIT_ARRAY | SHT_FINI_ARRAY)) {
             self.entry_size.get_or_insert(abi.pointer_size());
             entry_alignment.get_or_insert(abi.pointer_size());
         }
-        if self.flags & SHF_MERGE != 0 && self.entry_size.is_none() {
+        if self.flags & SHF_MERGE != 0 && self.first_declaration(section, abi).0.entry_size == 0 {
             if self.flags & SHF_STRINGS == 0 {
                 return Err(Problem::error(ElfError::MergeWithoutSize));
             }
