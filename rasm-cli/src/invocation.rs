@@ -54,7 +54,7 @@ impl Invocation {
             invocation.take(request, messages)?;
         }
         if let Some(input) = &invocation.input {
-            messages.protect(&[input])?;
+            messages.redirect_if(|destination| destination.check_against(&[input]))?;
         }
         Ok(invocation)
     }

@@ -42,7 +42,7 @@ fn run(messages: &mut Messages) -> Result<(), Error> {
     messages.diagnostics(assembly.diagnostics());
 
     let inputs: Vec<&Path> = [input].into_iter().chain(assembly.files_read().iter().map(AsRef::as_ref)).collect();
-    messages.protect(&inputs)?;
+    messages.redirect_if(|destination| destination.check_against(&inputs))?;
     write_results(&invocation, &assembly, &inputs, messages)
 }
 
@@ -79,5 +79,6 @@ fn write_results(
             _ => outputs.add(Destination::File(path), output)?,
         }
     }
+    messages.redirect_if(|destination| outputs.check_unused(destination))?;
     outputs.write()
 }

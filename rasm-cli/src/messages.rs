@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
@@ -15,7 +14,7 @@ use crate::output::Destination;
 pub struct Messages {
     /// Set by `-X`. Otherwise the destination decides on colour.
     pub style: Option<Style>,
-    /// What `-s` or `-Z` asked for. It takes effect in [`Messages::protect`], once it is known not to be an input.
+    /// What `-s` or `-Z` asked for. It takes effect in [`Messages::redirect_if`].
     requested: Option<Destination>,
     destination: Destination,
     text: String,
@@ -27,11 +26,11 @@ impl Messages {
         self.requested = Some(destination);
     }
 
-    /// Lets messages go where the flags asked, unless that is one of `inputs`.
-    pub fn protect(&mut self, inputs: &[&Path]) -> Result<(), Error> {
+    /// Lets messages go where the flags asked, if `is_safe` agrees, and else to the standard error.
+    pub fn redirect_if(&mut self, is_safe: impl FnOnce(&Destination) -> Result<(), Error>) -> Result<(), Error> {
         self.destination = Destination::Stderr;
         if let Some(destination) = &self.requested {
-            destination.check_against(inputs)?;
+            is_safe(destination)?;
             self.destination = destination.clone();
         }
         Ok(())

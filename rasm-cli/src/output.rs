@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use crate::error::Error;
 
@@ -67,14 +67,20 @@ impl<'a> Outputs<'a> {
 
     pub fn add(&mut self, destination: Destination, contents: impl Into<Cow<'a, [u8]>>) -> Result<(), Error> {
         destination.check_against(self.inputs)?;
-        if let Destination::File(path) = &destination
-            && self.pending.iter().any(|(earlier, _)| *earlier == destination)
-            && !is_stream(path)
-        {
-            return Err(Error::WrittenTwice(path.clone()));
-        }
+        self.check_unused(&destination)?;
         self.pending.push((destination, contents.into()));
         Ok(())
+    }
+
+    /// Refuses a file that one of the results goes to.
+    pub fn check_unused(&self, destination: &Destination) -> Result<(), Error> {
+        let Destination::File(path) = destination else { return Ok(()) };
+        let is_same = |(earlier, _): &(Destination, _)| matches!(earlier, Destination::File(earlier) if absolute(earlier).ok() == absolute(path).ok());
+        if self.pending.iter().any(is_same) && !is_stream(path) {
+            Err(Error::WrittenTwice(path.clone()))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn write(self) -> Result<(), Error> {
@@ -86,7 +92,7 @@ impl<'a> Outputs<'a> {
 fn is_stream(path: &Path) -> bool {
     // `/dev/stdout` may lead to an ordinary file, but whoever holds it open would not see a replacement.
     let names_descriptor = (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
-    let is_windows_device = cfg!(windows) && std::path::absolute(path).is_ok_and(|full| full.starts_with(r"\\.\"));
+    let is_windows_device = cfg!(windows) && absolute(path).is_ok_and(|full| full.starts_with(r"\\.\"));
     names_descriptor || is_windows_device || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 

@@ -1,0 +1,6 @@
+//! Runs the `rasm` command as a user would.
+
+mod dependencies;
+mod files;
+mod flags;
+mod folder;
