@@ -4,6 +4,7 @@ mod backend;
 mod bin;
 mod error;
 mod field;
+mod image;
 #[cfg(feature = "objects")]
 mod objects;
 mod words;
@@ -52,7 +53,7 @@ struct Row {
 
 formats! {
     Bin = "bin", "", "A flat binary", bin::MACROS, bin::Bin::default();
-    Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, bin::Bin::default();
+    Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, image::Image::default();
     #[cfg(feature = "objects")]
     Elf32 = "elf32", "o", "ELF for i386", elf::MACROS, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]

@@ -98,7 +98,8 @@ impl Attributes {
     }
 
     pub fn is_placed(&self) -> bool {
-        self.real.is_fixed() || self.r#virtual.is_fixed() || self.postponed.iter().any(|it| it.key.2 == Key::Start)
+        let places = |it: &Postponed| (it.key.1, it.key.2) != (Space::Real, Key::Align);
+        self.real.is_fixed() || self.r#virtual != Position::default() || self.postponed.iter().any(places)
     }
 
     fn set_kind(&mut self, section: &mut Section, kind: SectionKind) -> Result<(), Problem> {

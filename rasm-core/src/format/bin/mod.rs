@@ -86,6 +86,11 @@ impl Bin {
         self.origin.is_some() || self.attributes.iter().any(Attributes::is_placed)
     }
 
+    /// What a section that nothing places is aligned to. `.text` comes first, at the origin.
+    pub fn alignment(&self, index: usize) -> u64 {
+        self.attributes[index].real.alignment.unwrap_or(if index == 0 { 1 } else { place::DEFAULT_ALIGNMENT })
+    }
+
     /// Sets the address of each section, and the value of each `section.<name>.start`. `None` after an error.
     pub fn place(&mut self, module: &mut Module, environment: &mut dyn Environment) -> Option<Placement> {
         for attributes in &mut self.attributes {

@@ -11,7 +11,7 @@ use crate::diagnostic::{Problem, nearest};
 use crate::format::error::show;
 use crate::module::{Section, SectionKind};
 
-const DEFAULT_ALIGNMENT: u64 = 4;
+pub(super) const DEFAULT_ALIGNMENT: u64 = 4;
 
 /// Where the sections went.
 pub(in crate::format) struct Placement {

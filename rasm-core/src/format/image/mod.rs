@@ -1,0 +1,161 @@
+//! A module to link or load in memory: a flat binary that may have `extern`s and need not know its address.
+//!
+//! A source that places itself, with `org` or a section's `start=`, is resolved as a flat binary is, but for its
+//! externals. Any other keeps all its relocations, and its load addresses are those for an origin of zero.
+
+mod access;
+
+use self::access::Access;
+use super::bin::Bin;
+use super::error::show;
+use super::{Backend, Directive, Environment, Output};
+use crate::diagnostic::Problem;
+use crate::isa::Bits;
+use crate::limits::Limit;
+use crate::module::{Base, Module, Place, Section, SectionId, SectionKind, SymbolId};
+
+causes! {
+    enum ImageError {
+        Common { name: String } => "`{name}` is a common symbol, and no linker is there to allocate it",
+        WritableCode { name: String } => "section `{name}` cannot be both `exec` and `write`",
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Image {
+    flat: Bin,
+    /// One for each section.
+    access: Vec<Access>,
+}
+
+impl Image {
+    fn fix(&mut self, module: &mut Module, environment: &mut dyn Environment) {
+        let Some(placement) = self.flat.place(module, environment) else { return };
+        Bin::relocate(module, environment);
+        module.origin = Some(placement.origin);
+        for (section, start) in module.sections.iter_mut().zip(placement.starts) {
+            section.load_address = Some(start);
+        }
+    }
+
+    fn keep_movable(&mut self, module: &mut Module, environment: &mut dyn Environment) {
+        let starts = tie_start_labels(module, environment);
+        if self.flat.place(module, environment).is_none() {
+            return;
+        }
+        for (symbol, section) in starts {
+            module.symbols[symbol.index()].place = Place::Section(section, 0);
+        }
+        // Zeroed sections come last. A flat binary lets one overlap the sections that are named after it.
+        let mut order: Vec<usize> = (0..module.sections.len()).collect();
+        order.sort_by_key(|&index| module.sections[index].kind == SectionKind::Zeroed);
+        let mut end = 0_u64;
+        for index in order {
+            let section = &mut module.sections[index];
+            section.alignment = self.flat.alignment(index);
+            let start = end.checked_next_multiple_of(section.alignment).unwrap_or(u64::MAX);
+            (section.address, section.load_address) = (None, Some(start));
+            end = start.saturating_add(section.size);
+        }
+    }
+}
+
+/// Makes the uses of each `section.<name>.start` refer to the section, so that they move with it.
+fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) -> Vec<(SymbolId, SectionId)> {
+    let labels = module.sections.iter().zip(0..).filter_map(|(section, index)| {
+        Some((environment.symbol(&[b"section.", section.name(), b".start"].concat())?, SectionId(index)))
+    });
+    let mut labels: Vec<(SymbolId, SectionId)> = labels.collect();
+    labels.sort_unstable();
+    let section_of = |symbol| labels.binary_search_by_key(&symbol, |label| label.0).ok().map(|found| labels[found].1);
+    for relocation in module.sections.iter_mut().flat_map(|section| &mut section.relocations) {
+        if let Some(Base::External(symbol)) = relocation.target {
+            relocation.target = section_of(symbol).map(Base::Section).or(relocation.target);
+        }
+    }
+    for symbol in &mut module.symbols {
+        if let Place::Alias(external, offset) = symbol.place
+            && let Some(section) = section_of(external)
+        {
+            symbol.place = Place::Section(section, offset);
+        }
+    }
+    labels
+}
+
+/// Whoever lays the sections end to end must fill the gaps between them.
+fn refuse_large_gaps(module: &Module, environment: &mut dyn Environment) {
+    let limit = environment.limits().get(Limit::Bytes);
+    let end = |section: &Section| {
+        section.load_address.unwrap_or(0).wrapping_sub(module.origin.unwrap_or(0)).saturating_add(section.size)
+    };
+    if let Some(section) = module.sections.iter().find(|section| !section.bytes.is_empty() && end(section) > limit) {
+        let problem = environment.limits().exceeded(Limit::Bytes, "the gap before this section is too large");
+        environment.report(section.origin, problem);
+    }
+}
+
+impl Backend for Image {
+    fn default_bits(&self) -> Bits {
+        Bits::B64
+    }
+
+    /// A linker or the loader adds a stub wherever a call needs one, so this changes nothing.
+    fn wrt_targets(&self) -> &'static [&'static str] {
+        &["..plt"]
+    }
+
+    fn section(
+        &mut self,
+        specification: &[u8],
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Result<SectionId, Problem> {
+        let (access, rest) = Access::take_from(specification);
+        let id = self.flat.section(&rest, sections, environment)?;
+        self.access.resize(sections.len(), Access::default());
+        self.access[id.index()].update(access);
+        match self.access[id.index()].is_writable_code() {
+            true => Err(Problem::error(ImageError::WritableCode { name: show(&sections[id.index()].name) })),
+            false => Ok(id),
+        }
+    }
+
+    fn align_section(&mut self, id: SectionId, alignment: u64, sections: &mut [Section]) {
+        self.flat.align_section(id, alignment, sections);
+    }
+
+    fn align_default_section(&mut self, alignment: u64) {
+        self.flat.align_default_section(alignment);
+    }
+
+    fn directive(
+        &mut self,
+        directive: &Directive<'_>,
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
+        self.flat.directive(directive, sections, environment)
+    }
+
+    fn owns_pragma_namespace(&self, namespace: &str) -> bool {
+        self.flat.owns_pragma_namespace(namespace)
+    }
+
+    fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
+        for symbol in module.symbols.iter().filter(|symbol| matches!(symbol.place, Place::Common(_))) {
+            let problem = Problem::error(ImageError::Common { name: show(&symbol.name) });
+            environment.report(symbol.origin, problem.help("reserve it with `resb` in `section .bss`"));
+        }
+        if self.flat.is_placed() {
+            self.fix(module, environment);
+        } else {
+            self.keep_movable(module, environment);
+        }
+        for (section, access) in module.sections.iter_mut().zip(&self.access) {
+            section.kind = access.kind_of(section);
+        }
+        refuse_large_gaps(module, environment);
+        Output::default()
+    }
+}
