@@ -1,0 +1,237 @@
+//! The builder, and the three things that it makes: objects, a library and a flat binary.
+
+use std::path::{Path, PathBuf};
+
+use rasm_core::Format;
+
+use crate::archive::{self, Dialect, Member};
+use crate::cargo::Cargo;
+use crate::error::{Cause, Error};
+use crate::job::Job;
+use crate::paths;
+use crate::session::Session;
+use crate::target::{self, Target};
+
+/// A part of the command line that NASM would be given.
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
+    Include(PathBuf),
+    Flag(String),
+}
+
+/// Assembles files into a linked library, into objects or into a flat binary.
+///
+/// ```no_run
+/// rasm_build::Build::new()
+///     .files(["asm/blur.asm", "asm/scale.asm"])
+///     .include("asm/include")
+///     .define("PIC", None)
+///     .compile("simd");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) debug: Option<bool>,
+    pub(crate) out_dir: Option<PathBuf>,
+    pub(crate) platform_underscore: bool,
+    target: Option<String>,
+    archiver: Option<PathBuf>,
+    keep_unused: bool,
+    cargo_metadata: bool,
+}
+
+impl Default for Build {
+    fn default() -> Self {
+        Build::new()
+    }
+}
+
+impl Build {
+    /// A build with no files, for Cargo's target and profile.
+    pub fn new() -> Self {
+        Build {
+            files: Vec::new(),
+            arguments: Vec::new(),
+            debug: None,
+            out_dir: None,
+            platform_underscore: false,
+            target: None,
+            archiver: None,
+            keep_unused: true,
+            cargo_metadata: true,
+        }
+    }
+
+    /// Adds a source file.
+    pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.files([path])
+    }
+
+    /// Adds several source files.
+    pub fn files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Self {
+        self.files.extend(paths.into_iter().map(|path| path.as_ref().into()));
+        self
+    }
+
+    /// Adds a directory to search for `%include` and `incbin` files, like `-I`.
+    ///
+    /// The package's directory is searched before these, and the source's own directory after them.
+    pub fn include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
+        self.arguments.push(Argument::Include(directory.as_ref().into()));
+        self
+    }
+
+    /// Defines a single-line macro, like `-D`. The value is source text, or `None` for an empty macro.
+    pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
+        match value.into() {
+            Some(value) => self.flag(&format!("-D{name}={value}")),
+            None => self.flag(&format!("-D{name}")),
+        }
+    }
+
+    /// Adds one argument of NASM's command line, such as `-O1`, `-w+all` or `-Pconfig.inc`.
+    ///
+    /// A flag and its value may be two calls. `-f` overrides the target's format.
+    pub fn flag(&mut self, flag: &str) -> &mut Self {
+        match flag.strip_prefix("-I") {
+            Some(directory) if !directory.is_empty() => return self.include(directory),
+            _ => self.arguments.push(Argument::Flag(flag.into())),
+        }
+        self
+    }
+
+    /// Sets whether objects get debug information. By default they do if Cargo's profile has it.
+    pub fn debug(&mut self, wanted: bool) -> &mut Self {
+        self.debug = Some(wanted);
+        self
+    }
+
+    /// Sets whether `global`, `extern` and `common` names get the underscore that Rust's and C's have on Apple's
+    /// systems and on 32-bit Windows, so that one source serves every target. It is off by default.
+    pub fn platform_underscore(&mut self, wanted: bool) -> &mut Self {
+        self.platform_underscore = wanted;
+        self
+    }
+
+    /// Sets whether [`compile`](Self::compile) has the linker keep what nothing refers to, such as a multiboot header.
+    /// It is on by default. Turn it off to let the linker drop the files that a program does not use.
+    pub fn keep_unused(&mut self, wanted: bool) -> &mut Self {
+        self.keep_unused = wanted;
+        self
+    }
+
+    /// Sets the target, such as `i686-pc-windows-msvc`, in place of Cargo's.
+    pub fn target(&mut self, target: &str) -> &mut Self {
+        self.target = Some(target.into());
+        self
+    }
+
+    /// Sets the directory for the output, in place of `OUT_DIR`.
+    pub fn out_dir(&mut self, directory: impl AsRef<Path>) -> &mut Self {
+        self.out_dir = Some(directory.as_ref().into());
+        self
+    }
+
+    /// Has this program make the library, as setting `AR` does. By default rasm writes it.
+    pub fn archiver(&mut self, program: impl AsRef<Path>) -> &mut Self {
+        self.archiver = Some(program.as_ref().into());
+        self
+    }
+
+    /// Sets whether Cargo is told what to link and what to watch. It is on by default. Warnings are always shown.
+    pub fn cargo_metadata(&mut self, wanted: bool) -> &mut Self {
+        self.cargo_metadata = wanted;
+        self
+    }
+
+    /// Assembles the files into the static library `name` and links it into the crate. On an error it ends the build
+    /// script.
+    ///
+    /// ```no_run
+    /// rasm_build::Build::new().files(["boot.asm", "interrupts.asm"]).compile("boot");
+    /// ```
+    pub fn compile(&self, name: &str) {
+        self.try_compile(name).unwrap_or_else(|error| error.exit());
+    }
+
+    /// Like [`compile`](Self::compile), but returns an error.
+    ///
+    /// ```no_run
+    /// if rasm_build::Build::new().file("fast.asm").try_compile("fast").is_ok() {
+    ///     println!("cargo::rustc-cfg=has_assembly");
+    /// }
+    /// ```
+    pub fn try_compile(&self, name: &str) -> Result<(), Error> {
+        paths::check_name(name)?;
+        let target = Target::new(self.target.as_deref())?;
+        let session = Session::for_objects(self, &target, self.keep_unused)?;
+        let dialect = match session.options.format() {
+            Format::Bin => return Err(Cause::FlatInLibrary.into()),
+            format if target::is_mach_o(format) => Dialect::Darwin,
+            _ => Dialect::Gnu,
+        };
+        let jobs = session.object_jobs();
+        let records = session.run(&jobs)?;
+        if self.archiver.is_some() || archive::is_archiver_set(&target.name, self.cargo()) {
+            let objects: Vec<PathBuf> = jobs.into_iter().map(|job| job.output).collect();
+            archive::run_archiver(self.archiver.as_deref(), &target.name, &objects, &session.directory, name)?;
+        } else {
+            let members = jobs.iter().zip(records).map(|(job, record)| Member::read(&job.output, record.symbols));
+            let library = archive::pack(&members.collect::<Result<Vec<_>, _>>()?, dialect)?;
+            paths::write(&session.directory.join(target.library_file(name)), &library)?;
+        }
+        self.cargo().link(&session.directory, name, self.keep_unused);
+        Ok(())
+    }
+
+    /// Assembles the files and returns the paths of their objects, in the same order. Nothing is linked.
+    ///
+    /// ```no_run
+    /// let objects = rasm_build::Build::new().file("idct.asm").compile_objects()?;
+    /// cc::Build::new().file("decoder.c").objects(objects).compile("decoder");
+    /// # Ok::<(), rasm_build::Error>(())
+    /// ```
+    pub fn compile_objects(&self) -> Result<Vec<PathBuf>, Error> {
+        let session = Session::for_objects(self, &Target::new(self.target.as_deref())?, false)?;
+        let jobs = session.object_jobs();
+        session.run(&jobs)?;
+        Ok(jobs.into_iter().map(|job| job.output).collect())
+    }
+
+    /// Assembles the one file into the flat binary `name.bin`, and returns its path. On an error it ends the build
+    /// script.
+    ///
+    /// Beside the binary goes `name.rs`, which has `BYTES`, `ORIGIN` and the modules `labels` and `constants`. Use it
+    /// as `mod mbr { include!(concat!(env!("OUT_DIR"), "/mbr.rs")); }`.
+    ///
+    /// ```no_run
+    /// rasm_build::Build::new().file("mbr.asm").flat("mbr");
+    /// ```
+    pub fn flat(&self, name: &str) -> PathBuf {
+        self.try_flat(name).unwrap_or_else(|error| error.exit())
+    }
+
+    /// Like [`flat`](Self::flat), but returns an error.
+    ///
+    /// ```
+    /// # let directory = tempfile::tempdir()?;
+    /// # let source = directory.path().join("halt.asm");
+    /// std::fs::write(&source, "cli\nhlt")?;
+    /// let binary = rasm_build::Build::new().file(&source).out_dir(&directory).try_flat("halt")?;
+    /// assert_eq!(std::fs::read(binary)?, [0xFA, 0xF4]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn try_flat(&self, name: &str) -> Result<PathBuf, Error> {
+        paths::check_name(name)?;
+        let session = Session::for_flat_binary(self)?;
+        let output = session.directory.join(format!("{name}.bin"));
+        let rust_module = Some(output.with_extension("rs"));
+        session.run(&[Job { source: session.sources[0].clone(), output: output.clone(), rust_module }])?;
+        Ok(output)
+    }
+
+    pub(crate) fn cargo(&self) -> Cargo {
+        Cargo { metadata: self.cargo_metadata }
+    }
+}

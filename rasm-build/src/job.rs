@@ -1,0 +1,94 @@
+//! Brings the output of one source up to date.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rasm_core::{Assembly, Binding, Host, Place, Severity, assemble};
+
+use crate::error::{Cause, Error};
+use crate::flat;
+use crate::inputs::Reader;
+use crate::paths::{self, digest};
+use crate::record::Record;
+use crate::session::Session;
+
+pub(crate) struct Job {
+    /// A portable path.
+    pub source: PathBuf,
+    pub output: PathBuf,
+    /// Where the Rust module of a flat binary goes.
+    pub rust_module: Option<PathBuf>,
+}
+
+impl Job {
+    /// The record names the inputs even after a failure, so that Cargo watches the file that needs mending.
+    pub fn run(&self, session: &Session) -> (Record, Result<(), Error>) {
+        let reader = Reader::new(&session.paths, session.time);
+        let recipe = digest((session.recipe, &self.source));
+        let record_path = self.output.with_extension("record");
+        if let Some(record) = fs::read(&record_path).ok().and_then(|bytes| Record::from_bytes(&bytes))
+            && record.recipe == recipe
+            && self.output_digest() == Some(record.output)
+            && reader.finds_unchanged(&record.inputs)
+        {
+            return (record, Ok(()));
+        }
+        let mut record = Record { recipe, ..Record::default() };
+        let result = self.assemble(session, &reader, &mut record);
+        record.inputs = reader.take_inputs();
+        let result = result.and_then(|()| paths::write(&record_path, &record.to_bytes()));
+        (record, result)
+    }
+
+    fn output_digest(&self) -> Option<u64> {
+        let rust_module = self.rust_module.as_ref().map(fs::read).transpose().ok()?;
+        Some(digest((fs::read(&self.output).ok()?, rust_module)))
+    }
+
+    fn assemble(&self, session: &Session, reader: &Reader, record: &mut Record) -> Result<(), Error> {
+        let text = reader.read(&self.source, u64::MAX).map_err(|error| Cause::Read(self.source.clone(), error))?;
+        let mut options = session.options.clone();
+        // NASM does not look beside the source, but `compile` has no other way to find a file there.
+        if let Some(directory) = self.source.parent().filter(|directory| *directory != Path::new("")) {
+            options.include_directory(directory);
+        }
+        let assembly = assemble(&self.source, text, &options, reader);
+
+        let mut errors = Vec::new();
+        for diagnostic in assembly.diagnostics() {
+            let list = if diagnostic.severity() == Severity::Error { &mut errors } else { &mut record.warnings };
+            list.push(diagnostic.render(session.style));
+        }
+        let (Some(output), Some(module)) = (assembly.output(), assembly.module()) else {
+            return Err(Cause::Source(errors.join("\n\n")).into());
+        };
+
+        paths::write(&self.output, output)?;
+        if let Some(path) = &self.rust_module {
+            let file = self.output.file_name().unwrap_or_default().to_string_lossy();
+            paths::write(path, flat::rust_module(module, &file, output.len()).as_bytes())?;
+        }
+        self.write_reports(session, &assembly)?;
+        record.output = self.output_digest().unwrap_or_default();
+        for symbol in module.symbols() {
+            if symbol.binding() == Binding::Global && symbol.place() != Place::External {
+                record.symbols.push(symbol.name().into());
+            }
+        }
+        Ok(())
+    }
+
+    fn write_reports(&self, session: &Session, assembly: &Assembly) -> Result<(), Error> {
+        if let (Some(path), Some(text)) = (&session.listing, assembly.listing()) {
+            paths::write(&session.directory.join(path), text)?;
+        }
+        match assembly.map() {
+            // The standard output belongs to Cargo's directives.
+            Some((path, text)) if path == Path::new("stdout") || path == Path::new("stderr") => {
+                paths::write(&self.output.with_extension("map"), text)
+            }
+            Some((path, text)) => paths::write(&session.directory.join(path), text),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Chooses the object format for a Rust target.
+
+use std::env;
+
+use rasm_core::Format;
+
+use crate::cargo::Cargo;
+use crate::error::{Cause, Error};
+
+/// The oldest macOS that rustc builds x86 programs for.
+const OLDEST_MACOS: [u8; 3] = [10, 12, 0];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Machine {
+    X86,
+    /// x86-64 with 32-bit pointers.
+    X32,
+    X64,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum System {
+    Msvc,
+    /// MinGW, Cygwin and UEFI.
+    OtherCoff,
+    MacOs,
+    /// The simulators of Apple's other systems.
+    OtherApple,
+    Elf,
+}
+
+pub(crate) struct Target {
+    pub name: String,
+    machine: Machine,
+    system: System,
+}
+
+impl Target {
+    /// The target called `name`, or else Cargo's.
+    pub fn new(name: Option<&str>) -> Result<Target, Error> {
+        let cargo_target = env::var("TARGET").ok();
+        let name = name.or(cargo_target.as_deref()).ok_or(Cause::Unset { variable: "TARGET", method: "target" })?;
+        // A custom target can have any name, so Cargo's description of it comes first.
+        let described = if cargo_target.as_deref() == Some(name) { described_by_cargo() } else { None };
+        Ok(Target::from_triple(name, described.as_deref().unwrap_or(name)))
+    }
+
+    fn from_triple(name: &str, triple: &str) -> Target {
+        let (architecture, rest) = triple.split_once('-').unwrap_or((triple, ""));
+        let has = |word| rest.split('-').any(|part| part == word);
+        let machine = match architecture {
+            "x86" | "i386" | "i486" | "i586" | "i686" => Machine::X86,
+            "x86_64" if rest.ends_with("x32") => Machine::X32,
+            "x86_64" | "x86_64h" => Machine::X64,
+            _ => Machine::Other,
+        };
+        let system = if has("msvc") {
+            System::Msvc
+        } else if has("windows") || has("cygwin") || has("uefi") {
+            System::OtherCoff
+        } else if has("darwin") || has("macos") {
+            System::MacOs
+        } else if has("apple") {
+            System::OtherApple
+        } else {
+            System::Elf
+        };
+        Target { name: name.into(), machine, system }
+    }
+
+    /// The format of its objects, if it is an x86 target.
+    pub fn format(&self) -> Option<Format> {
+        Some(match (self.machine, self.system) {
+            (Machine::Other, _) => return None,
+            (Machine::X86, System::Elf) => Format::Elf32,
+            (Machine::X32, System::Elf) => Format::Elfx32,
+            (Machine::X64, System::Elf) => Format::Elf64,
+            (Machine::X86, System::Msvc | System::OtherCoff) => Format::Win32,
+            (_, System::Msvc | System::OtherCoff) => Format::Win64,
+            (Machine::X86, System::MacOs | System::OtherApple) => Format::Macho32,
+            (_, System::MacOs | System::OtherApple) => Format::Macho64,
+        })
+    }
+
+    /// The name of the file that rustc looks for, given the name of a static library.
+    pub fn library_file(&self, name: &str) -> String {
+        if self.system == System::Msvc { format!("{name}.lib") } else { format!("lib{name}.a") }
+    }
+
+    /// The version to give with the linker marks. A simulator gets no marks: it refuses objects made for macOS.
+    pub fn marks_version(&self, cargo: Cargo) -> Result<Option<[u8; 3]>, Error> {
+        let variable = "MACOSX_DEPLOYMENT_TARGET";
+        let wanted = match self.system {
+            System::OtherApple => return Ok(None),
+            System::MacOs => cargo.variable(variable),
+            _ => None,
+        };
+        let Some(value) = wanted else { return Ok(Some(OLDEST_MACOS)) };
+        match parse_version(&value) {
+            Some(version) => Ok(Some(version.max(OLDEST_MACOS))),
+            None => Err(Cause::Malformed { variable, value, expected: "a version such as 11.0" }.into()),
+        }
+    }
+}
+
+pub(crate) fn is_mach_o(format: Format) -> bool {
+    matches!(format, Format::Macho | Format::Macho32 | Format::Macho64)
+}
+
+/// Whether C and Rust names start with an underscore in this format.
+pub(crate) fn has_underscores(format: Format) -> bool {
+    is_mach_o(format) || matches!(format, Format::Coff | Format::Win | Format::Win32)
+}
+
+/// Cargo's target as a triple, put together from its `cfg` values.
+fn described_by_cargo() -> Option<String> {
+    let value = |key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    let architecture = env::var("CARGO_CFG_TARGET_ARCH").ok()?;
+    Some(format!("{architecture}-{}-{}-{}-x{}", value("VENDOR"), value("OS"), value("ENV"), value("POINTER_WIDTH")))
+}
+
+fn parse_version(text: &str) -> Option<[u8; 3]> {
+    let mut version = [0; 3];
+    for (index, part) in text.split('.').enumerate() {
+        *version.get_mut(index)? = part.parse().ok()?;
+    }
+    Some(version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cargos_description_decides_for_a_custom_target() {
+        let format = |triple| Target::from_triple("my-kernel", triple).format();
+        assert_eq!(format("x86_64-unknown-none--x64"), Some(Format::Elf64));
+        assert_eq!(format("x86_64-unknown-linux-gnu-x32"), Some(Format::Elfx32));
+        assert_eq!(format("x86-unknown-none--x32"), Some(Format::Elf32));
+        assert_eq!(format("x86_64-apple-macos--x64"), Some(Format::Macho64));
+        assert_eq!(format("aarch64-apple-macos--x64"), None);
+    }
+
+    #[test]
+    fn a_version_has_up_to_three_numbers() {
+        assert_eq!(parse_version("11"), Some([11, 0, 0]));
+        assert_eq!(parse_version("10.15.7"), Some([10, 15, 7]));
+        assert_eq!(parse_version("1.2.3.4"), None);
+        assert_eq!(parse_version("big sur"), None);
+    }
+}
