@@ -13,6 +13,7 @@ mod newcomer;
 mod portability;
 mod programs;
 mod record;
+mod scratch;
 mod sweep;
 mod table;
 mod tools;

@@ -99,6 +99,18 @@ impl Parser<'_> {
         bytes.iter().take(8).rev().fold(0, |number, &byte| number << 8 | i64::from(byte))
     }
 
+    /// The rest of APX's `{dfv=of,sf,zf,cf}`, which stands for a mask of those flags.
+    fn default_flags(&mut self) -> Result<i64, Problem> {
+        self.expect(Kind::Equal, "`=`")?;
+        let mut mask = 0;
+        while !self.eat(Kind::CloseBrace) {
+            let bit = ["cf", "zf", "sf", "of"].into_iter().position(|flag| self.eat_spelling(flag));
+            mask |= 1 << bit.ok_or_else(|| self.unexpected("`of`, `sf`, `zf`, `cf` or `}`"))?;
+            self.eat(Kind::Comma);
+        }
+        Ok(mask)
+    }
+
     fn symbol(&mut self, token: Token) -> Step {
         let id = self.scope.symbols.resolve(token.name, self.names);
         let symbol = self.scope.symbols.get_mut(id);
@@ -182,6 +194,7 @@ impl Compiler<'_, '_> {
                     self.postpone(None, Precedence::Bracket)?;
                     continue;
                 }
+                Kind::OpenBrace if parser.eat_spelling("dfv") => Step::Number(parser.default_flags()?),
                 Kind::Float => return Err(float_in_expression(token.pos)),
                 _ => return Err(self.not_a_value()),
             };
