@@ -1,5 +1,82 @@
-//! Measures speed, memory and compile time beside NASM, yasm and dynasm.
+//! `cargo xtask bench [row...]`: measures rasm beside its peers, and prints the table for `docs/performance.md`.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+mod assembling;
+mod building;
+
+use anyhow::{Context, Result, ensure};
+use lexopt::{Parser, ValueExt};
+
+type Measurement = fn(&mut Peers) -> Result<Figures>;
+
+/// Each row's name, work, peer, target and measurement.
+const ROWS: &[(&str, &str, &str, Target, Measurement)] = &[
+    ("rav1e", "rav1e's 39 files", "NASM", Target::TimesBetter(25.0), assembling::rav1e),
+    ("unoptimized", "The same, at opt-level 0", "NASM", Target::TimesBetter(2.5), assembling::rav1e_unoptimized),
+    ("small", "aws-lc, isa-l, openh264 and mozjpeg", "NASM", Target::TimesBetter(4.0), assembling::small_files),
+    ("yasm", "Those of them that yasm takes", "yasm", Target::TimesBetter(1.0), assembling::beside_yasm),
+    ("memory", "Peak memory on rav1e's `itx_avx2.asm`", "NASM", Target::AtMost(1.0), assembling::memory),
+    ("macro-build", "A clean build of a crate that uses `x86!`", "dynasm", Target::AtMost(1.0), building::with_macro),
+    ("script-build", "The same with rasm-build", "dynasm", Target::AtMost(1.5), building::with_build_script),
+    ("rav1e-build", "A clean build of rav1e with the `[patch]`", "nasm-rs", Target::AtMost(1.0), building::rav1e),
+    ("check", "`cargo check` of 1,000 `x86!` calls", "dynasm", Target::AtMost(1.0), building::many_calls),
+];
+
+#[derive(Clone, Copy)]
+enum Target {
+    /// The peer's figure is at least this many times rasm's.
+    TimesBetter(f64),
+    /// rasm's figure is at most this many times the peer's.
+    AtMost(f64),
+}
+
+struct Figures {
+    rasm: f64,
+    peer: f64,
+    unit: &'static str,
+}
+
+impl Figures {
+    fn seconds(rasm: f64, peer: f64) -> Self {
+        Figures { rasm, peer, unit: "s" }
+    }
+}
+
+/// The peers' times that two rows share.
+#[derive(Default)]
+struct Peers {
+    nasm_on_rav1e: Option<f64>,
+    dynasm_build: Option<f64>,
+}
+
+fn once(slot: &mut Option<f64>, measure: impl FnOnce() -> Result<f64>) -> Result<f64> {
+    let seconds = slot.map_or_else(measure, Ok)?;
+    Ok(*slot.insert(seconds))
+}
+
+pub fn run(arguments: &mut Parser) -> Result<()> {
+    let all: Vec<&str> = ROWS.iter().map(|row| row.0).collect();
+    let names = arguments.raw_args()?.map(|name| name.string()).collect::<Result<Vec<_>, _>>()?;
+    for name in &names {
+        ensure!(all.contains(&name.as_str()), "`{name}` is not among {}", all.join(", "));
+    }
+    println!("| Work | rasm | Peer | Ratio | Target |\n|---|--:|--:|---|---|");
+    let (mut peers, mut missed) = (Peers::default(), Vec::new());
+    for &(name, work, peer_name, target, measure) in ROWS {
+        if !names.is_empty() && !names.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        let Figures { rasm, peer, unit } = measure(&mut peers).with_context(|| format!("in the row `{name}`"))?;
+        let (holds, ratio, goal) = match target {
+            Target::TimesBetter(least) => {
+                (peer / rasm >= least, format!("{:.1} times as fast", peer / rasm), format!("at least {least}"))
+            }
+            Target::AtMost(most) => {
+                (rasm / peer <= most, format!("{:.2} times as much", rasm / peer), format!("at most {most}"))
+            }
+        };
+        println!("| {work} | {rasm:.2} {unit} | {peer_name}: {peer:.2} {unit} | {ratio} | {goal} |");
+        missed.extend((!holds).then_some(name));
+    }
+    ensure!(missed.is_empty(), "these rows miss their target: {}", missed.join(", "));
+    Ok(())
 }

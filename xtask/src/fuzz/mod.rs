@@ -1,5 +1,70 @@
-//! Runs the fuzzers.
+//! `cargo xtask fuzz [--seconds N] [target...]`: runs the fuzzers side by side, seeded with the test cases.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use lexopt::{Arg, Parser, ValueExt};
+use rasm_cases::CaseFile;
+use xshell::cmd;
+
+use crate::tools;
+
+const TARGETS: [&str; 2] = ["assemble", "preprocess"];
+const FORMATS: [&str; 9] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", "win64", "macho32", "macho64"];
+/// A run of this many seconds, or this many megabytes, counts as a finding.
+const BOUNDS: [&str; 3] = ["-timeout=10", "-rss_limit_mb=1024", "-max_len=2048"];
+
+pub fn run(arguments: &mut Parser) -> Result<()> {
+    let (mut seconds, mut targets) = (60_u64, Vec::new());
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Arg::Long("seconds") => seconds = arguments.value()?.parse()?,
+            Arg::Value(target) => targets.push(target.string()?),
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    if targets.is_empty() {
+        targets = TARGETS.map(String::from).into();
+    }
+    tools::program("cargo-fuzz", "it with `cargo install cargo-fuzz`")?;
+    let seeds = tools::work_folder("fuzz")?.join("seeds");
+    write_seeds(&seeds)?;
+    // The core has no unsafe code for a sanitizer to check, and without one stable Rust will do.
+    let shell = tools::shell()?;
+    cmd!(shell, "cargo fuzz build --sanitizer none").run()?;
+
+    let seeds = &seeds;
+    std::thread::scope(|scope| {
+        let runs: Vec<_> = targets.iter().map(|target| scope.spawn(move || fuzz(target, seeds, seconds))).collect();
+        runs.into_iter().try_for_each(|run| run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// An input's first line holds its flags, so each case is written with a format, in turn, and then its own flags.
+fn write_seeds(folder: &Path) -> Result<()> {
+    let shell = tools::shell()?;
+    shell.remove_path(folder)?;
+    for (index, case) in CaseFile::load("")?.iter().flat_map(|file| &file.cases).enumerate() {
+        let extra = ["", "-g", "-l list", "-w+all"][index % 4];
+        let flags = format!("-f{} {extra} {}", FORMATS[index % FORMATS.len()], case.flags.join(" "));
+        shell.write_file(folder.join(index.to_string()), format!(";{flags}\n{}", case.source))?;
+    }
+    Ok(())
+}
+
+fn fuzz(target: &str, seeds: &Path, seconds: u64) -> Result<()> {
+    let shell = tools::shell()?;
+    let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
+    let duration = format!("-max_total_time={seconds}");
+    let command = cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} {seeds} -- {duration} {BOUNDS...}");
+    let output = command.ignore_status().output()?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() {
+        // Lines that start with `#` and a digit report progress.
+        let finding: Vec<&str> = log.lines().filter(|line| !line.starts_with('#')).collect();
+        println!("{}", finding.join("\n"));
+        bail!("the fuzzer `{target}` failed");
+    }
+    println!("{target}: {}", log.lines().rfind(|line| line.contains("DONE")).unwrap_or_default());
+    Ok(())
 }

@@ -1,5 +1,72 @@
-//! Compares rasm with NASM on seeded random programs.
+//! `cargo xtask programs [--count N] [--seed N]`: compares rasm with NASM on seeded random programs.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+mod generate;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use lexopt::{Arg, Parser, ValueExt};
+use rayon::prelude::*;
+
+use self::generate::Program;
+use crate::compare::corpus::Job;
+use crate::compare::{Verdict, judge};
+use crate::tools;
+
+/// Failing programs that are cut down and shown.
+const SHOWN: usize = 4;
+
+pub fn run(arguments: &mut Parser) -> Result<()> {
+    let (mut count, mut first_seed) = (1000_u64, 0_u64);
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Arg::Long("count") => count = arguments.value()?.parse()?,
+            Arg::Long("seed") => first_seed = arguments.value()?.parse()?,
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    let (nasm, rasm) = (tools::nasm()?, tools::rasm()?);
+    let compare = |program: &Program| judge_program(program, &nasm, &rasm);
+    let seeds = first_seed..first_seed + count;
+    let verdicts = seeds.into_par_iter().map(|seed| Ok((seed, compare(&Program::new(seed))?)));
+    let verdicts: Vec<(u64, Verdict)> = verdicts.collect::<Result<_>>()?;
+
+    let failing: Vec<u64> = verdicts.iter().filter(|entry| entry.1.difference.is_some()).map(|entry| entry.0).collect();
+    for &seed in failing.iter().take(SHOWN) {
+        let program = shrink(Program::new(seed), compare)?;
+        let difference = compare(&program)?.difference.unwrap_or_default();
+        println!("seed {seed}, with {}:\n{}\n{difference}\n", program.flags.join(" "), program.statements.join("\n"));
+    }
+    let taken = verdicts.iter().filter(|(_, verdict)| verdict.is_taken).count();
+    println!("{count} programs: NASM assembles {taken} and refuses the rest; rasm differs on {}", failing.len());
+    ensure!(failing.is_empty(), "the first seeds that differ are {:?}", &failing[..failing.len().min(20)]);
+    ensure!(taken * 2 >= verdicts.len(), "too few of the programs are valid to say much");
+    Ok(())
+}
+
+fn judge_program(program: &Program, nasm: &Path, rasm: &Path) -> Result<Verdict> {
+    let folder = tempfile::tempdir()?;
+    let (flags, source) = (program.flags.clone(), "program.asm".into());
+    let job = Job { group: String::new(), folder: folder.path().into(), flags, source };
+    fs::write(job.folder.join(&job.source), program.statements.join("\n") + "\n")?;
+    judge(&job, nasm, rasm)
+}
+
+/// Drops statements for as long as the assemblers still differ, and NASM still takes or refuses the program.
+fn shrink(mut program: Program, compare: impl Fn(&Program) -> Result<Verdict>) -> Result<Program> {
+    let is_taken = compare(&program)?.is_taken;
+    loop {
+        let length = program.statements.len();
+        for index in (0..length).rev() {
+            let statement = program.statements.remove(index);
+            let verdict = compare(&program)?;
+            if verdict.difference.is_none() || verdict.is_taken != is_taken {
+                program.statements.insert(index, statement);
+            }
+        }
+        if program.statements.len() == length {
+            return Ok(program);
+        }
+    }
 }

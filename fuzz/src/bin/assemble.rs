@@ -1,0 +1,7 @@
+//! Fuzzes the whole pipeline, in the format that the input's flags choose.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    rasm_fuzz::exercise(input, |source, options, host| rasm_core::assemble("fuzz.asm", source, options, host));
+});

@@ -1,0 +1,66 @@
+//! The rows that time the assemblers themselves, one process at a time.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use xshell::cmd;
+
+use super::{Figures, Peers, once};
+use crate::compare::corpus::{self, Job};
+use crate::compare::measure::Run;
+use crate::tools;
+
+const RAV1E: &[&str] = &["rav1e/elf64"];
+const SMALL_FILES: &[&str] = &["aws-lc/win64", "isa-l/elf64", "openh264/elf64", "mozjpeg/elf64"];
+/// Rounds of the short measurements, of which the best counts.
+const ROUNDS: usize = 5;
+
+pub fn rav1e(peers: &mut Peers) -> Result<Figures> {
+    rav1e_with(&tools::rasm()?, ROUNDS, peers)
+}
+
+/// Every crate is built as Cargo builds a build script's dependencies.
+pub fn rav1e_unoptimized(peers: &mut Peers) -> Result<Figures> {
+    let shell = tools::shell()?;
+    let target = tools::work_folder("bench")?.join("unoptimized");
+    let plain = "profile.dev.package.rasm-core.opt-level=0";
+    cmd!(shell, "cargo build --quiet --package rasm-cli --config {plain} --target-dir {target}").quiet().run()?;
+    rav1e_with(&target.join("debug/rasm"), 1, peers)
+}
+
+fn rav1e_with(rasm: &Path, rounds: usize, peers: &mut Peers) -> Result<Figures> {
+    let jobs = corpus::jobs(RAV1E)?;
+    let nasm = once(&mut peers.nasm_on_rav1e, || seconds(&tools::nasm()?, &jobs, 1))?;
+    Ok(Figures::seconds(seconds(rasm, &jobs, rounds)?, nasm))
+}
+
+pub fn small_files(_: &mut Peers) -> Result<Figures> {
+    let jobs = corpus::jobs(SMALL_FILES)?;
+    Ok(Figures::seconds(seconds(&tools::rasm()?, &jobs, ROUNDS)?, seconds(&tools::nasm()?, &jobs, ROUNDS)?))
+}
+
+pub fn beside_yasm(_: &mut Peers) -> Result<Figures> {
+    let yasm = tools::program("yasm", "Debian's yasm")?;
+    let mut jobs = corpus::jobs(SMALL_FILES)?;
+    jobs.retain(|job| assemble(&yasm, job).is_ok());
+    ensure!(!jobs.is_empty(), "yasm takes none of the files");
+    Ok(Figures::seconds(seconds(&tools::rasm()?, &jobs, ROUNDS)?, seconds(&yasm, &jobs, ROUNDS)?))
+}
+
+pub fn memory(_: &mut Peers) -> Result<Figures> {
+    let jobs = corpus::jobs(RAV1E)?;
+    let job = jobs.iter().find(|job| job.source.ends_with("itx_avx2.asm")).context("rav1e lacks itx_avx2.asm")?;
+    let megabytes = |assembler: &Path| assemble(assembler, job).map(|run| run.peak_bytes as f64 / 1e6);
+    Ok(Figures { rasm: megabytes(&tools::rasm()?)?, peer: megabytes(&tools::nasm()?)?, unit: "MB" })
+}
+
+fn seconds(assembler: &Path, jobs: &[Job], rounds: usize) -> Result<f64> {
+    let round = || jobs.iter().map(|job| Ok(assemble(assembler, job)?.seconds)).sum::<Result<f64>>();
+    (0..rounds).try_fold(f64::INFINITY, |best, _| Ok(best.min(round()?)))
+}
+
+fn assemble(assembler: &Path, job: &Job) -> Result<Run> {
+    let (run, _) = job.assemble(assembler)?;
+    ensure!(run.succeeded(), "{} fails on {}:\n{}", assembler.display(), job.source.display(), run.messages);
+    Ok(run)
+}
