@@ -1,11 +1,24 @@
 //! Turns an instruction whose operands have values into machine code.
+//!
+//! `request` sorts the operands into classes, `select` finds the first form that takes them, and `emit` writes it.
+//! When no form fits, `explain` looks again for the reason.
 
+mod address;
+mod emit;
+mod explain;
+mod immediate;
+mod jump;
 mod output;
+mod prefixes;
+mod request;
+mod select;
+mod signature;
 
 pub(crate) use output::{Encoded, Field, Jump};
+use request::Request;
 
 use crate::diagnostic::Problem;
-use crate::isa::{Bits, Cpu, Instruction};
+use crate::isa::{Bits, Cpu, Instruction, Trait};
 use crate::module::SectionId;
 use crate::options::Optimization;
 
@@ -32,7 +45,14 @@ pub(crate) struct Setting {
 
 /// Replaces the contents of `encoded` with the machine code of `instruction`.
 pub(crate) fn encode(instruction: &Instruction, setting: &Setting, encoded: &mut Encoded) -> Result<(), Problem> {
-    let _ = (instruction, setting);
     encoded.clear();
-    Ok(())
+    let mode = &setting.mode;
+    let request = Request::new(instruction, mode)?;
+    let Some(mnemonic) = instruction.mnemonic else { return emit::prefixes_alone(&request, encoded) };
+    let Some(form) = select::select(&request, mnemonic, true) else { return Err(explain::explain(&request, mnemonic)) };
+    if form.has(Trait::Relaxed) {
+        jump::encode(&request, mnemonic, form, setting, encoded)
+    } else {
+        emit::emit(&request, form, encoded)
+    }
 }

@@ -1,8 +1,11 @@
 //! The bytes of one instruction, with the fields that the caller fills in.
 
-use crate::diagnostic::Problem;
+use std::error::Error;
+
+use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::Address;
 use crate::module::RelocationKind;
+use crate::source::Pos;
 
 /// A field whose value is relocatable, or relative to the end of the instruction. Its bytes are left zero.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +14,8 @@ pub(crate) struct Field {
     pub width: u8,
     pub kind: RelocationKind,
     pub address: Address,
+    /// The field is the target of a jump or a call.
+    pub is_branch: bool,
 }
 
 /// A jump whose size was chosen by the distance to a target in the same section.
@@ -22,7 +27,7 @@ pub(crate) struct Jump {
 }
 
 /// More than every prefix, the longest opcode, address and immediates together.
-const CAPACITY: usize = 32;
+const CAPACITY: usize = 40;
 
 /// An encoded instruction. One value serves for many instructions.
 #[derive(Default)]
@@ -75,7 +80,17 @@ impl Encoded {
     }
 
     pub(super) fn push_field(&mut self, address: Address, width: u8, kind: RelocationKind) {
-        self.fields.push(Field { offset: self.length as u8, width, kind, address });
+        self.fields.push(Field { offset: self.length as u8, width, kind, address, is_branch: false });
         self.push_number(0, width);
+    }
+
+    pub(super) fn push_branch(&mut self, address: Address, width: u8) {
+        let kind = RelocationKind::Relative;
+        self.fields.push(Field { offset: self.length as u8, width, kind, address, is_branch: true });
+        self.push_number(0, width);
+    }
+
+    pub(super) fn warn(&mut self, class: WarningClass, cause: impl Error + 'static, pos: Pos) {
+        self.warnings.push(Problem::warning(class, cause).at(pos));
     }
 }

@@ -40,8 +40,7 @@ impl Cpu {
                 "vex" => self.vex = switch.unwrap_or(true),
                 "evex" => self.evex = switch.unwrap_or(true),
                 "latevex" => self.late_vex = switch.unwrap_or(false),
-                "default" => *self = Cpu::default(),
-                "all" => *self = Cpu { late_vex: true, ..Cpu::default() },
+                "default" | "all" => *self = Cpu::default(),
                 _ => self.level = level(name)?,
             }
         }
@@ -56,8 +55,7 @@ fn level(name: &str) -> Result<Level, Problem> {
         "p3" => Level::Katmai,
         "p4" => Level::Willamette,
         "x86-64" => Level::X64,
-        "ia-64" | "itanium" | "itanic" | "merced" => Level::Ia64,
-        "any" => Level::Future,
+        "ivybridge" | "ia64" | "ia-64" | "itanium" | "itanic" | "merced" | "any" => Level::Future,
         _ => Level::named(name.as_bytes()).filter(|&level| level != Level::Future).ok_or_else(|| {
             Problem::error(CpuError::Unknown { name: name.into() })
                 .help("the processors are 8086, 186, 286, 386, 486, 586, 686, p3, p4, prescott, x64, ia64 and default")

@@ -66,6 +66,19 @@ impl Form {
         Slot { bytes: self.0, start: form::SLOTS + index * slot::LENGTH }
     }
 
+    /// Whether the form has `count` operands and takes one of the classes given for each.
+    #[inline(always)]
+    pub fn takes(self, classes: &[u64; form::MOST_OPERANDS], count: usize) -> bool {
+        let mut index = 0;
+        if self.operand_count() == count {
+            while index < count && self.slot(index).takes(classes[index]) {
+                index += 1;
+            }
+            return index == count;
+        }
+        false
+    }
+
     pub fn slots(self) -> impl Iterator<Item = Slot> {
         (0..self.operand_count()).map(move |index| self.slot(index))
     }
@@ -85,6 +98,14 @@ impl Slot {
         places: u8 = slot::ROLE;
         immediate: Immediate = slot::ROLE;
         marks: u8 = slot::MARKS;
+    }
+
+    pub fn takes_registers(self) -> bool {
+        self.registers() != Class::Nothing
+    }
+
+    pub fn takes_immediates(self) -> bool {
+        self.others() >= Class::Immediate
     }
 
     /// Whether the slot takes any of `classes`, which has a bit for each [`Class`].

@@ -15,6 +15,12 @@ pub(crate) struct Instruction {
     pub operands: [Operand; MOST_OPERANDS],
 }
 
+impl Instruction {
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands[..self.operand_count]
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Operand {
     pub kind: OperandKind,
@@ -65,7 +71,7 @@ pub(crate) struct Memory {
 }
 
 /// The keywords inside an address's brackets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct AddressStyle {
     /// The size of the displacement in bytes, or 0.
     pub displacement_size: u8,
@@ -74,6 +80,9 @@ pub(crate) struct AddressStyle {
     pub no_split: bool,
     /// The address names `fs` or `gs`, so `default rel` passes it by.
     pub thread_local: bool,
-    /// Written `[base, index]`.
-    pub split: bool,
+}
+
+impl AddressStyle {
+    pub const PLAIN: AddressStyle =
+        AddressStyle { displacement_size: 0, relative: None, no_split: false, thread_local: false };
 }

@@ -1,7 +1,7 @@
 //! Mnemonics, looked up in the packed table.
 
 use super::vocabulary::{form, mnemonic};
-use super::{Form, Trait};
+use super::{Form, Trait, mark};
 
 static MNEMONICS: &[[u8; mnemonic::LENGTH]] = include_bytes!("packed/mnemonics.bin").as_chunks().0;
 static BUCKETS: &[[u8; 2]] = include_bytes!("packed/buckets.bin").as_chunks().0;
@@ -43,6 +43,11 @@ impl Mnemonic {
     /// Whether only NASM 3 knows the name, so that older code may use it for a label.
     pub fn is_recent(self) -> bool {
         self.forms().get(0).has(Trait::Recent)
+    }
+
+    /// Whether an operand can be `segment:offset`.
+    pub fn takes_far_pointer(self) -> bool {
+        self.forms().iter().any(|form| form.slot(0).marks() & mark::COLON != 0)
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ mod instruction;
 mod mnemonic;
 mod prefix;
 mod register;
+mod size;
 mod vocabulary;
 
 pub(crate) use cpu::Cpu;
@@ -14,8 +15,9 @@ pub(crate) use instruction::{AddressStyle, Instruction, Memory, Modifiers, Opera
 pub(crate) use mnemonic::Mnemonic;
 pub(crate) use prefix::{Prefix, Prefixes};
 pub(crate) use register::{Bank, Register};
+pub(crate) use size::Size;
 pub(crate) use vocabulary::form::MOST_OPERANDS;
-pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Size, Sizing, Trait, Width, mark, place};
+pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Sizing, Trait, Width, mark, place};
 
 /// The processor mode that code is assembled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ words! {
         O16 = "o16", O32 = "o32", O64 = "o64", Osp = "osp",
         A16 = "a16", A32 = "a32", A64 = "a64", Asp = "asp",
         Rex = "{rex}", Rex2 = "{rex2}", Vex = "{vex}", Vex2 = "{vex2}", Vex3 = "{vex3}", Evex = "{evex}",
-        NoFlags = "{nf}", ZeroUpper = "{zu}",
+        NoFlags = "{nf}", ZeroUpper = "{zu}", Taken = "{pt}", NotTaken = "{pn}",
     }
 }
 
@@ -28,6 +28,7 @@ pub(crate) struct Prefixes {
     pub scheme: Option<Prefix>,
     pub no_flags: Option<Prefix>,
     pub zero_upper: Option<Prefix>,
+    pub branch_hint: Option<Prefix>,
     pub segment: Option<Register>,
 }
 
@@ -41,8 +42,14 @@ impl Prefixes {
         scheme: None,
         no_flags: None,
         zero_upper: None,
+        branch_hint: None,
         segment: None,
     };
+
+    #[inline(always)]
+    pub fn are_absent(&self) -> bool {
+        matches!(*self, Prefixes::NONE)
+    }
 
     /// The field that `prefix` belongs in.
     pub fn field(&mut self, prefix: Prefix) -> &mut Option<Prefix> {
@@ -56,6 +63,7 @@ impl Prefixes {
             Rex | Rex2 | Vex | Vex2 | Vex3 | Evex => &mut self.scheme,
             NoFlags => &mut self.no_flags,
             ZeroUpper => &mut self.zero_upper,
+            Taken | NotTaken => &mut self.branch_hint,
         }
     }
 }

@@ -68,6 +68,8 @@ const NAMES: &[(Bank, &[&str])] = &[
 ];
 
 impl Register {
+    pub const AL: Register = Register { bank: Bank::Byte, number: 0 };
+
     /// The register with this lower-case name.
     pub fn named(name: &[u8]) -> Option<Self> {
         const LONGEST: usize = "xmm31".len();
@@ -113,6 +115,11 @@ impl Register {
     #[inline(always)]
     pub fn is_vector(self) -> bool {
         matches!(self.bank, Bank::Xmm | Bank::Ymm | Bank::Zmm)
+    }
+
+    /// Whether this is one of the two segment registers that have a base in 64-bit mode.
+    pub fn is_fs_or_gs(self) -> bool {
+        matches!(self, Register { bank: Bank::Segment, number: 4 | 5 })
     }
 
     /// The size of a general-purpose register.

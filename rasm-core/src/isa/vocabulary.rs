@@ -50,19 +50,19 @@ words! {
     }
 }
 
-words! {
-    /// A size keyword.
-    enum Size {
-        Byte = "byte", Word = "word", Dword = "dword", Qword = "qword",
-        Tword = "tword", Oword = "oword", Yword = "yword", Zword = "zword",
-    }
-}
-
-impl Size {
-    #[inline(always)]
-    pub fn bytes(self) -> u8 {
-        const BYTES: &[u8] = &[1, 2, 4, 8, 10, 16, 32, 64];
-        BYTES[self as usize]
+impl Class {
+    /// The class of all the registers that are like those of this class.
+    pub fn family(self) -> Class {
+        match self {
+        Class::Al | Class::Cl => Class::R8,
+        Class::Ax | Class::Cx | Class::Dx => Class::R16,
+        Class::Eax | Class::Ecx | Class::Edx | Class::R32ButEax => Class::R32,
+        Class::Rax | Class::Rcx => Class::R64,
+        Class::Es | Class::Cs | Class::Ss | Class::Ds | Class::Fs | Class::Gs => Class::Segment,
+        Class::St0 => Class::X87,
+        Class::Xmm0 => Class::Xmm,
+        _ => self,
+        }
     }
 }
 
@@ -114,8 +114,8 @@ words! {
     /// The processors that the `cpu` directive tells apart, oldest first.
     enum Level {
         I8086 = "8086", I186 = "186", I286 = "286", I386 = "386", I486 = "486", Pentium = "pentium", P6 = "p6",
-        Katmai = "katmai", Willamette = "willamette", Prescott = "prescott", X64 = "x64", Ia64 = "ia64",
-        Future = "future",
+        Katmai = "katmai", Willamette = "willamette", Prescott = "prescott", X64 = "x64", Nehalem = "nehalem",
+        Westmere = "westmere", SandyBridge = "sandybridge", Future = "future",
     }
 }
 
@@ -124,9 +124,9 @@ words! {
     enum Trait {
         No64 = "no64", Only64 = "only64", Recent = "recent", LateVex = "latevex",
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib",
-        Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", NoRep = "norep",
-        Wait = "wait", Rex2 = "rex2",
-        Obsolete = "obsolete", Removed = "removed", Nop = "nop", Never = "never",
+        Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
+        Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour",
+        Obsolete = "obsolete", Nop = "nop", Never = "never",
         Masking = "{k}", Zeroing = "{z}", NewDestination = "ND", NoFlags = "NF",
         ZeroUpper = "ZU", Conditional = "SCC", NoFlagsSet = "NF1",
         /// A further byte follows the opcode or the address.
@@ -152,6 +152,8 @@ pub(crate) mod mark {
     pub const SHORT: u8 = 4;
     pub const NEAR: u8 = 8;
     pub const FAR: u8 = 16;
+    /// The marks that an operand and its form must agree on.
+    pub const KEYWORDS: u8 = TO | COLON | SHORT | NEAR | FAR;
     pub const ROUNDING: u8 = 32;
     pub const SAE: u8 = 64;
     /// In a form only: the register stands for a group.

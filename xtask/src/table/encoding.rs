@@ -61,6 +61,9 @@ impl Encoding {
         }
         if encoding.scheme == Scheme::Legacy {
             encoding.take_escapes();
+        } else {
+            encoding.prefix |= u8::from(encoding.operand_width == Width::Word);
+            encoding.w |= u8::from(encoding.operand_width == Width::Qword);
         }
         ensure!(matches!(encoding.bytes.len(), 1 | 2), "an encoding has an opcode and at most one further byte");
         if encoding.bytes.len() == 2 {

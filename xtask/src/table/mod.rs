@@ -9,6 +9,7 @@ mod shorthand;
 #[path = "../../../rasm-core/src/isa/vocabulary.rs"]
 mod vocabulary;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 
 use row::Row;
 use shorthand::Shorthands;
+use vocabulary::Trait;
 
 pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     let rows = read_rows()?;
@@ -31,6 +33,15 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     Ok(())
 }
 
+/// Every mnemonic, and whether it has a row that NASM 2.16.03 lacks.
+pub fn mnemonics() -> Result<Vec<(String, bool)>> {
+    let mut mnemonics = BTreeMap::new();
+    for row in read_rows()? {
+        *mnemonics.entry(row.mnemonic).or_default() |= row.traits.contains(&Trait::Recent);
+    }
+    Ok(mnemonics.into_iter().collect())
+}
+
 fn isa_folder() -> PathBuf {
     crate::tools::workspace().join("rasm-core/src/isa")
 }
@@ -38,8 +49,16 @@ fn isa_folder() -> PathBuf {
 /// The lines of a table file that are not blank, with their numbers and without comments.
 fn lines(file: &str) -> Result<Vec<(usize, String)>> {
     let text = fs::read_to_string(isa_folder().join("table").join(file)).with_context(|| format!("reading {file}"))?;
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim().to_owned());
-    Ok((1..).zip(lines).filter(|(_, line)| !line.is_empty()).collect())
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        match lines.last_mut() {
+            Some((_, continued)) if line.starts_with('|') => continued.extend([" ", line]),
+            _ if line.is_empty() => {}
+            _ => lines.push((number, line.into())),
+        }
+    }
+    Ok(lines)
 }
 
 fn read_rows() -> Result<Vec<Row>> {

@@ -80,6 +80,10 @@ impl Operand {
             let (name, bits) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(part.len()));
             match (name, named(name)) {
                 ("b", _) => return bytes(bits).map(|element| self.element = element),
+                (_, Some(class @ (Class::Mask | Class::Segment))) => {
+                    self.registers = class;
+                    return bytes(bits).map(|size| self.size = size);
+                }
                 (_, Some(class)) if class >= Class::Memory => (class, bits),
                 _ => bail!("no such class"),
             }

@@ -63,17 +63,7 @@ fn settle_sizes(rows: &mut [Row]) {
 
 /// Whether some operand might fit both.
 fn overlap(one: &Operand, other: &Operand) -> bool {
-    let family = |class| match class {
-        Class::Al | Class::Cl => Class::R8,
-        Class::Ax | Class::Cx | Class::Dx => Class::R16,
-        Class::Eax | Class::Ecx | Class::Edx | Class::R32ButEax => Class::R32,
-        Class::Rax | Class::Rcx => Class::R64,
-        Class::Es | Class::Cs | Class::Ss | Class::Ds | Class::Fs | Class::Gs => Class::Segment,
-        Class::St0 => Class::X87,
-        Class::Xmm0 => Class::Xmm,
-        _ => class,
-    };
-    one.registers != Class::Nothing && family(one.registers) == family(other.registers)
+    one.registers != Class::Nothing && one.registers.family() == other.registers.family()
         || one.is_memory() && other.is_memory()
         || one.is_immediate() && other.is_immediate()
 }

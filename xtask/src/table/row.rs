@@ -49,8 +49,9 @@ impl Row {
     fn add_implied_traits(&mut self) {
         self.traits.extend(&self.encoding.traits);
         self.traits.extend(self.operands.iter().flat_map(|operand| &operand.masking));
-        // A memory operand can be 64 bits wide in any mode, so `r64/m64` depends on REX.W.
-        let wide = |operand: &Operand| matches!(operand.registers, Class::R64 | Class::Rax | Class::Rcx);
+        let wide = |operand: &Operand| {
+            matches!(operand.registers, Class::R64 | Class::Rax | Class::Rcx) && !operand.is_memory()
+        };
         if self.operands.iter().any(wide)
             || matches!(self.encoding.operand_width, Width::Qword | Width::DefaultQword)
             || self.encoding.address_width == Width::Qword
@@ -103,7 +104,8 @@ impl Row {
         ensure!(!self.operands.first().is_some_and(|first| first.optional), "the first operand cannot be left out");
         let uses = |place| self.operands.iter().filter(|operand| !operand.is_immediate() && operand.role == place).count();
         let encoding = &self.encoding;
-        ensure!(uses(place::RM) == usize::from(encoding.mod_rm != ModRm::Absent), "ModR/M needs one r/m operand");
+        ensure!(uses(place::RM) <= usize::from(encoding.mod_rm != ModRm::Absent), "there is no room in r/m");
+        ensure!(uses(place::RM) + uses(place::REG) > 0 || encoding.mod_rm == ModRm::Absent, "ModR/M needs an operand");
         ensure!(uses(place::REG) == usize::from(encoding.mod_rm == ModRm::Register), "`/r` needs one reg operand");
         ensure!(uses(place::VVVV) <= usize::from(encoding.scheme != Scheme::Legacy), "there is no room in vvvv");
         ensure!(uses(place::IS4) == usize::from(encoding.is4), "`/is4` needs one register");

@@ -1,0 +1,133 @@
+//! Parses an instruction: its prefixes, mnemonic and operands. The operands keep their expressions until `resolve`.
+
+mod braces;
+mod operand;
+mod resolve;
+
+use operand::OperandSyntax;
+
+use crate::diagnostic::{Problem, WarningClass};
+use crate::expr::{Parser, Word};
+use crate::isa::{Bank, MOST_OPERANDS, Mnemonic, Prefix, Prefixes, Register, mark};
+use crate::lex::Kind;
+use crate::source::Pos;
+
+causes! {
+    enum PrefixError {
+        Repeated { name: &'static str } => "the prefix `{name}` is repeated",
+        Conflict { first: &'static str, second: &'static str } => "`{second}` conflicts with the prefix `{first}`",
+    }
+}
+
+causes! {
+    enum OperandListError {
+        TooMany => "no instruction has this many operands",
+    }
+}
+
+/// An instruction as it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct InstructionSyntax {
+    prefixes: Prefixes,
+    mnemonic: Option<Mnemonic>,
+    pos: Pos,
+    operand_count: u8,
+    operands: [OperandSyntax; MOST_OPERANDS],
+}
+
+/// Whether the next token is a mnemonic or a prefix.
+pub(crate) fn starts_here(parser: &Parser<'_>) -> bool {
+    match parser.word() {
+        Word::Mnemonic(_) | Word::Prefix(_) => true,
+        Word::Register(register) => register.bank == Bank::Segment,
+        Word::None => braces::peek_prefix(parser).is_some(),
+        _ => false,
+    }
+}
+
+/// Adds the prefixes that come next, if any, to `prefixes`.
+pub(crate) fn parse_prefixes(parser: &mut Parser<'_>, prefixes: &mut Prefixes) -> Result<(), Problem> {
+    loop {
+        match parser.word() {
+            Word::Prefix(prefix) => add_prefix(parser, prefixes, prefix)?,
+            Word::Register(register) if register.bank == Bank::Segment => {
+                set(parser, &mut prefixes.segment, register, Register::name)?;
+            }
+            Word::None => match parse_braced_prefix(parser, prefixes)? {
+                true => continue,
+                false => return Ok(()),
+            },
+            _ => return Ok(()),
+        }
+        parser.bump();
+    }
+}
+
+fn parse_braced_prefix(parser: &mut Parser<'_>, prefixes: &mut Prefixes) -> Result<bool, Problem> {
+    let Some(prefix) = braces::peek_prefix(parser) else { return Ok(false) };
+    add_prefix(parser, prefixes, prefix)?;
+    braces::skip(parser);
+    Ok(true)
+}
+
+fn add_prefix(parser: &mut Parser<'_>, prefixes: &mut Prefixes, prefix: Prefix) -> Result<(), Problem> {
+    set(parser, prefixes.field(prefix), prefix, Prefix::name)
+}
+
+fn set<T: Copy + PartialEq>(
+    parser: &mut Parser<'_>,
+    field: &mut Option<T>,
+    prefix: T,
+    name: fn(T) -> &'static str,
+) -> Result<(), Problem> {
+    match field.replace(prefix) {
+        None => {}
+        Some(first) if first == prefix => {
+            let cause = PrefixError::Repeated { name: name(prefix) };
+            parser.warn(Problem::warning(WarningClass::Other, cause).at(parser.pos()));
+        }
+        Some(first) => {
+            let cause = PrefixError::Conflict { first: name(first), second: name(prefix) };
+            return Err(Problem::error(cause).at(parser.pos()));
+        }
+    }
+    Ok(())
+}
+
+/// Parses the rest of the line after its prefixes.
+pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes) -> Result<InstructionSyntax, Problem> {
+    const UNUSED: [OperandSyntax; MOST_OPERANDS] = [OperandSyntax::UNUSED; MOST_OPERANDS];
+    let mut syntax = InstructionSyntax { prefixes, mnemonic: None, pos: parser.pos(), operand_count: 0, operands: UNUSED };
+    let mnemonic = match parser.word() {
+        Word::Mnemonic(mnemonic) => mnemonic,
+        _ if parser.is_at_end() => return Ok(syntax),
+        _ => return Err(parser.unexpected("an instruction")),
+    };
+    syntax.mnemonic = Some(mnemonic);
+    parser.bump();
+    while parser.is_at(Kind::OpenBrace) && parse_braced_prefix(parser, &mut syntax.prefixes)? {}
+
+    let mut count = 0;
+    // A comma may follow the last operand, as macros with an empty last argument leave one.
+    while !parser.is_at_end() {
+        let is_braced = parser.is_at(Kind::OpenBrace);
+        if !(is_braced && count > 0 && braces::parse_rounding(parser, &mut syntax.operands[count - 1].modifiers)) {
+            if count == MOST_OPERANDS {
+                return Err(Problem::error(OperandListError::TooMany).at(parser.pos()));
+            }
+            operand::parse(parser, mnemonic, &mut syntax.prefixes, &mut syntax.operands[count])?;
+            count += 1;
+        }
+        if parser.eat(Kind::Comma) || parser.is_at_end() {
+            continue;
+        }
+        // The `{dfv=…}` that opens the operands of a conditional compare needs no comma.
+        if parser.eat(Kind::Colon) {
+            syntax.operands[count - 1].modifiers.marks |= mark::COLON;
+        } else if !(is_braced && count == 1) {
+            return Err(parser.unexpected("`,` or the end of the line"));
+        }
+    }
+    syntax.operand_count = count as u8;
+    Ok(syntax)
+}

@@ -1,0 +1,141 @@
+//! Gives an instruction's operands their values, which decide what is a register, a base and an index.
+
+use super::InstructionSyntax;
+use super::operand::{MemorySyntax, Shape};
+use crate::diagnostic::{Problem, WarningClass};
+use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
+use crate::isa::{Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register};
+use crate::source::Pos;
+
+causes! {
+    enum ValueError {
+        RegisterArithmetic => "registers can be added and scaled only inside the brackets of an address",
+        SizeIgnored { register: &'static str } => "`{register}` has a size of its own, so the size keyword is ignored",
+        TwoIndexes => "an address has room for one base register and one scaled index",
+        TwoSymbols => "an address cannot be the sum of two labels",
+        BadSplit => "an address with a comma is written `[base + displacement, index * scale]`",
+    }
+}
+
+type Evaluate<'a> = &'a mut dyn FnMut(Expr) -> Result<Value, Problem>;
+
+impl InstructionSyntax {
+    pub fn resolve(&self, evaluate: Evaluate<'_>, warnings: &mut Vec<Problem>) -> Result<Instruction, Problem> {
+        const UNUSED: [Operand; MOST_OPERANDS] =
+            [Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) }; MOST_OPERANDS];
+        let mut instruction = Instruction {
+            prefixes: self.prefixes,
+            mnemonic: self.mnemonic,
+            pos: self.pos,
+            operand_count: self.operand_count as usize,
+            operands: UNUSED,
+        };
+        let mut index = 0;
+        while index < instruction.operand_count {
+            let (syntax, operand) = (&self.operands[index], &mut instruction.operands[index]);
+            operand.modifiers = syntax.modifiers;
+            operand.pos = syntax.pos;
+            let outcome = match &syntax.shape {
+                Shape::Unused => Ok(()),
+                Shape::Register(register) => set_register(operand, *register, warnings),
+                Shape::Expression(expression) => set_value(operand, &evaluate(*expression)?, warnings),
+                Shape::Memory(memory) => set_memory(operand, memory, evaluate),
+            };
+            if let Err(problem) = outcome {
+                return Err(problem.at(syntax.pos));
+            }
+            index += 1;
+        }
+        Ok(instruction)
+    }
+}
+
+fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
+    operand.kind = OperandKind::Register(register);
+    if operand.modifiers.size != 0
+        && let Some(size) = register.size()
+        && std::mem::take(&mut operand.modifiers.size) != size.bytes()
+    {
+        let cause = ValueError::SizeIgnored { register: register.name() };
+        warnings.push(Problem::warning(WarningClass::Regsize, cause).at(operand.pos));
+    }
+    Ok(())
+}
+
+fn set_value(operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
+    let register = match value.registers {
+        [None, _] => {
+            operand.kind = OperandKind::Immediate(value.address);
+            return Ok(());
+        }
+        [Some(RegisterTerm { register, scale: 1 }), None] => Some(register),
+        _ => None,
+    };
+    // `zmm4+3` names a group of registers.
+    let added = Address { certainty: Certainty::Known, ..value.address }.as_constant();
+    match (register, added) {
+        (Some(register), Some(added @ 0..=31)) if added == 0 || !register.is_general() => {
+            operand.modifiers.group = added as u8;
+            set_register(operand, register, warnings)
+        }
+        _ => Err(Problem::error(ValueError::RegisterArithmetic)
+            .help("write `[…]` around it to reach memory, or use `lea` to compute the sum")),
+    }
+}
+
+fn set_memory(operand: &mut Operand, syntax: &MemorySyntax, evaluate: Evaluate<'_>) -> Result<(), Problem> {
+    let inner = evaluate(syntax.inner)?;
+    let mut memory =
+        Memory { base: None, index: None, scale: 0, displacement: inner.address, hint: inner.hint, style: syntax.style };
+    if let Some(outer) = syntax.outer {
+        let outer = evaluate(outer)?;
+        add_registers(&mut memory, &outer)?;
+        memory.displacement = add_addresses(outer.address, inner.address)?;
+    }
+    add_registers(&mut memory, &inner)?;
+    if let Some(index) = syntax.index {
+        let index = evaluate(index)?;
+        let ([Some(term), None], Some(0), None) = (index.registers, index.address.as_constant(), memory.index) else {
+            return Err(Problem::error(ValueError::BadSplit));
+        };
+        (memory.index, memory.scale) = (Some(term.register), term.scale);
+        memory.hint = memory.base.map_or(BaseHint::Index(term.register), BaseHint::Base);
+    }
+    operand.kind = OperandKind::Memory(memory);
+    Ok(())
+}
+
+/// Of two unscaled registers NASM takes the alphabetically first as the base. The hint may swap them later.
+fn add_registers(memory: &mut Memory, value: &Value) -> Result<(), Problem> {
+    match value.registers {
+        [None, _] => Ok(()),
+        [Some(only), None] => add_register(memory, only),
+        [Some(first), Some(second)] => {
+            let swaps = first.scale == second.scale && second.register.name() < first.register.name();
+            add_register(memory, if swaps { second } else { first })?;
+            add_register(memory, if swaps { first } else { second })
+        }
+    }
+}
+
+fn add_register(memory: &mut Memory, term: RegisterTerm) -> Result<(), Problem> {
+    match (memory.base, memory.index) {
+        (None, _) if term.scale == 1 && term.register.is_general() => memory.base = Some(term.register),
+        (_, None) => (memory.index, memory.scale) = (Some(term.register), term.scale),
+        _ => return Err(Problem::error(ValueError::TwoIndexes)),
+    }
+    Ok(())
+}
+
+fn add_addresses(left: Address, right: Address) -> Result<Address, Problem> {
+    if left.base.is_some() && right.base.is_some() {
+        return Err(Problem::error(ValueError::TwoSymbols));
+    }
+    Ok(Address {
+        offset: left.offset.wrapping_add(right.offset),
+        base: left.base.or(right.base),
+        self_relative: left.self_relative || right.self_relative,
+        wrt: left.wrt.or(right.wrt),
+        certainty: if left.certainty == Certainty::Unknown { left.certainty } else { right.certainty },
+    })
+}
