@@ -177,7 +177,13 @@ fn push_opcode(
     encoded: &mut Encoded,
 ) {
     let added = if fields.adds_to_opcode { fields.base & 7 } else { 0 };
-    encoded.push(if form.has(Trait::Suffix) { form.opcode() } else { form.opcode() + added });
+    if form.has(Trait::Detour) {
+        // The opposite condition skips the near jump that follows.
+        encoded.push(form.opcode() ^ 1);
+        encoded.push(1 + immediate::operand_sized_width(form, request.mode.bits));
+    } else {
+        encoded.push(if form.has(Trait::Suffix) { form.opcode() } else { form.opcode() + added });
+    }
     match (addressing, fields.memory) {
         (Some(addressing), _) => addressing.push(fields.reg, encoded),
         (None, Some((operand, offset))) => {
@@ -185,10 +191,6 @@ fn push_opcode(
         }
         (None, None) if fields.has_mod_rm => encoded.push(0xC0 | (fields.reg & 7) << 3 | fields.base & 7),
         (None, None) => {}
-    }
-    if form.has(Trait::Detour) {
-        // The opposite condition skips the near jump that follows.
-        encoded.push(1 + immediate::operand_sized_width(form, request.mode.bits));
     }
     if form.has(Trait::Suffix) {
         encoded.push(form.suffix() + added);

@@ -27,7 +27,7 @@ pub(crate) struct Jump {
 }
 
 /// More than every prefix, the longest opcode, address and immediates together.
-const CAPACITY: usize = 40;
+const CAPACITY: usize = 32;
 
 /// An encoded instruction. One value serves for many instructions.
 #[derive(Default)]

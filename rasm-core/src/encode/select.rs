@@ -183,7 +183,8 @@ pub(super) fn availability(request: &Request<'_>, form: Form) -> Result<(), Refu
     };
     if !is_enabled && request.instruction.prefixes.scheme.is_none() {
         Err(Refusal::SchemeDisabled)
-    } else if form.has(if let Bits::B64 = request.mode.bits { Trait::No64 } else { Trait::Only64 }) {
+    } else if form.has(if let Bits::B64 = request.mode.bits { Trait::No64 } else { Trait::Only64 })
+        || form.has(Trait::Only16) && !matches!(request.mode.bits, Bits::B16) {
         Err(Refusal::Mode)
     } else if form.level() as u8 > cpu.level as u8 {
         Err(Refusal::Level)

@@ -122,7 +122,7 @@ words! {
 words! {
     /// A fact about a form. The table's README explains each.
     enum Trait {
-        No64 = "no64", Only64 = "only64", Recent = "recent", LateVex = "latevex",
+        No64 = "no64", Only64 = "only64", Only16 = "only16", Recent = "recent", LateVex = "latevex",
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib",
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
         Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour",

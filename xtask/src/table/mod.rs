@@ -5,7 +5,7 @@ mod operand;
 mod pack;
 mod row;
 mod shorthand;
-#[allow(unused_imports, reason = "the assembler reuses the file's macro")]
+#[allow(dead_code, unused_imports, reason = "parts of the file serve only the assembler")]
 #[path = "../../../rasm-core/src/isa/vocabulary.rs"]
 mod vocabulary;
 
