@@ -137,8 +137,16 @@ impl<'a> Addressing<'a> {
         encoded: &mut Encoded,
     ) -> Result<Self, Problem> {
         let (bits, value) = (request.address_bits, &memory.displacement);
-        let mut addressing =
-            Addressing { mod_rm: 0, sib: None, displacement: Displacement::Full, value, bits, pos, base: 0, index: None };
+        let mut addressing = Addressing {
+            mod_rm: 0,
+            sib: None,
+            displacement: Displacement::Full,
+            value,
+            bits,
+            pos,
+            base: 0,
+            index: None,
+        };
         let keyword = memory.style.displacement_size;
         let outcome = if let (None, None) = (memory.base, memory.index) {
             addressing.set_direct(memory, form, request.mode, encoded)
@@ -159,7 +167,13 @@ impl<'a> Addressing<'a> {
         }
     }
 
-    fn set_direct(&mut self, memory: &Memory, form: Form, mode: &Mode, encoded: &mut Encoded) -> Result<(), AddressError> {
+    fn set_direct(
+        &mut self,
+        memory: &Memory,
+        form: Form,
+        mode: &Mode,
+        encoded: &mut Encoded,
+    ) -> Result<(), AddressError> {
         let keyword = memory.style.displacement_size;
         if keyword != 0 && keyword != full_width(self.bits) {
             let cause = AddressError::SizeIgnored { keyword: Size::keyword(keyword) };
@@ -209,7 +223,9 @@ impl<'a> Addressing<'a> {
             Some(index) if index.number == STACK_POINTER && !index.is_vector() => {
                 return Err(AddressError::StackIndex { name: index.name() });
             }
-            Some(index) if matches!(scale, 1 | 2 | 4 | 8) => (scale.trailing_zeros() as u8) << 6 | (index.number & 7) << 3,
+            Some(index) if matches!(scale, 1 | 2 | 4 | 8) => {
+                (scale.trailing_zeros() as u8) << 6 | (index.number & 7) << 3
+            }
             Some(_) => return Err(AddressError::Scale { scale }),
         };
         self.index = index;
@@ -276,7 +292,11 @@ fn arrange(memory: &Memory, is_mib: bool) -> (Option<Register>, Option<Register>
         (base, Some(index), scale) if index.is_vector() => (base, Some(index), scale),
         // `[nosplit eax*1]` keeps its index.
         (Some(only), None, _) if (is_mib || no_split && only.number & 7 != SIB) && hint == BaseHint::Index(only) => {
-            if only.number == STACK_POINTER { (Some(only), None, 0) } else { (None, Some(only), 1) }
+            if only.number == STACK_POINTER {
+                (Some(only), None, 0)
+            } else {
+                (None, Some(only), 1)
+            }
         }
         (None, Some(only), 1) if only.number == STACK_POINTER => (Some(only), None, 0),
         (Some(base), Some(index), 1) => {

@@ -187,7 +187,13 @@ fn push_opcode(
     match (addressing, fields.memory) {
         (Some(addressing), _) => addressing.push(fields.reg, encoded),
         (None, Some((operand, offset))) => {
-            immediate::push(&offset.displacement, request.address_bits as u8 / 8, Range::Wrapping, operand.pos, encoded);
+            immediate::push(
+                &offset.displacement,
+                request.address_bits as u8 / 8,
+                Range::Wrapping,
+                operand.pos,
+                encoded,
+            );
         }
         (None, None) if fields.has_mod_rm => encoded.push(0xC0 | (fields.reg & 7) << 3 | fields.base & 7),
         (None, None) => {}
@@ -312,11 +318,14 @@ fn push_evex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &m
         return Err(high_byte_error(*register).at(*pos));
     }
     // The fifth bit of a vector register borrows a field that it leaves free: X in r/m, and V' as an index.
-    let (x3, b4) = if fields.base_is_vector { (fields.base >> 4, 0) } else { (fields.index >> 3 & 1, fields.base >> 4) };
-    let (mut v4, x4) = if fields.index_is_vector { (fields.index >> 4, 0) } else { (fields.vvvv >> 4, fields.index >> 4) };
+    let (x3, b4) =
+        if fields.base_is_vector { (fields.base >> 4, 0) } else { (fields.index >> 3 & 1, fields.base >> 4) };
+    let (mut v4, x4) =
+        if fields.index_is_vector { (fields.index >> 4, 0) } else { (fields.vvvv >> 4, fields.index >> 4) };
     let extensions = (fields.reg >> 3 & 1) << 3 | x3 << 2 | (fields.base >> 3 & 1) << 1 | fields.reg >> 4;
     let mut vvvv = !fields.vvvv & 0xF;
-    let mut last = if request.is_decorated { decorator_bits(request, form, fields)? } else { form.vector_length() << 5 };
+    let mut last =
+        if request.is_decorated { decorator_bits(request, form, fields)? } else { form.vector_length() << 5 };
 
     let written = &request.instruction.prefixes;
     last |= ((form.has(Trait::NewDestination) || matches!(written.zero_upper, Some(_))) as u8) << 4;
@@ -351,7 +360,9 @@ fn decorator_bits(request: &Request<'_>, form: Form, fields: &Fields<'_>) -> Res
 
 fn default_flags(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> u8 {
     match &request.instruction.operands[0] {
-        Operand { kind: OperandKind::Immediate(value), pos, .. } if form.slot(0).immediate() == Immediate::DefaultFlags => {
+        Operand { kind: OperandKind::Immediate(value), pos, .. }
+            if form.slot(0).immediate() == Immediate::DefaultFlags =>
+        {
             immediate::nibble(value, *pos, encoded)
         }
         _ => 0,

@@ -117,7 +117,8 @@ impl Explainer<'_> {
 
     fn keyword_error(&self, operand: usize, form: Form) -> OperandError {
         let unwanted = self.operands()[operand].modifiers.marks & !form.slot(operand).marks();
-        let words = [(mark::TO, "to"), (mark::SHORT, "short"), (mark::NEAR, "near"), (mark::FAR, "far"), (mark::COLON, ":")];
+        let words =
+            [(mark::TO, "to"), (mark::SHORT, "short"), (mark::NEAR, "near"), (mark::FAR, "far"), (mark::COLON, ":")];
         match words.into_iter().find(|(mark, _)| unwanted & mark != 0) {
             Some((_, word)) => OperandError::Keyword { name: self.name, word },
             None => OperandError::KeywordMissing { name: self.name },
@@ -126,10 +127,12 @@ impl Explainer<'_> {
 
     /// The size keywords that the forms which miss for this reason have for an operand.
     fn keywords(&self, reason: Refusal, operand: usize) -> Vec<String> {
-        let forms = self.misses.iter().filter(|miss| miss.0 == reason && select::availability(self.request, miss.1).is_ok());
+        let forms =
+            self.misses.iter().filter(|miss| miss.0 == reason && select::availability(self.request, miss.1).is_ok());
         let is_broadcast = self.operands()[operand].modifiers.broadcast != 0;
-        let mut sizes: Vec<u8> =
-            forms.map(|(_, form)| if is_broadcast { form.broadcast_element() } else { form.slot(operand).size() }).collect();
+        let mut sizes: Vec<u8> = forms
+            .map(|(_, form)| if is_broadcast { form.broadcast_element() } else { form.slot(operand).size() })
+            .collect();
         sizes.sort_unstable();
         sizes.dedup();
         sizes.into_iter().filter(|&size| size != 0).map(|size| format!("`{}`", Size::keyword(size))).collect()
@@ -156,7 +159,8 @@ impl Explainer<'_> {
 
     fn wrong_classes(&self) -> Problem {
         let (name, operands) = (self.name, self.operands());
-        let Some(operand) = self.mnemonic.forms().iter().map(|form| self.closeness(form)).max().and_then(|best| best.checked_sub(1))
+        let Some(operand) =
+            self.mnemonic.forms().iter().map(|form| self.closeness(form)).max().and_then(|best| best.checked_sub(1))
         else {
             return self.with_forms(self.wrong_count());
         };
@@ -192,7 +196,8 @@ impl Explainer<'_> {
     fn takes_equal_sizes(&self) -> bool {
         let pairs = self.mnemonic.forms().iter().filter(|form| form.operand_count() == 2);
         let pairs = pairs.map(|form| [0, 1].map(|index| form.slot(index).registers().family()));
-        let mut pairs = pairs.filter(|pair| pair.iter().all(|class| (Class::R8..=Class::R64).contains(class))).peekable();
+        let mut pairs =
+            pairs.filter(|pair| pair.iter().all(|class| (Class::R8..=Class::R64).contains(class))).peekable();
         pairs.peek().is_some() && pairs.all(|[first, second]| first == second)
     }
 

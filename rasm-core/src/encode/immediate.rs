@@ -81,7 +81,12 @@ pub(super) fn operand_sized_width(form: Form, bits: Bits) -> u8 {
 }
 
 /// Appends the immediate operands of a form. `is4` is the number of the register that shares a byte with one.
-pub(super) fn push_all(request: &Request<'_>, form: Form, is4: Option<u8>, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn push_all(
+    request: &Request<'_>,
+    form: Form,
+    is4: Option<u8>,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     let bits = request.mode.bits;
     let mut last_byte = if let Some(number) = is4 { Some(number << 4) } else { None };
     let mut segment = None;

@@ -109,7 +109,9 @@ fn push_segment(request: &Request<'_>, segment: Register, encoded: &mut Encoded)
 fn settle_bnd(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<Option<Prefix>, PrefixError> {
     match (request.instruction.prefixes.repeat, form.has(Trait::Bnd)) {
         (None, true) if request.mode.default_bnd => Ok(Some(Prefix::Bnd)),
-        (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) => Err(PrefixError::RepeatIsBnd { prefix: prefix.name() }),
+        (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) => {
+            Err(PrefixError::RepeatIsBnd { prefix: prefix.name() })
+        }
         (Some(prefix @ (Prefix::Bnd | Prefix::NoBnd)), false) if !form.has(Trait::Relaxed) => {
             Err(PrefixError::NotABranch { prefix: prefix.name() })
         }

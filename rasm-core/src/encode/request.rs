@@ -39,7 +39,8 @@ impl<'a> Request<'a> {
             has_high_general: false,
         };
         if let Some(prefix) = instruction.prefixes.address_size {
-            request.address_bits = address::prefixed_bits(prefix, mode.bits).map_err(|error| error.at(instruction.pos))?;
+            request.address_bits =
+                address::prefixed_bits(prefix, mode.bits).map_err(|error| error.at(instruction.pos))?;
         }
         let mut index = 0;
         while index < instruction.operand_count {

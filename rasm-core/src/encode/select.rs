@@ -169,7 +169,8 @@ fn check_scheme(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
 
 /// REX2 reaches the first two opcode maps, except for rows of them that APX reserves.
 fn takes_rex2(form: Form) -> bool {
-    let is_reserved = matches!((form.map(), form.opcode() >> 4), (0, 0x4 | 0x7 | 0xA | 0xE) | (1, 0x3 | 0x8) | (2.., _));
+    let is_reserved =
+        matches!((form.map(), form.opcode() >> 4), (0, 0x4 | 0x7 | 0xA | 0xE) | (1, 0x3 | 0x8) | (2.., _));
     form.has(Trait::Rex2) || form.scheme() == Scheme::Legacy && !is_reserved && !form.has(Trait::NoRex2)
 }
 
@@ -184,7 +185,8 @@ pub(super) fn availability(request: &Request<'_>, form: Form) -> Result<(), Refu
     if !is_enabled && request.instruction.prefixes.scheme.is_none() {
         Err(Refusal::SchemeDisabled)
     } else if form.has(if let Bits::B64 = request.mode.bits { Trait::No64 } else { Trait::Only64 })
-        || form.has(Trait::Only16) && !matches!(request.mode.bits, Bits::B16) {
+        || form.has(Trait::Only16) && !matches!(request.mode.bits, Bits::B16)
+    {
         Err(Refusal::Mode)
     } else if form.level() as u8 > cpu.level as u8 {
         Err(Refusal::Level)

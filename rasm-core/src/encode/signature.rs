@@ -60,7 +60,9 @@ fn covers(general: Form, special: Form) -> bool {
             };
             general.marks() == special.marks()
                 && others
-                && [Class::Nothing, general.registers()].iter().any(|&class| [registers, registers.family()].contains(&class))
+                && [Class::Nothing, general.registers()]
+                    .iter()
+                    .any(|&class| [registers, registers.family()].contains(&class))
         })
 }
 

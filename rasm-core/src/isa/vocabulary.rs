@@ -54,14 +54,14 @@ impl Class {
     /// The class of all the registers that are like those of this class.
     pub fn family(self) -> Class {
         match self {
-        Class::Al | Class::Cl => Class::R8,
-        Class::Ax | Class::Cx | Class::Dx => Class::R16,
-        Class::Eax | Class::Ecx | Class::Edx | Class::R32ButEax => Class::R32,
-        Class::Rax | Class::Rcx => Class::R64,
-        Class::Es | Class::Cs | Class::Ss | Class::Ds | Class::Fs | Class::Gs => Class::Segment,
-        Class::St0 => Class::X87,
-        Class::Xmm0 => Class::Xmm,
-        _ => self,
+            Class::Al | Class::Cl => Class::R8,
+            Class::Ax | Class::Cx | Class::Dx => Class::R16,
+            Class::Eax | Class::Ecx | Class::Edx | Class::R32ButEax => Class::R32,
+            Class::Rax | Class::Rcx => Class::R64,
+            Class::Es | Class::Cs | Class::Ss | Class::Ds | Class::Fs | Class::Gs => Class::Segment,
+            Class::St0 => Class::X87,
+            Class::Xmm0 => Class::Xmm,
+            _ => self,
         }
     }
 }

@@ -90,7 +90,8 @@ impl Operand {
         };
         self.others = class;
         self.size = if bits.is_empty() { 0 } else { bytes(bits)? };
-        self.sizing = sizing.unwrap_or(if self.is_memory() && self.size > 0 { Sizing::Inferred } else { Sizing::Optional });
+        self.sizing =
+            sizing.unwrap_or(if self.is_memory() && self.size > 0 { Sizing::Inferred } else { Sizing::Optional });
         Ok(())
     }
 

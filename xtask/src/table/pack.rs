@@ -94,8 +94,9 @@ fn pack_form(row: &Row) -> [u8; form::LENGTH] {
     bytes[form::ADDRESS_WIDTH] = encoding.address_width as u8;
     bytes[form::LEVEL] = row.level as u8;
     // The scalar instructions that APX promotes to EVEX do not compress displacements.
-    let is_vector = row.operands.iter().any(|operand| matches!(operand.registers, Class::Xmm | Class::Ymm | Class::Zmm))
-        || memory.is_some_and(|memory| memory.others != Class::Memory);
+    let is_vector =
+        row.operands.iter().any(|operand| matches!(operand.registers, Class::Xmm | Class::Ymm | Class::Zmm))
+            || memory.is_some_and(|memory| memory.others != Class::Memory);
     let usual_scale = memory.filter(|_| is_vector).map_or(1, |memory| memory.size.max(1));
     bytes[form::DISPLACEMENT_SCALE] = encoding.displacement_scale.unwrap_or(usual_scale);
     bytes[form::ELEMENT] = memory.map_or(0, |memory| memory.element);

@@ -61,7 +61,8 @@ impl Row {
     }
 
     fn place_operands(&mut self) -> Result<()> {
-        let mut operands: Vec<&mut Operand> = self.operands.iter_mut().filter(|operand| operand.needs_place()).collect();
+        let mut operands: Vec<&mut Operand> =
+            self.operands.iter_mut().filter(|operand| operand.needs_place()).collect();
         let letters = match &self.encoding.places {
             Some(letters) => letters.clone(),
             None => usual_places(&self.encoding, &operands),
@@ -102,7 +103,8 @@ impl Row {
     fn check(&self) -> Result<()> {
         ensure!(self.operands.len() <= form::MOST_OPERANDS, "too many operands");
         ensure!(!self.operands.first().is_some_and(|first| first.optional), "the first operand cannot be left out");
-        let uses = |place| self.operands.iter().filter(|operand| !operand.is_immediate() && operand.role == place).count();
+        let uses =
+            |place| self.operands.iter().filter(|operand| !operand.is_immediate() && operand.role == place).count();
         let encoding = &self.encoding;
         ensure!(uses(place::RM) <= usize::from(encoding.mod_rm != ModRm::Absent), "there is no room in r/m");
         ensure!(uses(place::RM) + uses(place::REG) > 0 || encoding.mod_rm == ModRm::Absent, "ModR/M needs an operand");

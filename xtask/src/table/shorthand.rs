@@ -42,7 +42,10 @@ impl Shorthands {
 impl Set {
     fn substitute(&self, row: &str) -> impl Iterator<Item = String> {
         self.members.iter().map(move |member| {
-            self.variables.iter().zip(member).fold(row.to_owned(), |row, (variable, value)| row.replace(variable, value))
+            self.variables
+                .iter()
+                .zip(member)
+                .fold(row.to_owned(), |row, (variable, value)| row.replace(variable, value))
         })
     }
 }

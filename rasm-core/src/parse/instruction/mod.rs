@@ -97,7 +97,8 @@ fn set<T: Copy + PartialEq>(
 /// Parses the rest of the line after its prefixes.
 pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes) -> Result<InstructionSyntax, Problem> {
     const UNUSED: [OperandSyntax; MOST_OPERANDS] = [OperandSyntax::UNUSED; MOST_OPERANDS];
-    let mut syntax = InstructionSyntax { prefixes, mnemonic: None, pos: parser.pos(), operand_count: 0, operands: UNUSED };
+    let mut syntax =
+        InstructionSyntax { prefixes, mnemonic: None, pos: parser.pos(), operand_count: 0, operands: UNUSED };
     let mnemonic = match parser.word() {
         Word::Mnemonic(mnemonic) => mnemonic,
         _ if parser.is_at_end() => return Ok(syntax),

@@ -22,7 +22,8 @@ type Evaluate<'a> = &'a mut dyn FnMut(Expr) -> Result<Value, Problem>;
 impl InstructionSyntax {
     pub fn resolve(&self, evaluate: Evaluate<'_>, warnings: &mut Vec<Problem>) -> Result<Instruction, Problem> {
         const UNUSED: [Operand; MOST_OPERANDS] =
-            [Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) }; MOST_OPERANDS];
+            [Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) };
+                MOST_OPERANDS];
         let mut instruction = Instruction {
             prefixes: self.prefixes,
             mnemonic: self.mnemonic,
@@ -85,8 +86,14 @@ fn set_value(operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) 
 
 fn set_memory(operand: &mut Operand, syntax: &MemorySyntax, evaluate: Evaluate<'_>) -> Result<(), Problem> {
     let inner = evaluate(syntax.inner)?;
-    let mut memory =
-        Memory { base: None, index: None, scale: 0, displacement: inner.address, hint: inner.hint, style: syntax.style };
+    let mut memory = Memory {
+        base: None,
+        index: None,
+        scale: 0,
+        displacement: inner.address,
+        hint: inner.hint,
+        style: syntax.style,
+    };
     if let Some(outer) = syntax.outer {
         let outer = evaluate(outer)?;
         add_registers(&mut memory, &outer)?;
