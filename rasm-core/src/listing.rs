@@ -1,1 +1,134 @@
-//! The listing: each source line beside its offset and bytes.
+//! The listing: each source line beside its offset and its bytes, in NASM's columns.
+//!
+//! The preprocessor adds the lines. Bytes come much later, once the layout has settled, so the assembler keeps the
+//! [`RowId`] of each line that it reads.
+
+use std::fmt::Write;
+
+/// The columns for bytes in one row.
+const WIDTH: usize = 18;
+/// Reserved space up to this size is shown byte by byte.
+const LONGEST_SPELLED_RESERVATION: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RowId(u32);
+
+/// Something that a line put into a section.
+#[derive(Clone, Copy)]
+pub(crate) enum Contents<'a> {
+    Bytes(&'a [u8]),
+    /// The bytes of a field that the linker fills with an address.
+    Address(&'a [u8]),
+    /// The bytes of a field that the linker fills with a distance.
+    Distance(&'a [u8]),
+    Reserved(u64),
+    /// The bytes of an `incbin`, by their number.
+    File(u64),
+    /// All of the line's contents so far are there this many times.
+    Repeated(u64),
+}
+
+struct Row {
+    line: u32,
+    level: u32,
+    text: Vec<u8>,
+    /// The offset and the byte columns of the row, and of those that its bytes spill into.
+    cells: Vec<(u64, String)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    rows: Vec<Row>,
+    size: usize,
+    /// `[list -]` is in force.
+    is_off: bool,
+}
+
+impl Listing {
+    /// Adds a line that is `level` macros, loops and includes deep.
+    pub fn add_line(&mut self, line: u32, level: u32, text: Vec<u8>) {
+        if !self.is_off {
+            self.size += size_of::<Row>() + text.len();
+            self.rows.push(Row { line, level, text, cells: Vec::new() });
+        }
+    }
+
+    /// `[list +]` and `[list -]`
+    pub fn set_on(&mut self, is_on: bool) {
+        self.is_off = !is_on;
+    }
+
+    /// About how many bytes the lines take.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The row that shows the contents of the line just read. For a macro that is not listed, that is its call.
+    pub fn current_row(&self) -> Option<RowId> {
+        self.rows.len().checked_sub(1).filter(|_| !self.is_off).map(|index| RowId(index as u32))
+    }
+
+    /// Adds contents that start at `offset` in their section. A row's contents must come in order.
+    pub fn add_contents(&mut self, row: RowId, offset: u64, contents: Contents<'_>) {
+        let row = &mut self.rows[row.0 as usize];
+        let hexadecimal = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
+        match contents {
+            Contents::Bytes(bytes) => (offset..).zip(bytes).for_each(|(at, byte)| row.add(at, &hexadecimal(&[*byte]))),
+            Contents::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
+            Contents::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
+            Contents::Reserved(0) => {}
+            Contents::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
+            Contents::Reserved(size) => row.add(offset, &format!("<res {size:X}h>")),
+            Contents::File(size) => row.add(offset, &format!("<bin {size:X}h>")),
+            Contents::Repeated(count) => row.add(offset, &format!("<rep {count:X}h>")),
+        }
+    }
+
+    pub fn to_text(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        for row in &self.rows {
+            for index in 0..row.cells.len().max(1) {
+                text.extend(row.columns(index).bytes());
+                if index == 0 && !row.text.is_empty() {
+                    text.push(b' ');
+                    text.extend(&row.text);
+                }
+                text.push(b'\n');
+            }
+        }
+        text
+    }
+}
+
+impl Row {
+    /// Adds a piece that is never split between rows.
+    fn add(&mut self, offset: u64, piece: &str) {
+        match self.cells.last_mut() {
+            Some((_, cell)) if cell.len() + piece.len() <= WIDTH => cell.push_str(piece),
+            last => {
+                if let Some((_, cell)) = last {
+                    cell.push('-');
+                }
+                self.cells.push((offset, piece.into()));
+            }
+        }
+    }
+
+    /// All that precedes the source text in the row with the given cell.
+    fn columns(&self, index: usize) -> String {
+        let cell = self.cells.get(index).map(|(offset, cell)| format!("{:08X} {cell}", *offset as u32));
+        let mut columns = format!("{:6} {:28}", self.line, cell.unwrap_or_default());
+        match self.level {
+            0 if index > 0 => {}
+            0 => columns.push_str(if self.text.is_empty() { "     " } else { "    " }),
+            // Writing to a string cannot fail.
+            level => drop(write!(
+                columns,
+                "{:>4}{}",
+                format!("<{level}>"),
+                if index == 0 && self.text.is_empty() { " " } else { "" }
+            )),
+        }
+        columns
+    }
+}

@@ -49,6 +49,12 @@ impl Problem {
         Self::new(Level::Fatal, Box::new(cause))
     }
 
+    /// The same error, after which nothing more is read.
+    pub fn into_fatal(mut self) -> Self {
+        self.0.level = Level::Fatal;
+        self
+    }
+
     /// Blames the token at `pos`, unless a more precise place is known already.
     pub fn at(mut self, pos: Pos) -> Self {
         self.0.token.get_or_insert(pos);

@@ -75,7 +75,7 @@ const LONG: Nops = &[
 
 impl NopStyle {
     pub fn named(name: &[u8]) -> Option<NopStyle> {
-        Some(match name {
+        Some(match name.strip_prefix(b"$").unwrap_or(name) {
             b"nop" => NopStyle::Plain,
             b"generic" => NopStyle::Generic,
             b"k7" => NopStyle::K7,

@@ -3,8 +3,8 @@
 use super::{Kind, Names, Token};
 use crate::source::Pos;
 
-/// Appends the tokens of one line, up to its comment. `start` is the position of `text`.
-pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec<Token>) {
+/// Appends the tokens of one line, and gives the offset of its comment or its end. `start` is the position of `text`.
+pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec<Token>) -> usize {
     let length = text.len();
     let mut at = 0;
     let mut spaced = false;
@@ -28,6 +28,7 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
         spaced = false;
         at = end;
     }
+    at
 }
 
 #[inline(always)]
@@ -110,9 +111,13 @@ fn number(text: &[u8], mut at: usize) -> (Kind, usize) {
                 has_e = true;
                 true
             }
-            letter @ (b'p' | b'P' | b'.') => {
+            b'p' | b'P' => {
                 is_float = true;
-                letter != b'.'
+                true
+            }
+            b'.' if !starts_local_name(peek(text, at + 1), is_hex) => {
+                is_float = true;
+                false
             }
             b'h' | b'H' | b'x' | b'X' => {
                 is_hex = true;
@@ -127,6 +132,13 @@ fn number(text: &[u8], mut at: usize) -> (Kind, usize) {
             at += 1;
         }
     }
+}
+
+/// Whether the letter after a number's point shows that the point starts a name, as in `1.nolist`.
+fn starts_local_name(letter: u8, is_hex: bool) -> bool {
+    letter.is_ascii_alphabetic()
+        && !matches!(letter, b'e' | b'E' | b'p' | b'P')
+        && !(is_hex && letter.is_ascii_hexdigit())
 }
 
 /// A string with no closing quote runs to the end of the line. Whoever wants its contents gets the error.

@@ -89,4 +89,8 @@ pub(crate) enum Kind {
     OwnName,
     /// `%*?` or `%*??`
     OwnSingleLineName,
+    /// `%1` and so on in a multi-line macro's stored body. In place of a name it has the argument's index.
+    Argument,
+    /// A parameter in a single-line macro's stored body. In place of a position it has the parameter's index.
+    Placeholder,
 }

@@ -1,11 +1,17 @@
 //! Source files, positions in them, and the chain of includes and macro calls that led to a line.
 
+mod lines;
+mod locate;
+
 use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Frame, FrameKind, Span};
-use crate::lex::{Name, Names};
+pub(crate) use lines::{LogicalLine, is_utf16};
+
+use crate::lex::Name;
 
 /// A byte of some file. The files of an assembly lie end to end in one range of positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +21,7 @@ pub(crate) struct Pos(pub u32);
 pub(crate) struct FileId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TraceId(std::num::NonZeroU32);
+pub(crate) struct TraceId(NonZeroU32);
 
 /// Where a line came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,22 +32,43 @@ pub(crate) struct Origin {
 }
 
 /// One step on the way to a line.
+#[derive(Clone, Copy)]
 pub(crate) struct Trace {
     pub step: Step,
     /// The line that took the step.
     pub from: Origin,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Step {
     Include,
     Macro(Name),
+    /// A call of a `.nolist` macro, whose lines debug information ascribes to the call.
+    UnlistedMacro(Name),
 }
 
 pub(crate) struct File {
     pub path: Arc<Path>,
-    pub text: Arc<[u8]>,
+    /// The bytes as they were saved, so that a position is also an offset for whoever supplied them.
+    pub text: Box<[u8]>,
     pub start: Pos,
+    /// The text is rasm's own, and diagnostics never point into it.
+    pub is_built_in: bool,
     line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    /// The offset of the first line, after any byte order mark.
+    pub fn first_line(&self) -> usize {
+        lines::first_line(&self.text)
+    }
+}
+
+/// What a `%line` directive says about itself. Each later line adds `increment`.
+pub(crate) struct Renumbering {
+    pub path: Arc<Path>,
+    pub line: i64,
+    pub increment: i64,
 }
 
 /// Every file and trace of one assembly.
@@ -49,49 +76,49 @@ pub(crate) struct File {
 pub(crate) struct Sources {
     files: Vec<File>,
     traces: Vec<Trace>,
+    renumberings: BTreeMap<Pos, Renumbering>,
+    /// The file that each name in an `%include` led to, so that it is read once.
+    pub included: HashMap<Vec<u8>, FileId>,
 }
 
 impl Sources {
+    /// The most bytes that all files together may have, since positions have 32 bits.
+    pub const CAPACITY: u64 = 1 << 31;
+
     pub fn add(&mut self, path: &Path, text: &[u8]) -> FileId {
-        let start = self.files.last().map_or(0, |last| last.start.0 + last.text.len() as u32 + 1);
-        self.files.push(File { path: path.into(), text: text.into(), start: Pos(start), line_starts: OnceCell::new() });
+        let start = Pos(self.size() as u32);
+        let line_starts = OnceCell::new();
+        self.files.push(File { path: path.into(), text: text.into(), start, is_built_in: false, line_starts });
         FileId(self.files.len() as u32 - 1)
     }
 
+    pub fn add_built_in(&mut self, text: &str) -> FileId {
+        let id = self.add(Path::new("<built-in>"), text.as_bytes());
+        self.files[id.0 as usize].is_built_in = true;
+        id
+    }
+
+    /// How many positions the files take.
+    pub fn size(&self) -> u64 {
+        self.files.last().map_or(0, |last| u64::from(last.start.0) + last.text.len() as u64 + 1)
+    }
+
+    #[inline(always)]
     pub fn file(&self, id: FileId) -> &File {
-        &self.files[id.0 as usize]
+        &(*self.files)[id.0 as usize]
     }
 
-    /// The file and line that debug information and relocations give for `origin`: the innermost line that
-    /// is not part of a `.nolist` or built-in macro.
-    pub fn line_of(&self, origin: Origin) -> (Arc<Path>, u32) {
-        let span = self.span(origin.pos);
-        (span.path, span.line)
+    pub fn add_trace(&mut self, trace: Trace) -> Option<TraceId> {
+        self.traces.push(trace);
+        u32::try_from(self.traces.len()).ok().and_then(NonZeroU32::new).map(TraceId)
     }
 
-    /// Where to point for a problem with the token at `token` on the line from `origin`, and the chain of macro
-    /// calls and includes that led there, innermost first.
-    pub fn locate(&self, origin: Origin, token: Option<Pos>, _names: &Names) -> (Span, Vec<Frame>) {
-        (self.span(token.unwrap_or(origin.pos)), Vec::new())
+    fn trace(&self, id: TraceId) -> Trace {
+        self.traces[id.0.get() as usize - 1]
     }
 
-    fn span(&self, pos: Pos) -> Span {
-        let file = &self.files[self.files.partition_point(|file| file.start <= pos) - 1];
-        let starts = file.line_starts.get_or_init(|| {
-            let breaks = file.text.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
-            std::iter::once(0).chain(breaks.map(|(at, _)| at as u32 + 1)).collect()
-        });
-        let offset = pos.0 - file.start.0;
-        let line = starts.partition_point(|&start| start <= offset);
-        let start = starts[line - 1] as usize;
-        let end = starts.get(line).map_or(file.text.len(), |&next| next as usize - 1);
-        let column = offset as usize - start;
-        Span {
-            path: file.path.clone(),
-            line: line as u32,
-            line_text: file.text[start..end].into(),
-            columns: column..column + 1,
-            offset: offset as usize,
-        }
+    /// Records the `%line` directive that ends at `pos`.
+    pub fn renumber(&mut self, pos: Pos, renumbering: Renumbering) {
+        self.renumberings.insert(pos, renumbering);
     }
 }

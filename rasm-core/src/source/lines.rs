@@ -1,0 +1,75 @@
+//! Splits a file into lines, however it was saved, and joins those that end in a backslash.
+
+use std::borrow::Cow;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+const CONTROL_Z: u8 = 0x1a;
+
+pub(super) fn first_line(text: &[u8]) -> usize {
+    if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
+/// Whether a file has UTF-16's byte order mark, or starts with ASCII in 16-bit units.
+pub(crate) fn is_utf16(text: &[u8]) -> bool {
+    matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..])
+}
+
+/// Where the line that `at` is on ends, and where the next starts. As in NASM, NUL and Ctrl-Z end a line too.
+pub(super) fn line_end(text: &[u8], mut at: usize) -> (usize, usize) {
+    let length = text.len();
+    while at < length {
+        match text[at] {
+            0x1b.. => at += 1,
+            b'\r' if at + 1 < length && text[at + 1] == b'\n' => return (at, at + 2),
+            b'\n' | b'\r' | 0 | CONTROL_Z => return (at, at + 1),
+            _ => at += 1,
+        }
+    }
+    (length, length)
+}
+
+/// Whether the line in `start..end` goes on in the next.
+#[inline(always)]
+pub(super) fn is_continued(text: &[u8], start: usize, end: usize) -> bool {
+    start < end && end < text.len() && text[end - 1] == b'\\' && matches!(text[end], b'\n' | b'\r')
+}
+
+/// A line with its continuations.
+pub(crate) struct LogicalLine<'a> {
+    pub text: Cow<'a, [u8]>,
+    /// For each continuation, where it starts in `text` and how much further from the line's start that is in the file.
+    pub continuations: Vec<(usize, usize)>,
+    /// The offset in the file of the line that follows.
+    pub next: usize,
+}
+
+impl<'a> LogicalLine<'a> {
+    pub fn read(file: &'a [u8], first: usize) -> Self {
+        let (mut end, next) = line_end(file, first);
+        let mut line = LogicalLine { text: Cow::Borrowed(&file[first..end]), continuations: Vec::new(), next };
+        let mut start = first;
+        while is_continued(file, start, end) {
+            let text = line.text.to_mut();
+            text.pop();
+            start = line.next;
+            (end, line.next) = line_end(file, start);
+            line.continuations.push((text.len(), start - first - text.len()));
+            text.extend_from_slice(&file[start..end]);
+        }
+        line
+    }
+
+    /// How far from the line's start the byte at `offset` of its text lies in the file.
+    pub fn distance(&self, offset: usize) -> usize {
+        let passed = self.continuations.partition_point(|&(start, _)| start <= offset);
+        offset + self.continuations[..passed].last().map_or(0, |&(_, shift)| shift)
+    }
+
+    /// Where the first continuation starts that holds code, but is lost in the comment at `comment`.
+    pub fn swallowed_code(&self, comment: usize) -> Option<usize> {
+        let ends = self.continuations.iter().skip(1).map(|next| next.0).chain([self.text.len()]);
+        let mut parts = self.continuations.iter().map(|part| part.0).zip(ends);
+        let is_code = |text: &[u8]| text.trim_ascii_start().first().is_some_and(|&first| first != b';');
+        parts.find(|&(start, end)| start > comment && is_code(&self.text[start..end])).map(|(start, _)| start)
+    }
+}
