@@ -64,9 +64,11 @@ pub enum FrameKind {
     Include,
     /// A call of the macro with this name.
     Macro(String),
+    /// The line of the macro with this name that used the offending argument.
+    Use(String),
 }
 
-/// An include or a macro call that led to a diagnostic's line.
+/// An include, a macro call or a macro's line that led to a diagnostic's line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
     pub(crate) kind: FrameKind,

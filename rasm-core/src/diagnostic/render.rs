@@ -74,11 +74,16 @@ impl Diagnostic {
             Severity::Warning => "warning",
             Severity::Error => "error",
         };
-        let calls = &self.frames[..self.frames.iter().take_while(|frame| frame.kind != FrameKind::Include).count()];
+        let in_file = self.frames.iter().take_while(|frame| frame.kind != FrameKind::Include);
+        let calls: Vec<&Frame> = in_file.filter(|frame| matches!(frame.kind, FrameKind::Macro(_))).collect();
         let blamed = calls.last().map(|call| &call.span).or(self.span.as_ref());
         let mut line = format!("{}{severity}: {}", blamed.map(prefix).unwrap_or_default(), printable(&self.message));
-        if let (Some(Frame { kind: FrameKind::Macro(name), .. }), Some(span)) = (calls.first(), &self.span) {
-            line += &format!(" (in macro `{}` at {})", printable(name), place(span));
+        match (self.frames.first(), &self.span) {
+            (Some(Frame { kind: FrameKind::Macro(name), .. }), Some(span))
+            | (Some(Frame { kind: FrameKind::Use(name), span }), _) => {
+                line += &format!(" (in macro `{}` at {})", printable(name), place(span));
+            }
+            _ => {}
         }
         if let Some(class) = self.class {
             line += &format!(" [-w+{}]", class.name());
@@ -89,11 +94,13 @@ impl Diagnostic {
 
 /// Both ends of a chain of frames, and a count of those between.
 fn chain(frames: &[&Frame], plural: &str) -> Vec<Element<'static>> {
-    let step = |frame: &&Frame| match &frame.kind {
-        FrameKind::Include => vec![note(&format!("included from {}", place(&frame.span)))],
-        FrameKind::Macro(name) => {
-            excerpt(&frame.span, AnnotationKind::Context, Some(format!("in this call of `{}`", printable(name))))
-        }
+    let step = |frame: &&Frame| {
+        let label = match &frame.kind {
+            FrameKind::Include => return vec![note(&format!("included from {}", place(&frame.span)))],
+            FrameKind::Macro(name) => format!("in this call of `{name}`"),
+            FrameKind::Use(name) => format!("`{name}` uses it here"),
+        };
+        excerpt(&frame.span, AnnotationKind::Context, Some(printable(&label)))
     };
     let hidden = frames.len().saturating_sub(2 * CHAIN_END);
     if hidden < 2 {

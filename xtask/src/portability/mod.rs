@@ -32,7 +32,7 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
         let manifest = format!("{folder}/Cargo.toml");
         let check = || cmd!(shell, "{cargo} check --quiet --locked --manifest-path {manifest}");
         check().arg("--no-default-features").run()?;
-        for feature in features(&shell.read_file(&manifest)?) {
+        for feature in features(&shell.read_file(&manifest)?).filter(|&feature| feature != "default") {
             check().args(["--no-default-features", "--features", feature]).run()?;
         }
         check().args(["--all-features", "--target", WINDOWS]).run()?;
