@@ -54,6 +54,8 @@ struct Row {
 formats! {
     Bin = "bin", "", "A flat binary", bin::MACROS, bin::Bin::default();
     Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, image::Image::default();
+    Ith = "ith", "ith", "A flat binary as Intel HEX", bin::MACROS, bin::Bin::as_text(bin::Records::Intel);
+    Srec = "srec", "srec", "A flat binary as Motorola S-records", bin::MACROS, bin::Bin::as_text(bin::Records::Motorola);
     #[cfg(feature = "objects")]
     Elf32 = "elf32", "o", "ELF for i386", elf::MACROS, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]

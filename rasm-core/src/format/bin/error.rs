@@ -21,6 +21,7 @@ causes! {
             "section `{name}` starts at {start:#x}, before the origin {origin:#x}",
         Overlap { first: String, end: u64, second: String, start: u64 } =>
             "section `{second}` starts at {start:#x}, but section `{first}` only ends at {end:#x}",
+        PastRecords { name: String } => "section `{name}` ends past the 4 GiB that this format can address",
         External { name: String } => "`{name}` is external, and a flat binary is never linked",
         Common { name: String } => "`{name}` is a common symbol, and a flat binary is never linked",
     }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod error;
+mod hex;
 mod map;
 mod place;
 
@@ -9,6 +10,7 @@ use std::collections::HashMap;
 
 use self::attributes::Attributes;
 use self::error::BinError;
+pub(super) use self::hex::Records;
 use self::map::MapRequest;
 pub(super) use self::place::Placement;
 use self::place::Placer;
@@ -36,6 +38,8 @@ pub(super) struct Bin {
     /// What `sectalign` asked of `.text` before it existed.
     early_alignment: Option<u64>,
     map: Option<MapRequest>,
+    /// The text to write instead of plain bytes.
+    records: Option<Records>,
 }
 
 /// The name of the label `section.<name>.<suffix>`.
@@ -44,6 +48,10 @@ fn section_label(name: &[u8], suffix: &str) -> Vec<u8> {
 }
 
 impl Bin {
+    pub fn as_text(records: Records) -> Self {
+        Bin { records: Some(records), ..Bin::default() }
+    }
+
     fn find_or_add(
         &mut self,
         name: &[u8],
@@ -224,7 +232,10 @@ impl Backend for Bin {
     }
 
     fn owns_pragma_namespace(&self, namespace: &str) -> bool {
-        namespace == "bin"
+        matches!(
+            (namespace, self.records),
+            ("bin", None) | ("ith", Some(Records::Intel)) | ("srec", Some(Records::Motorola))
+        )
     }
 
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
@@ -232,7 +243,11 @@ impl Backend for Bin {
         let Some(placement) = self.place(module, environment) else { return Output::default() };
         Bin::relocate(module, environment);
         refuse_linking(module, environment);
-        let bytes = concatenate(module, &placement, environment).unwrap_or_else(|(origin, problem)| {
+        let bytes = match self.records {
+            Some(records) => records.write(module, &placement),
+            None => concatenate(module, &placement, environment),
+        };
+        let bytes = bytes.unwrap_or_else(|(origin, problem)| {
             environment.report(origin, problem);
             Vec::new()
         });
