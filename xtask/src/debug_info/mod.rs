@@ -1,5 +1,96 @@
-//! Checks debug information with gdb and the LLVM tools.
+//! Holds the line information of rasm's objects against gdb and LLVM's readers.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+/// Lines of the inputs, each with the value that `eax` has when it is about to run.
+const STOPS: [(&str, u32, u32); 4] =
+    [("program.asm", 6, 1), ("included.inc", 3, 2), ("program.asm", 12, 4), ("program.asm", 17, 5)];
+
+struct Checker {
+    shell: Shell,
+    rasm: PathBuf,
+}
+
+pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
+    let shell = tools::shell()?;
+    shell.change_dir(tools::work_folder("debug-info")?);
+    shell.write_file("program.asm", include_str!("inputs/program.asm"))?;
+    shell.write_file("included.inc", include_str!("inputs/included.inc"))?;
+    let checker = Checker { shell, rasm: tools::rasm()? };
+    for format in ["elf32", "elf64", "elfx32", "macho32", "macho64"] {
+        checker.dwarf(format)?;
+    }
+    checker.step("elf32", "-m32")?;
+    checker.step("elf64", "-m64")?;
+    checker.codeview("win32", "x86")?;
+    checker.codeview("win64", "x64")
+}
+
+fn expect(output: &str, text: &str) -> Result<()> {
+    ensure!(output.contains(text), "expected `{text}` in:\n{output}");
+    Ok(())
+}
+
+impl Checker {
+    fn assemble(&self, format: &str) -> Result<String> {
+        let (rasm, object) = (&self.rasm, format!("{format}.o"));
+        let second = if format.starts_with("macho") { "__TEXT,__cold code" } else { ".cold exec" };
+        cmd!(self.shell, "{rasm} -g -f {format} -DSECOND_SECTION={second} program.asm -o {object}").quiet().run()?;
+        Ok(object)
+    }
+
+    fn dwarf(&self, format: &str) -> Result<()> {
+        let (dwarfdump, object) = (tools::program("llvm-dwarfdump", "llvm")?, self.assemble(format)?);
+        expect(&cmd!(self.shell, "{dwarfdump} --verify {object}").read()?, "No errors.")?;
+        let table = cmd!(self.shell, "{dwarfdump} --debug-line {object}").read()?;
+        let rows = table.lines().filter(|row| row.starts_with("0x"));
+        let lines: Vec<&str> = rows.filter_map(|row| row.split_whitespace().nth(1)).collect();
+        for (file, line, _) in STOPS {
+            expect(&table, file)?;
+            ensure!(lines.contains(&line.to_string().as_str()), "{format} has no row for {file}:{line}:\n{table}");
+        }
+        println!("{format}: llvm-dwarfdump accepts it");
+        Ok(())
+    }
+
+    /// Stops at each line in gdb, where `eax` shows that it is the right instruction.
+    fn step(&self, format: &str, mode: &str) -> Result<()> {
+        let (gcc, gdb) = (tools::program("gcc", "gcc-multilib")?, tools::program("gdb", "gdb")?);
+        let object = self.assemble(format)?;
+        cmd!(self.shell, "{gcc} {mode} -z noexecstack {object} -o {format}").quiet().run()?;
+        let breakpoints = STOPS.map(|(file, line, _)| format!("break {file}:{line}\n")).concat();
+        let stops =
+            STOPS.map(|(file, line, _)| format!("printf \"{file}:{line} has %d\\n\", $eax\ncontinue\n")).concat();
+        self.shell.write_file("script", format!("{breakpoints}run\n{stops}"))?;
+        let output = cmd!(self.shell, "{gdb} --batch --nx --command script {format}").ignore_stderr().read()?;
+        for (file, line, value) in STOPS {
+            expect(&output, &format!("at {file}:{line}\n"))?;
+            expect(&output, &format!("{file}:{line} has {value}\n"))?;
+        }
+        expect(&output, "the line after a long gap")?;
+        println!("{format}: gdb stops at each line");
+        Ok(())
+    }
+
+    /// Reads the object, and then the program database that a linker makes of it.
+    fn codeview(&self, format: &str, machine: &str) -> Result<()> {
+        let (readobj, pdbutil) = (tools::program("llvm-readobj", "llvm")?, tools::program("llvm-pdbutil", "llvm")?);
+        let (lld, object) = (tools::program("ld.lld", "lld")?, self.assemble(format)?);
+        let records = cmd!(self.shell, "{readobj} --codeview {object}").read()?;
+        let flags = "-flavor link /wx /debug /dll /noentry".split(' ');
+        cmd!(self.shell, "{lld} {flags...} /machine:{machine} {object} /out:{format}.dll").quiet().run()?;
+        let database = cmd!(self.shell, "{pdbutil} dump -l {format}.pdb").read()?;
+        for (file, line, _) in STOPS {
+            expect(&records, file)?;
+            expect(&records, &format!("LineNumberStart: {line}\n"))?;
+            expect(&database, &format!(" {line} 0000"))?;
+        }
+        println!("{format}: llvm-readobj and lld accept it");
+        Ok(())
+    }
 }

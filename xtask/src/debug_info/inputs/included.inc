@@ -1,0 +1,3 @@
+; The lines of a second file.
+
+    inc eax
