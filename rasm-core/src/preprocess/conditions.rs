@@ -21,8 +21,10 @@ enum Progress {
     Seeking,
     /// The current branch is taken.
     Taking,
-    /// No further branch will be: one was, or the test failed with an error, or all of it is left out.
+    /// No further branch will be: one was, or a test failed with an error.
     Passed,
+    /// All of it lies in a branch that is left out.
+    Ignored,
 }
 
 impl Progress {
@@ -54,7 +56,7 @@ impl Run<'_, '_> {
     /// Leaves a line out. If it opens a condition, its `%endif` must not close the current one.
     pub(super) fn pass_over(&mut self, directive: Option<Directive>, pos: Pos) {
         if let Some(Directive::If(_)) = directive {
-            self.pp.conditions.push(OpenCondition { progress: Progress::Passed, has_else: false, pos });
+            self.pp.conditions.push(OpenCondition { progress: Progress::Ignored, has_else: false, pos });
         }
     }
 
@@ -84,8 +86,11 @@ impl Run<'_, '_> {
     ) -> Outcome {
         self.require_open_condition(token)?;
         let OpenCondition { progress, has_else, pos } = *self.pp.conditions.top();
-        if has_else {
-            let class = if condition.is_some() { WarningClass::PpElseElif } else { WarningClass::PpElseElse };
+        if let Progress::Ignored = progress {
+return Ok(());
+}
+if has_else {
+let class = if condition.is_some() { WarningClass::PpElseElif } else { WarningClass::PpElseElse };
             self.warn(class, Warning::AfterElse { directive: self.show(token) }, token.pos);
         }
         let outcome = match (progress, condition) {
@@ -106,8 +111,10 @@ impl Run<'_, '_> {
     #[inline(always)]
     pub(super) fn end_condition(&mut self, token: Token, operands: &[Token]) -> Outcome {
         self.require_open_condition(token)?;
-        self.close_conditions(self.pp.conditions.len - 1);
+        if !matches!(self.pp.conditions.top().progress, Progress::Ignored) {
         self.ignore(operands);
+}
+self.close_conditions(self.pp.conditions.len - 1);
         Ok(())
     }
 

@@ -169,7 +169,7 @@ impl Run<'_, '_> {
             Directive::Elif(condition) => self.next_branch(Some(condition), token, operands, has_trailing_space),
             Directive::Else => self.next_branch(None, token, operands, false),
             Directive::EndIf => self.end_condition(token, operands),
-            Directive::Define(definer, case) => self.define(definer, case, operands),
+            Directive::Define(definer, case) => self.define(definer, case, operands, has_trailing_space),
             Directive::Undefine => self.undefine(operands, true),
             Directive::UndefineAlias => self.undefine(operands, false),
             Directive::Macro(case) => self.define_multi(line, case, false),

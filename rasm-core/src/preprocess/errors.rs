@@ -4,6 +4,8 @@ causes! {
     pub(super) enum Error {
         Utf16 => "the file is encoded as UTF-16",
         NonBreakingSpace => "this is a non-breaking space (U+00A0), not a space",
+        Hash => "a `#` at the start of a line must be followed by a line number",
+        BadLineNumber => "`%line` takes a line number, and then optionally `+increment` and a file's name",
         UnknownDirective { name: String } => "`{name}` is not a preprocessor directive",
         Stray { token: String } => "`{token}` has no meaning here",
         Expected { what: &'static str, found: String } => "expected {what}, found {found}",

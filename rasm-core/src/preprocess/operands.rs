@@ -103,6 +103,14 @@ impl Run<'_, '_> {
         }
     }
 
+    /// The contents of a lone string, or else the text of the tokens.
+    pub(super) fn contents_or_text(&mut self, tokens: &[Token]) -> Outcome<Vec<u8>> {
+        match tokens {
+            [Token { kind: Kind::String, .. }] => Ok(self.leading_string(tokens)?.0),
+            _ => self.text_of(tokens),
+        }
+    }
+
     /// A name that may or may not be in quotes.
     pub(super) fn word_or_string(&self, tokens: &[Token], what: &'static str) -> Outcome<Vec<u8>> {
         match tokens {

@@ -52,9 +52,13 @@ impl Run<'_, '_> {
             }
             let end = Pos(start.0 + line.distance(text.len()) as u32);
             let renumbering = renumbering(operands, text[0] == b'#', self.cx.sources.line_at(start).0);
-            let what = "a line number";
-            let renumbering = renumbering.ok_or_else(|| Problem::error(Error::Expected { what, found: "none".into() }));
-            self.cx.sources.renumber(end, renumbering?);
+            
+            match renumbering {
+ Some(renumbering) => self.cx.sources.renumber(end, renumbering),
+ None if self.pp.is_skipping => {}
+ None if text[0] == b'#' => return Err(Problem::error(Error::Hash).help("comments start with `;`, and the preprocessor's directives with `%`")),
+ None => return Err(Problem::error(Error::BadLineNumber)),
+}
             return self.charge(1);
         }
         if self.pp.is_skipping && !text.trim_ascii_start().starts_with(b"%") {

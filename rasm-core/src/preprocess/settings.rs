@@ -21,10 +21,7 @@ pub(super) struct Sorts {
 impl Run<'_, '_> {
     pub(super) fn message(&mut self, message: Message, directive: Token, operands: &[Token]) -> Outcome {
         let expanded = self.expanded(operands)?;
-        let text = match expanded.all() {
-            string @ [Token { kind: Kind::String, .. }] => self.leading_string(string)?.0,
-            tokens => self.text_of(tokens)?,
-        };
+        let text = self.contents_or_text(expanded.all())?;
         let cause = Error::User {
             text: if text.is_empty() { self.show(directive) } else { String::from_utf8_lossy(&text).into() },
         };
@@ -58,7 +55,7 @@ impl Run<'_, '_> {
             {
                 return self.switch(value).map(|on| self.pp.keeps_empty_arguments = on);
             }
-            [space, ..] if self.is_word(*space, "preproc") => return Ok(()),
+            [space, ..] if space.kind != Kind::Identifier || self.is_word(*space, "preproc") => return Ok(()),
             [space, rest @ ..] if self.is_word(*space, "limit") => {
                 self.set_limit(rest, space)?;
                 if !self.pp.is_text_only {

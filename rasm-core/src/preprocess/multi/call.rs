@@ -120,7 +120,7 @@ impl Run<'_, '_> {
     fn enabled_multi(&self, mut index: u32, name: Name) -> u32 {
         while index != NONE {
             let multi = &self.pp.multis[index as usize];
-            if multi.is_named(name) && (multi.active == 0 || multi.is_recursive) {
+            if multi.is_named(name) && multi.is_enabled() {
                 break;
             }
             index = multi.older;
@@ -128,14 +128,19 @@ impl Run<'_, '_> {
         index
     }
 
+    /// The macro that takes `count` arguments. If it is older than an enabled one, it may be disabled itself.
     fn overload(&mut self, name: Name, count: usize) -> Option<usize> {
         let newest = self.family(name).multi;
         let mut index = self.enabled_multi(newest, name);
-        while index != NONE && !self.pp.multis[index as usize].arity.takes(count) {
-            index = self.enabled_multi(self.pp.multis[index as usize].older, name);
+        while index != NONE {
+            let multi = &self.pp.multis[index as usize];
+            if multi.is_named(name) && multi.arity.takes(count) {
+                return Some(index as usize);
+            }
+            index = multi.older;
             self.pp.work += 1;
         }
-        if index == NONE { None } else { Some(index as usize) }
+        None
     }
 
     /// Picks the macro for a call with `written` arguments.
@@ -145,6 +150,7 @@ impl Run<'_, '_> {
     fn choose(&mut self, name: Token, written: usize, has_empty_last: bool, has_trailing_space: bool) -> Option<Match> {
         let is_legacy = !self.pp.keeps_empty_arguments;
         let found = match self.overload(name.name, written) {
+ Some(definition) if !self.pp.multis[definition].is_enabled() => return None,
             Some(definition) if is_legacy && has_empty_last => {
                 let Multi { arity, defaults, .. } = self.pp.multis[definition];
                 let has_default =
@@ -169,7 +175,7 @@ impl Run<'_, '_> {
             }
         };
         self.warn(class, warning, name.pos);
-        found
+        found.filter(|found| self.pp.multis[found.definition].is_enabled())
     }
 
     /// Adds the defaults for the parameters after the first `count`.

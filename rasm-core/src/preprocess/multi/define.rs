@@ -80,6 +80,8 @@ impl Run<'_, '_> {
         let has_surplus = defaults.len - first > optional;
         if has_surplus && arity.is_greedy && optional > 0 {
             absorb_rest(defaults, first + optional - 1, tokens, start);
+        } else if arity.is_greedy && optional == 0 {
+            defaults.len = first;
         }
         trim(defaults, first, tokens, start);
         let stored = Range::new(first, defaults.len);

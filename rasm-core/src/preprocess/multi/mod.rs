@@ -51,6 +51,12 @@ pub(super) struct Multi {
 
 impl Multi {
     #[inline(always)]
+    fn is_enabled(&self) -> bool {
+        self.active == 0 || self.is_recursive
+    }
+
+
+    #[inline(always)]
     fn is_named(&self, name: Name) -> bool {
         self.name.0 == name.0 || matches!(self.case, Case::Insensitive)
     }

@@ -16,7 +16,7 @@ use crate::source::Pos;
 type Template = Vec<(Option<Name>, Parameter)>;
 
 impl Run<'_, '_> {
-    pub(in crate::preprocess) fn define(&mut self, definer: Definer, case: Case, operands: &[Token]) -> Outcome {
+    pub(in crate::preprocess) fn define(&mut self, definer: Definer, case: Case, operands: &[Token], space: bool) -> Outcome {
         let (token, rest) = self.macro_name(operands)?;
         let name = self.resolve_context(token)?;
         let mut body = self.pp.take_spare();
@@ -38,17 +38,19 @@ impl Run<'_, '_> {
                     (Definer::Alias, _) => body.push(self.macro_name(text)?.0),
                     _ => body.buffer.extend(text),
                 }
+                body.space |= space;
             }
             Definer::Number => {
                 let value = self.expand_and_evaluate(rest)?;
                 self.push_signed(value, token.pos, &mut body);
             }
-            _ => self.string_directive(definer, rest, token.pos, &mut body)?,
+            _ => self.string_directive(definer, rest, space, token.pos, &mut body)?,
         }
         let meaning = if matches!(definer, Definer::Alias) { Meaning::Alias } else { Meaning::Body };
         let index = self.place_single(Token { name, ..token }, case, meaning, parameters)?;
         self.set_body(index, body.all());
         let length = body.buffer.len;
+self.pp.singles[index].space_follows = body.space && length > 0;
         self.pp.return_spare(body);
         self.charge(length / 8)
     }
@@ -66,7 +68,7 @@ impl Run<'_, '_> {
         let index = self.pp.singles.len();
         let older = std::mem::replace(&mut self.family(name).single, index as u32);
         let body = Buffer::default();
-        self.pp.singles.push(Single { name, case, meaning, parameters: None, body, active: 0, older });
+        self.pp.singles.push(Single { name, case, meaning, parameters: None, body, space_follows: false, active: 0, older });
         self.pp.stored_bytes += size_of::<Single>();
         index
     }
@@ -103,7 +105,7 @@ impl Run<'_, '_> {
             false => self.add_single(name, case, meaning),
         };
         let single = &mut self.pp.singles[index];
-        (single.name, single.meaning, single.parameters) = (name, meaning, parameters);
+        (single.name, single.meaning, single.parameters, single.space_follows) = (name, meaning, parameters, false);
         Ok(index)
     }
 
@@ -119,11 +121,9 @@ impl Run<'_, '_> {
         if (count == 0) != (old_count == 0) {
             let name = self.show(token);
             self.warn(WarningClass::PpMacroDefParamSingle, Warning::ParametersDiffer { name }, token.pos);
-        } else if count != old_count {
-            if count < old_count {
+        } else if count > old_count {
                 let name = self.show(token);
                 self.warn(WarningClass::PpMacroDefGreedySingle, Warning::GreedyShadowed { name }, token.pos);
-            }
             return false;
         }
         true

@@ -123,7 +123,7 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn lone_token(&mut self, index: u32, name: Token) -> Option<Token> {
         let single = &(*self.pp.singles)[index as usize];
-        if single.body.len != 1 || single.active > 0 || !matches!(single.parameters, None) {
+        if single.body.len != 1 || single.active > 0 || single.space_follows || !matches!(single.parameters, None) {
             return None;
         }
         let only = single.body[0];
@@ -162,6 +162,7 @@ impl Run<'_, '_> {
         }
         let single = &mut (*self.pp.singles)[invocation.single];
         single.active += 1;
+self.pp.expander.stack.top().spaced |= single.space_follows;
         let (body_left, floor) = (single.body.len, self.pp.expander.stack.len);
         let (argument, is_argument_spaced) = (Range { start: 0, end: 0 }, false);
         let expansion = Expansion { invocation, body_left, argument, is_argument_spaced, floor, comma_floor: floor };

@@ -130,9 +130,14 @@ impl Run<'_, '_> {
                 return self.list_numbers(function, arguments, pos, out);
             }
             Function::Map => return self.map(arguments, pos, out),
+            Function::Like(Definer::Quoted) => return self.string_directive(Definer::Quoted, first, false, pos, out),
             Function::Like(definer) => {
-                let separated = arguments.join(&self.token(Kind::Comma, b",", pos));
-                return self.string_directive(definer, &separated, pos, out);
+                let mut strings = Vec::new();
+                for argument in arguments {
+                    let contents = self.string_of(argument)?;
+                    strings.push(self.string(&contents, pos)?);
+                }
+                return self.string_directive(definer, &strings, false, pos, out);
             }
             _ => {
                 let contents = self.make_string(function, arguments)?;
@@ -180,8 +185,7 @@ impl Run<'_, '_> {
                 }
             }
             Function::Variable => {
-                let name = self.expand_argument(&arguments[0])?;
-                let name = self.word_or_string(name.all(), "a variable's name")?;
+                let name = self.string_of(&arguments[0])?;
                 contents = match (self.cx.variable(&name), arguments.get(1)) {
                     (None, Some(default)) => self.string_of(default)?,
                     (value, _) => value.unwrap_or_default(),
@@ -286,8 +290,7 @@ impl Run<'_, '_> {
     }
 
     fn value_of(&mut self, argument: &[Token]) -> Outcome<i64> {
-        let mut expanded = Tokens::default();
-        self.expand(argument, &mut expanded)?;
+        let expanded = self.expanded(argument)?;
         self.evaluate_all(expanded.all())
     }
 
@@ -298,8 +301,9 @@ impl Run<'_, '_> {
             .map_or(Ok(default), |argument| self.value_of(argument))
     }
 
+    /// The contents of an argument that is a string, or else its text.
     fn string_of(&mut self, argument: &[Token]) -> Outcome<Vec<u8>> {
-        let expanded = self.expand_argument(argument)?;
-        self.leading_string(expanded.all()).map(|(contents, _)| contents)
+        let expanded = self.expanded(argument)?;
+        self.contents_or_text(expanded.all())
     }
 }

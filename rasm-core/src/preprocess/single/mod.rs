@@ -24,6 +24,8 @@ pub(super) struct Single {
     /// Empty for a macro that is used without parentheses.
     parameters: Option<Rc<[Parameter]>>,
     body: Buffer<Token>,
+/// The body ends in white space, as when an empty argument came last.
+space_follows: bool,
     /// How many expansions of it are under way. While there is one, its name stands for itself.
     active: u32,
     /// The next older macro of the same family, or `NONE`.

@@ -50,6 +50,10 @@ const COMPUTED: &[(&str, Computed)] = &[
 const OPERATORS: &str = "float8 float16 float32 float64 float80m float80e float128l float128h infinity nan qnan snan \
     utf16 utf16le utf16be utf32 utf32le utf32be ilog2e ilog2w ilog2f ilog2c";
 
+fn is_operator(stem: &str) -> bool {
+OPERATORS.split(' ').any(|operator| operator.eq_ignore_ascii_case(stem))
+}
+
 /// A macro whose body depends on where it is used.
 #[derive(Clone, Copy)]
 pub(super) enum Computed {
@@ -113,12 +117,15 @@ impl Run<'_, '_> {
                 let stem = String::from_utf8_lossy(stem).to_ascii_uppercase();
                 if let Some((meaning, body)) = self.standard_single(&stem) {
                     self.add_standard(&format!("__?{stem}?__"), Case::Sensitive, meaning, &body);
+                } else if is_operator(&stem) {
+                    // It stands for itself, so that `%ifdef` can tell that the operator exists.
+                    self.add_standard(&format!("__?{stem}?__"), Case::Insensitive, Meaning::Body, "%?");
                 }
             }
             [b'_', b'_', stem @ .., b'_', b'_'] if !cleared.aliases => {
                 let stem = String::from_utf8_lossy(stem).into_owned();
                 let upper = stem.to_ascii_uppercase();
-                if OPERATORS.split(' ').any(|operator| operator == stem) {
+                if is_operator(&stem) {
                     self.add_standard(
                         &format!("__{stem}__"),
                         Case::Insensitive,
