@@ -18,6 +18,7 @@ causes! {
         NoSuchOverride { name: &'static str } => "there is no prefix for `{name}`",
         OperandSize { prefix: &'static str, size: u8 } => "`{prefix}` contradicts the {size}-bit operands",
         FieldSize { prefix: &'static str } => "`{prefix}` changes the size of the operand, but not of its encoded value",
+        AddressSizes { bits: &'static str } => "this instruction needs a {bits}-bit address size, and so is not the one written",
         AddressSize { prefix: &'static str } => "`{prefix}` contradicts the instruction's address size",
     }
 }
@@ -40,8 +41,9 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
     let mut waits = false;
     if let Some(form) = form {
         if let Scheme::Legacy = form.scheme() {
-            (operand_width, address_width) = (form.operand_width(), form.address_width());
+            operand_width = form.operand_width();
         }
+        address_width = form.address_width();
         waits = form.has(Trait::Wait);
     }
     if waits || matches!(prefixes.wait, Some(_)) {
@@ -63,10 +65,20 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
         Width::Dword => !matches!(bits, Bits::B32),
         _ => false,
     };
+    if form_switches_address_size != (request.address_bits as u8 != bits as u8) {
+        check_address_size(request, address_width, encoded);
+    }
     if form_switches_address_size || request.address_bits as u8 != bits as u8 {
         encoded.push(ADDRESS_SIZE);
     }
     Ok(())
+}
+
+/// Warns where one prefix sizes both a register and an address, as in `movdir64b eax, [rbx]`, and the two disagree.
+fn check_address_size(request: &Request<'_>, width: Width, encoded: &mut Encoded) {
+    if let Width::Word | Width::Dword | Width::Qword = width {
+        encoded.warn(WarningClass::Other, PrefixError::AddressSizes { bits: width.name() }, request.instruction.pos);
+    }
 }
 
 /// Appends the repeat, lock and segment prefixes.

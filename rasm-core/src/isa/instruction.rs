@@ -70,6 +70,13 @@ pub(crate) struct Memory {
     pub style: AddressStyle,
 }
 
+impl Memory {
+    /// An address that has no registers yet.
+    pub fn at(displacement: Address, hint: BaseHint, style: AddressStyle) -> Self {
+        Memory { base: None, index: None, scale: 0, displacement, hint, style }
+    }
+}
+
 /// The keywords inside an address's brackets.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AddressStyle {

@@ -50,6 +50,11 @@ impl Mnemonic {
         self.forms().iter().any(|form| form.slot(0).marks() & mark::COLON != 0)
     }
 
+    /// Whether an address needs no brackets, as in MASM's `lea eax, table`.
+    pub fn takes_bare_address(self) -> bool {
+        self.forms().get(0).has(Trait::BareAddress)
+    }
+
     #[inline(always)]
     pub fn forms(self) -> Forms {
         let entry = &MNEMONICS[self.0 as usize];

@@ -123,7 +123,7 @@ words! {
     /// A fact about a form. The table's README explains each.
     enum Trait {
         No64 = "no64", Only64 = "only64", Only16 = "only16", Recent = "recent", LateVex = "latevex",
-        Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib",
+        Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib", BareAddress = "address",
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
         Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour",
         Obsolete = "obsolete", Nop = "nop", Never = "never",

@@ -68,6 +68,7 @@ impl Operand {
         let named = |name: &str| Class::named(name.as_bytes()).filter(|&class| class != Class::Nothing);
         if let Some(class) = named(part).filter(|&class| class < Class::Memory) {
             self.registers = class;
+            self.sizing = sizing.unwrap_or(self.sizing);
             return Ok(());
         }
         let (class, bits) = if let Some(class) = named(part) {
@@ -80,7 +81,7 @@ impl Operand {
             let (name, bits) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(part.len()));
             match (name, named(name)) {
                 ("b", _) => return bytes(bits).map(|element| self.element = element),
-                (_, Some(class @ (Class::Mask | Class::Segment))) => {
+                (_, Some(class @ Class::Mask)) => {
                     self.registers = class;
                     return bytes(bits).map(|size| self.size = size);
                 }

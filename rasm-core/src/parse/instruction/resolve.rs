@@ -4,13 +4,13 @@ use super::InstructionSyntax;
 use super::operand::{MemorySyntax, Shape};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
-use crate::isa::{Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register};
+use crate::isa::{AddressStyle, mark, Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register};
 use crate::source::Pos;
 
 causes! {
     enum ValueError {
         RegisterArithmetic => "registers can be added and scaled only inside the brackets of an address",
-        SizeIgnored { register: &'static str } => "`{register}` has a size of its own, so the size keyword is ignored",
+        SizeIgnored { register: &'static str } => "`{register}` has a size of its own, so the keyword before it is ignored",
         TwoIndexes => "an address has room for one base register and one scaled index",
         TwoSymbols => "an address cannot be the sum of two labels",
         BadSplit => "an address with a comma is written `[base + displacement, index * scale]`",
@@ -38,8 +38,11 @@ impl InstructionSyntax {
             operand.pos = syntax.pos;
             let outcome = match &syntax.shape {
                 Shape::Unused => Ok(()),
-                Shape::Register(register) => set_register(operand, *register, warnings),
-                Shape::Expression(expression) => set_value(operand, &evaluate(*expression)?, warnings),
+                Shape::Register(register) => {
+set_register(operand, *register, warnings);
+Ok(())
+}
+                Shape::Expression(expression) => self.set_value(operand, &evaluate(*expression)?, warnings),
                 Shape::Memory(memory) => set_memory(operand, memory, evaluate),
             };
             if let Err(problem) = outcome {
@@ -49,35 +52,45 @@ impl InstructionSyntax {
         }
         Ok(instruction)
     }
-}
 
-fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
-    operand.kind = OperandKind::Register(register);
-    if operand.modifiers.size != 0
-        && let Some(size) = register.size()
-        && std::mem::take(&mut operand.modifiers.size) != size.bytes()
-    {
-        let cause = ValueError::SizeIgnored { register: register.name() };
-        warnings.push(Problem::warning(WarningClass::Regsize, cause).at(operand.pos));
+    fn set_value(&self, operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
+        operand.kind = match (value.registers[0], self.mnemonic) {
+            (Some(_), _) => return set_computed_register(operand, value, warnings),
+            (None, Some(mnemonic)) if mnemonic.takes_bare_address() => {
+                OperandKind::Memory(Memory::at(value.address, BaseHint::None, AddressStyle::PLAIN))
+            }
+            (None, _) => OperandKind::Immediate(value.address),
+        };
+        Ok(())
     }
-    Ok(())
 }
 
-fn set_value(operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
-    let register = match value.registers {
-        [None, _] => {
-            operand.kind = OperandKind::Immediate(value.address);
-            return Ok(());
+/// A general-purpose register has its own size, and no distance.
+fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) {
+    const DISTANCES: u8 = mark::SHORT | mark::NEAR | mark::FAR;
+    operand.kind = OperandKind::Register(register);
+    let modifiers = &mut operand.modifiers;
+    if modifiers.size | modifiers.marks != 0
+        && let Some(size) = register.size()
+    {
+        if modifiers.marks & DISTANCES != 0 || modifiers.size != 0 && modifiers.size != size.bytes() {
+            let cause = ValueError::SizeIgnored { register: register.name() };
+            warnings.push(Problem::warning(WarningClass::Regsize, cause).at(operand.pos));
         }
-        [Some(RegisterTerm { register, scale: 1 }), None] => Some(register),
-        _ => None,
-    };
-    // `zmm4+3` names a group of registers.
+        (modifiers.size, modifiers.marks) = (0, modifiers.marks & !DISTANCES);
+    }
+}
+
+/// Sets a register that an expression came to. `zmm4+3` names a group of registers.
+fn set_computed_register(operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
     let added = Address { certainty: Certainty::Known, ..value.address }.as_constant();
-    match (register, added) {
-        (Some(register), Some(added @ 0..=31)) if added == 0 || !register.is_general() => {
+    match (value.registers, added) {
+        ([Some(RegisterTerm { register, scale: 1 }), None], Some(added @ 0..=31))
+            if added == 0 || !register.is_general() =>
+        {
             operand.modifiers.group = added as u8;
-            set_register(operand, register, warnings)
+            set_register(operand, register, warnings);
+            Ok(())
         }
         _ => Err(Problem::error(ValueError::RegisterArithmetic)
             .help("write `[…]` around it to reach memory, or use `lea` to compute the sum")),
@@ -86,14 +99,7 @@ fn set_value(operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) 
 
 fn set_memory(operand: &mut Operand, syntax: &MemorySyntax, evaluate: Evaluate<'_>) -> Result<(), Problem> {
     let inner = evaluate(syntax.inner)?;
-    let mut memory = Memory {
-        base: None,
-        index: None,
-        scale: 0,
-        displacement: inner.address,
-        hint: inner.hint,
-        style: syntax.style,
-    };
+    let mut memory = Memory::at(inner.address, inner.hint, syntax.style);
     if let Some(outer) = syntax.outer {
         let outer = evaluate(outer)?;
         add_registers(&mut memory, &outer)?;
