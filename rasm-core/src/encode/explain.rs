@@ -1,9 +1,9 @@
 //! Says why no form of a mnemonic takes an instruction.
 
-use super::emit;
 use super::request::Request;
 use super::select::{self, Fit, Refusal};
 use super::signature::{self, describe, join};
+use super::{advice, emit};
 use crate::diagnostic::Problem;
 use crate::isa::{Bits, Class, Form, Level, Mnemonic, Operand, OperandKind, Size, Trait, mark};
 
@@ -78,6 +78,10 @@ impl Explainer<'_> {
     }
 
     fn with_forms(&self, problem: Problem) -> Problem {
+        let problem = match advice::for_operands(self.name, self.operands(), self.request.mode.bits) {
+            Some(advice) => problem.help(advice),
+            None => problem,
+        };
         problem.help(signature::list(self.mnemonic, self.request.mode.bits, |form| self.closeness(form)))
     }
 
@@ -142,9 +146,10 @@ impl Explainer<'_> {
         let is_memory = |operand: &Operand| matches!(operand.kind, OperandKind::Memory(_));
         let operand = self.operands().iter().position(is_memory).unwrap_or(operand);
         let problem = self.blame(operand, OperandError::SizeMissing { name: self.name });
+        let place = if is_memory(&self.operands()[operand]) { "the brackets" } else { "it" };
         match self.keywords(Refusal::SizeMissing(operand), operand)[..] {
             [] => self.with_forms(problem),
-            ref keywords => problem.help(format!("write {} before it", join(keywords, "or"))),
+            ref keywords => problem.help(format!("write {} before {place}", join(keywords, "or"))),
         }
     }
 

@@ -4,6 +4,7 @@
 //! When no form fits, `explain` looks again for the reason.
 
 mod address;
+mod advice;
 mod emit;
 mod explain;
 mod immediate;

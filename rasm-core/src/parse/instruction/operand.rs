@@ -115,8 +115,10 @@ impl ShapeParser<'_, '_> {
                 return self.parse_brackets(None);
             }
         }
+        // Brackets after `{dfv=…}` are the next operand.
+        let is_flag_set = self.parser.is_at(Kind::OpenBrace);
         let expression = self.parser.expression()?;
-        if self.parser.is_at(Kind::OpenBracket) {
+        if self.parser.is_at(Kind::OpenBracket) && !is_flag_set {
             self.parse_brackets(Some(expression))
         } else if is_memory {
             Ok(Shape::Memory(MemorySyntax { outer: None, inner: expression, index: None, style: self.style }))

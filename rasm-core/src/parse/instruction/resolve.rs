@@ -4,7 +4,7 @@ use super::InstructionSyntax;
 use super::operand::{MemorySyntax, Shape};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
-use crate::isa::{AddressStyle, mark, Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register};
+use crate::isa::{AddressStyle, Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register, mark};
 use crate::source::Pos;
 
 causes! {
@@ -39,9 +39,9 @@ impl InstructionSyntax {
             let outcome = match &syntax.shape {
                 Shape::Unused => Ok(()),
                 Shape::Register(register) => {
-set_register(operand, *register, warnings);
-Ok(())
-}
+                    set_register(operand, *register, warnings);
+                    Ok(())
+                }
                 Shape::Expression(expression) => self.set_value(operand, &evaluate(*expression)?, warnings),
                 Shape::Memory(memory) => set_memory(operand, memory, evaluate),
             };

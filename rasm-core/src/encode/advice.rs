@@ -1,0 +1,28 @@
+//! The usual way round each of the gaps in the instruction set that newcomers fall into.
+
+use crate::isa::{Bank, Bits, Operand, OperandKind, Register};
+
+/// Advice for operands that no form of `mnemonic` takes.
+pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> Option<String> {
+    use OperandKind::{Immediate, Register as Named};
+    const SHIFTS: [&str; 10] = ["shl", "shr", "sal", "sar", "rol", "ror", "rcl", "rcr", "shld", "shrd"];
+    let kinds: Vec<OperandKind> = operands.iter().map(|operand| operand.kind).collect();
+    Some(match (mnemonic, &kinds[..]) {
+        ("mov", [Named(segment @ Register { bank: Bank::Segment, .. }), Immediate(_) | Named(_)]) => {
+            format!("a segment register is loaded through another: `mov ax, …`, then `mov {}, ax`", segment.name())
+        }
+        (_, [_, .., Named(count)]) if SHIFTS.contains(&mnemonic) && count.name() != "cl" => {
+            "a count that is not a constant must be in `cl`".into()
+        }
+        ("mul" | "imul" | "div" | "idiv", [Immediate(_)]) => "put the number in a register first".into(),
+        ("mul" | "div" | "idiv", [_, _]) => "the other operand is always the accumulator: leave it out".into(),
+        ("push" | "pop" | "call" | "jmp", [Named(register)]) if bits == Bits::B64 && register.bank == Bank::Dword => {
+            format!("use `{}`", Register { bank: Bank::Qword, ..*register }.name())
+        }
+        ("movzx", [Named(Register { bank: Bank::Qword, .. }), Named(Register { bank: Bank::Dword, .. })]) => {
+            "a `mov` to a 32-bit register clears the upper half by itself".into()
+        }
+        ("in", [_, Named(_)]) | ("out", [Named(_), _]) => "the port is `dx` or a number below 256".into(),
+        _ => return None,
+    })
+}
