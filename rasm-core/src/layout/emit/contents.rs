@@ -129,11 +129,7 @@ impl Emitter<'_, '_> {
                 let (offset, to_end) = (i64::from(field.offset), length as i64 - i64::from(field.offset));
                 let slot =
                     Slot { section, offset: setting.offset + offset, width: field.width, kind: field.kind, to_end };
-                self.fill(
-                    &slot,
-                    &field.address,
-                    (field.kind == RelocationKind::Relative).then_some(instruction.mode.bits),
-                );
+                self.fill(&slot, &field.address, field.is_branch.then_some(instruction.mode.bits));
             }
             if copy == 0 && length * (copies - 1) > self.cx.limits.get(Limit::Bytes) {
                 self.claim(length * (copies - 1), VALUES);
