@@ -22,7 +22,8 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     shell.write_file("program.asm", include_str!("inputs/program.asm"))?;
     shell.write_file("included.inc", include_str!("inputs/included.inc"))?;
     let checker = Checker { shell, rasm: tools::rasm()? };
-    for format in ["elf32", "elf64", "elfx32", "macho32", "macho64"] {
+    // LLVM cannot apply the relocations of x32.
+    for format in ["elf32", "elf64", "macho32", "macho64"] {
         checker.dwarf(format)?;
     }
     checker.step("elf32", "-m32")?;

@@ -23,7 +23,7 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     linker.elf("elf32", "-m32")?;
     linker.elf("elf64", "-m64")?;
     linker.windows()?;
-    linker.link_only("elfx32", "ld", "binutils", &["-m", "elf32_x86_64", "-e", "calls", "-o", "x32"])?;
+    linker.link_only("elfx32", "ld", "binutils", &["-melf32_x86_64", "-znoexecstack", "-e", "calls", "-o", "x32"])?;
     let safe_handlers = ["-flavor", "link", "/safeseh", "/entry:calls", "/subsystem:console", "/out:win32.exe"];
     linker.link_only("win32", "ld.lld", "lld", &safe_handlers)?;
     linker.macos()

@@ -59,8 +59,7 @@ extern twice, from_c
 section .text
 calls:
 %if __?BITS?__ == 64
-    mov edi, 21
-    mov ecx, edi
+    mov %cond(family == 'win', ecx, edi), 21
     jmp twice PLT
 %else
     push ebx
