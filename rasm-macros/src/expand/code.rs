@@ -62,9 +62,11 @@ impl<'a> Expansion<'a> {
             }
         }
 
-        let mut bytes = Literal::byte_string(&bytes).to_string();
+        let (length, mut bytes) = (bytes.len(), Literal::byte_string(&bytes).to_string());
         if !patches.is_empty() {
-            bytes = format!("&{SUPPORT}::patch(*{bytes}, &[{patches}])");
+            let item = format!("const __RASM_BYTES: [u8; {length}] = {SUPPORT}::patch(*{bytes}, &[{patches}]);");
+            self.items.extend([parse(&item)]);
+            bytes = "&__RASM_BYTES".into();
         }
         let origin = option(self.program.origin);
         self.items.extend([parse(&format!(

@@ -1,6 +1,6 @@
 //! Rust values in assembly. The assembler sees each as an `extern`, whose fields the expansion fills in.
 
-use proc_macro::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
 use super::{flatten, is_mark};
 use crate::report::Reports;
@@ -42,7 +42,7 @@ impl Operand {
         reports: &mut Reports,
     ) -> Self {
         let value = match kind {
-            OperandKind::Const => value.to_vec(),
+            OperandKind::Const => with_visible_groups(value),
             OperandKind::Sym => flatten(value),
         };
         if kind == OperandKind::Sym && !is_path(&value) {
@@ -89,6 +89,19 @@ impl Operand {
 pub fn spelling(name: &Ident) -> String {
     let name = name.to_string();
     name.strip_prefix("r#").map(String::from).unwrap_or(name)
+}
+
+/// rustc forgets the invisible group around a `macro_rules!` argument once a macro has looked at it, which would turn
+/// `$sum * 2` into `a + b * 2`. Inner groups are passed on unopened, and keep theirs.
+fn with_visible_groups(trees: &[TokenTree]) -> Vec<TokenTree> {
+    let starts_path = |index: usize| trees.get(index + 1).is_some_and(|next| is_mark(next, ':'));
+    let reveal = |(index, tree): (usize, &TokenTree)| match tree {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None && trees.len() > 1 && !starts_path(index) => {
+            Group::new(Delimiter::Parenthesis, group.stream()).into()
+        }
+        _ => tree.clone(),
+    };
+    trees.iter().enumerate().map(reveal).collect()
 }
 
 /// Generic arguments are left for rustc to check.

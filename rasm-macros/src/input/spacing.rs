@@ -54,7 +54,7 @@ pub fn separations(items: &[Written], extent: Span, templates: &mut Templates) -
     for index in 1..items.len() {
         let (before, item) = (&items[index - 1], &items[index]);
         let is_inside = start <= item.start && item.end <= end;
-        result[index] = if !before.is_placed || !item.is_placed {
+        result[index] = if !before.is_placed || !item.is_placed || before.start == item.start {
             guess(&items[..=index])
         } else if let Some(separation) = reader.as_mut().and_then(|reader| reader.between(before, item)) {
             separation

@@ -63,7 +63,7 @@ impl Reader<'_> {
         let (file, item_file) = (self.templates.file(before.span)?, self.templates.file(item.span)?);
         let (from, to) = (file.offset(before.end)?, item_file.offset(item.start)?);
         let (lead, rest) = item_file.text.split_at(to);
-        if !rest.starts_with(&item.spelling) {
+        if !rest.starts_with(&item.spelling) && !rest.starts_with('$') {
             return None;
         }
         let gap = Gap::scan(&file.text[from..], to.checked_sub(from).filter(|_| Rc::ptr_eq(&file, &item_file)));

@@ -199,7 +199,9 @@ fn written(tree: &TokenTree) -> Written {
     let is_placed = match tree {
         TokenTree::Group(_) => start < end,
         _ if start.0 != end.0 => spelling.contains('\n'),
-        _ => end.1 == start.1 + spelling.len() || end.1 == start.1 + tree.to_string().chars().count(),
+        _ if end.1 == start.1 + spelling.len() || end.1 == start.1 + tree.to_string().chars().count() => true,
+        // A `tt` argument that is used a second time has the position of its hole.
+        _ => span.source_text().is_some_and(|text| text.starts_with('$')),
     };
     Written { spelling, span, start, end, is_placed, is_joint }
 }
