@@ -1,5 +1,6 @@
 //! The builder, and the three things that it makes: objects, a library and a flat binary.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rasm_core::Format;
@@ -88,6 +89,15 @@ impl Build {
             Some(value) => self.flag(&format!("-D{name}={value}")),
             None => self.flag(&format!("-D{name}")),
         }
+    }
+
+    /// Defines a single-line macro as a Rust value, such as a size or an offset.
+    ///
+    /// ```no_run
+    /// rasm_build::Build::new().file("context.asm").define_value("SLOT_SIZE", size_of::<u64>()).compile("context");
+    /// ```
+    pub fn define_value(&mut self, name: &str, value: impl Display) -> &mut Self {
+        self.flag(&format!("-D{name}={value}"))
     }
 
     /// Adds one argument of NASM's command line, such as `-O1`, `-w+all` or `-Pconfig.inc`.

@@ -1,5 +1,123 @@
-//! Builds published crates through the stand-in for nasm-rs.
+//! Builds published crates, unmodified, with only the `[patch]` for nasm-rs and no nasm on `PATH`, and runs them.
+//!
+//! `--quick` builds only rav1e, and only with the dev profile.
 
-pub fn run(_arguments: &mut lexopt::Parser) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not built yet")
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use lexopt::{Arg, Parser};
+use object::{Object, ObjectSymbol};
+use xshell::{Shell, cmd};
+
+use crate::{newcomer, scratch, tools};
+
+/// A program that uses a published crate.
+struct Program {
+    name: &'static str,
+    requirement: &'static str,
+    source: &'static str,
+    /// A function that is written in assembly. openh264 builds without its assembly if assembling fails.
+    symbol: &'static str,
+}
+
+const RAV1E: Program = Program {
+    name: "rav1e",
+    requirement: r#"{ version = "=0.8.1", default-features = false, features = ["asm"] }"#,
+    source: include_str!("programs/rav1e.rs"),
+    symbol: "rav1e_avg_8bpc_avx2",
+};
+const RAV1D: Program = Program {
+    name: "rav1d",
+    requirement: r#""=1.1.0""#,
+    source: include_str!("programs/rav1d.rs"),
+    symbol: "dav1d_avg_8bpc_avx2",
+};
+const OPENH264: Program = Program {
+    name: "openh264",
+    requirement: r#""=0.9.9""#,
+    source: include_str!("programs/openh264.rs"),
+    symbol: "WelsSampleSad16x16_sse2",
+};
+
+const BIT_DEPTHS: [&str; 2] = ["8", "10"];
+
+pub fn run(arguments: &mut Parser) -> Result<()> {
+    let quick = match arguments.next()? {
+        Some(Arg::Long("quick")) => true,
+        Some(other) => return Err(other.unexpected().into()),
+        None => false,
+    };
+    let folder = tools::work_folder("crates")?;
+    let shell = tools::shell()?;
+    let reference = build_with_nasm(&RAV1E, &folder)?;
+    let clips = BIT_DEPTHS.iter().map(|depth| encode(&shell, &reference, depth)).collect::<Result<Vec<_>>>()?;
+
+    for profile in if quick { &["dev"][..] } else { &["dev", "release"] } {
+        let encoder = build_with_rasm(&RAV1E, profile, &folder)?;
+        for (depth, expected) in BIT_DEPTHS.iter().zip(&clips) {
+            let clip = fs::read(encode(&shell, &encoder, depth)?)?;
+            ensure!(clip == fs::read(expected)?, "rav1e's {depth}-bit clip differs from that of its build with NASM");
+            println!("  the {depth}-bit clip has the same {} bytes as with NASM", clip.len());
+        }
+        if quick {
+            continue;
+        }
+        let decoder = build_with_rasm(&RAV1D, profile, &folder)?;
+        for (depth, clip) in BIT_DEPTHS.iter().zip(&clips) {
+            let luma = cmd!(shell, "{decoder} {clip}").output()?.stdout;
+            ensure!(luma == fs::read(clip.with_extension("luma"))?, "rav1d decodes the {depth}-bit clip wrongly");
+            println!("  the {depth}-bit clip decodes to the {} bytes of luma that its encoder had", luma.len());
+        }
+        let codec = build_with_rasm(&OPENH264, profile, &folder)?;
+        cmd!(shell, "{codec}").quiet().run()?;
+        println!("  a clip survives a round trip");
+    }
+    Ok(())
+}
+
+/// Returns the path of the clip. Its luma lies beside it.
+fn encode(shell: &Shell, encoder: &Path, depth: &str) -> Result<PathBuf> {
+    let clip = encoder.with_file_name(format!("{depth}-bit.clip"));
+    let luma = clip.with_extension("luma");
+    cmd!(shell, "{encoder} {depth} {clip} {luma}").quiet().run()?;
+    Ok(clip)
+}
+
+fn build_with_nasm(program: &Program, folder: &Path) -> Result<PathBuf> {
+    // Debug information would only make the reference slower to build.
+    let tables = format!("[profile.dev.package.{}]\ndebug = false\n", program.name);
+    let shell = create(program, &tables, folder, "nasm")?;
+    shell.set_var("NASM", tools::nasm()?);
+    build(&shell, program, "dev", "NASM")
+}
+
+fn build_with_rasm(program: &Program, profile: &str, folder: &Path) -> Result<PathBuf> {
+    let tables = format!("[patch.crates-io]\n{}", scratch::path_dependency("nasm-rs", "rasm-build/nasm-rs"));
+    let shell = create(program, &tables, folder, "rasm")?;
+    newcomer::hide_nasm(&shell, folder)?;
+    build(&shell, program, profile, "rasm")
+}
+
+fn create(program: &Program, tables: &str, folder: &Path, assembler: &str) -> Result<Shell> {
+    let Program { name, requirement, source, .. } = program;
+    let tables = format!("[dependencies]\n{name} = {requirement}\n\n{tables}");
+    let shell = scratch::create(&folder.join(format!("{name}-{assembler}")), &tables, &[("src/main.rs", source)])?;
+    shell.set_var("CARGO_TARGET_DIR", folder.join("target"));
+    Ok(shell)
+}
+
+fn build(shell: &Shell, program: &Program, profile: &str, assembler: &str) -> Result<PathBuf> {
+    let Program { name, symbol, .. } = program;
+    let start = Instant::now();
+    cmd!(shell, "cargo build --quiet --profile {profile}").quiet().run()?;
+    // The crates share a target folder, where the next build replaces this program.
+    let built = Path::new(&shell.var("CARGO_TARGET_DIR")?).join(profile.replace("dev", "debug")).join("scratch");
+    let executable = shell.current_dir().join(name);
+    fs::copy(built, &executable)?;
+    let has_assembly = object::File::parse(&*fs::read(&executable)?)?.symbols().any(|found| found.name() == Ok(symbol));
+    ensure!(has_assembly, "{name} was built without its assembly: `{symbol}` is missing");
+    println!("{name}, {profile} profile, with {assembler}: built in {} s", start.elapsed().as_secs());
+    Ok(executable)
 }

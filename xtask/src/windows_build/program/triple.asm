@@ -1,0 +1,4 @@
+global triple
+triple:
+    lea eax, [rcx * 3]
+    ret
