@@ -35,9 +35,11 @@ pub(super) fn explain(request: &Request<'_>, mnemonic: Mnemonic) -> Problem {
     let misses: Vec<(Refusal, Form)> = candidates.filter_map(|form| Some((refusal(request, form)?, form))).collect();
     let explainer = Explainer { request, mnemonic, name: mnemonic.name(), misses };
     // The first of the nearest misses; a form from NASM 3 is rarely the one meant.
-    let nearest = explainer.misses.iter().rev().max_by_key(|(refusal, form)| {
-        (!form.has(Trait::Recent) || request.has_high_general || request.has_prefixes, *refusal)
-    });
+    let nearest = explainer
+        .misses
+        .iter()
+        .rev()
+        .max_by_key(|(refusal, form)| (!form.has(Trait::Recent) || request.asks_for_apx(), *refusal));
     match nearest {
         Some(&(refusal, form)) => explainer.near_miss(refusal, form),
         None => explainer.wrong_classes(),
@@ -47,7 +49,7 @@ pub(super) fn explain(request: &Request<'_>, mnemonic: Mnemonic) -> Problem {
 
 fn refusal(request: &Request<'_>, form: Form) -> Option<Refusal> {
     match (select::fit(request, form), select::availability(request, form)) {
-        (Err(Refusal::NotOptimizing), _) | (Ok(Fit::Exact), Ok(())) => None,
+        (Err(Refusal::NotOffered), _) | (Ok(Fit::Exact), Ok(())) => None,
         (Ok(_) | Err(Refusal::SizeMissing(_)), Err(refusal)) | (Err(refusal), _) => Some(refusal),
         (Ok(Fit::Inferring(operand)), Ok(())) => Some(Refusal::SizeMissing(operand)),
     }
@@ -89,7 +91,7 @@ impl Explainer<'_> {
         let name = self.name;
         let decorator = |operand, what| self.with_forms(self.blame(operand, OperandError::Decorator { name, what }));
         match refusal {
-            Refusal::NotOptimizing => self.wrong_classes(),
+            Refusal::NotOffered => self.wrong_classes(),
             Refusal::Keyword(operand) => self.with_forms(self.blame(operand, self.keyword_error(operand, form))),
             Refusal::Size(operand) => self.wrong_size(operand),
             Refusal::Group(operand) => decorator(operand, "this register group"),
@@ -143,10 +145,9 @@ impl Explainer<'_> {
     }
 
     fn missing_size(&self, operand: usize) -> Problem {
-        let is_memory = |operand: &Operand| matches!(operand.kind, OperandKind::Memory(_));
-        let operand = self.operands().iter().position(is_memory).unwrap_or(operand);
+        let operand = self.operands().iter().position(Operand::is_memory).unwrap_or(operand);
         let problem = self.blame(operand, OperandError::SizeMissing { name: self.name });
-        let place = if is_memory(&self.operands()[operand]) { "the brackets" } else { "it" };
+        let place = if self.operands()[operand].is_memory() { "the brackets" } else { "it" };
         match self.keywords(Refusal::SizeMissing(operand), operand)[..] {
             [] => self.with_forms(problem),
             ref keywords => problem.help(format!("write {} before {place}", join(keywords, "or"))),
@@ -174,8 +175,7 @@ impl Explainer<'_> {
             OperandKind::Register(register) => Some((register.name(), u32::from(register.size()?.bytes()) * 8)),
             _ => None,
         };
-        let is_memory = |operand: &&Operand| matches!(operand.kind, OperandKind::Memory(_));
-        if let Some(second) = operands.iter().filter(is_memory).nth(1) {
+        if let Some(second) = operands.iter().filter(|operand| operand.is_memory()).nth(1) {
             let problem = Problem::error(OperandError::TwoMemories { name }).at(second.pos);
             return problem.help("load one of them into a register first");
         }

@@ -3,7 +3,7 @@
 use super::Encoded;
 use super::request::Request;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::isa::{Bits, Form, Immediate, OperandKind, Prefix, Register, Scheme, Trait, Width};
+use crate::isa::{Bits, Form, Immediate, Prefix, Register, Scheme, Trait, Width};
 
 causes! {
     enum PrefixError {
@@ -76,7 +76,7 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
 
 /// Warns where one prefix sizes both a register and an address, as in `movdir64b eax, [rbx]`, and the two disagree.
 fn check_address_size(request: &Request<'_>, width: Width, encoded: &mut Encoded) {
-    if let Width::Word | Width::Dword | Width::Qword = width {
+    if matches!(width, Width::Word | Width::Dword | Width::Qword) && request.instruction.has_memory() {
         encoded.warn(WarningClass::Other, PrefixError::AddressSizes { bits: width.name() }, request.instruction.pos);
     }
 }
@@ -121,7 +121,7 @@ fn push_segment(request: &Request<'_>, segment: Register, encoded: &mut Encoded)
 fn settle_bnd(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<Option<Prefix>, PrefixError> {
     match (request.instruction.prefixes.repeat, form.has(Trait::Bnd)) {
         (None, true) if request.mode.default_bnd => Ok(Some(Prefix::Bnd)),
-        (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) => {
+        (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) if !form.has(Trait::Relaxed) => {
             Err(PrefixError::RepeatIsBnd { prefix: prefix.name() })
         }
         (Some(prefix @ (Prefix::Bnd | Prefix::NoBnd)), false) if !form.has(Trait::Relaxed) => {
@@ -137,8 +137,7 @@ fn settle_bnd(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Resul
 
 fn check_lock(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
     let instruction = request.instruction;
-    let has_memory = instruction.operands().iter().any(|operand| matches!(operand.kind, OperandKind::Memory(_)));
-    let has = |fact| has_memory && form.has(fact);
+    let has = |fact| form.has(fact) && instruction.has_memory();
     let is_locked = instruction.prefixes.lock.is_some();
     if is_locked && has(Trait::Locked) {
         encoded.warn(WarningClass::PrefixLockXchg, PrefixError::AlreadyLocked, instruction.pos);

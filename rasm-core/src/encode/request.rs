@@ -65,6 +65,11 @@ impl<'a> Request<'a> {
         Ok(request)
     }
 
+    pub fn asks_for_apx(&self) -> bool {
+        let prefixes = &self.instruction.prefixes;
+        self.has_high_general || prefixes.scheme.or(prefixes.no_flags).or(prefixes.zero_upper).is_some()
+    }
+
     #[inline(always)]
     fn note(&mut self, register: Register) {
         if register.number >= 16 {

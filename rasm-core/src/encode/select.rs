@@ -2,14 +2,14 @@
 
 use super::request::Request;
 use crate::isa::{
-    Bank, Bits, Form, Mnemonic, Operand, OperandKind, Prefix, Register, Scheme, Sizing, Slot, Trait, mark,
+    Bank, Bits, Class, Form, Mnemonic, Operand, OperandKind, Prefix, Register, Scheme, Sizing, Slot, Trait, mark,
 };
 use crate::options::Optimization;
 
 /// Why a form does not take operands of the right classes. A later variant is a nearer miss. The numbers are operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Refusal {
-    NotOptimizing,
+    NotOffered,
     Keyword(usize),
     Size(usize),
     Group(usize),
@@ -76,8 +76,11 @@ pub(super) fn select(request: &Request<'_>, mnemonic: Mnemonic, may_relax: bool)
 
 /// Holds the operands' keywords and decorators, and the prefixes in braces, against a form that takes their classes.
 pub(super) fn fit(request: &Request<'_>, form: Form) -> Result<Fit, Refusal> {
-    if form.has(Trait::Optimized) && !matches!(request.mode.optimization, Optimization::Full) {
-        return Err(Refusal::NotOptimizing);
+    // A line that asks for nothing of APX must not turn into an instruction that only APX has.
+    if form.has(Trait::Optimized) && !matches!(request.mode.optimization, Optimization::Full)
+        || form.has(Trait::Promoted) && !form.has(Trait::NewDestination) && !request.asks_for_apx()
+    {
+        return Err(Refusal::NotOffered);
     }
     let (mut fit, mut missing) = (Ok(Fit::Exact), None);
     let mut index = 0;
@@ -117,7 +120,7 @@ pub(super) fn fit(request: &Request<'_>, form: Form) -> Result<Fit, Refusal> {
 
 fn check_decorators(operand: &Operand, index: usize, form: Form, slot: Slot) -> Result<(), Refusal> {
     let modifiers = &operand.modifiers;
-    let is_memory = matches!(operand.kind, OperandKind::Memory(_));
+    let is_memory = operand.is_memory();
     let group = match operand.kind {
         _ if slot.marks() & mark::GROUP == 0 => 0,
         OperandKind::Register(Register { bank: Bank::Mask, .. }) => 1,
@@ -150,6 +153,12 @@ fn check_scheme(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
     let is_evex = matches!(scheme, Scheme::Evex);
     if !is_evex && (request.has_high_vector || request.has_high_general && !takes_rex2(form)) {
         return Err(Refusal::HighRegister);
+    }
+    // The short form of a store from the accumulator cannot end a lock's elision.
+    if let (Some(prefix @ (Prefix::Xacquire | Prefix::Xrelease)), Class::Offset) =
+        (prefixes.repeat, form.slot(0).others())
+    {
+        return Err(Refusal::Prefix(prefix));
     }
     for prefix in [prefixes.scheme, prefixes.no_flags, prefixes.zero_upper].into_iter().flatten() {
         let is_possible = match prefix {

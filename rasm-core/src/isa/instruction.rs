@@ -19,6 +19,10 @@ impl Instruction {
     pub fn operands(&self) -> &[Operand] {
         &self.operands[..self.operand_count]
     }
+
+    pub fn has_memory(&self) -> bool {
+        self.operands().iter().any(Operand::is_memory)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +30,12 @@ pub(crate) struct Operand {
     pub kind: OperandKind,
     pub modifiers: Modifiers,
     pub pos: Pos,
+}
+
+impl Operand {
+    pub fn is_memory(&self) -> bool {
+        matches!(self.kind, OperandKind::Memory(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -125,7 +125,7 @@ words! {
         No64 = "no64", Only64 = "only64", Only16 = "only16", Recent = "recent", LateVex = "latevex",
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib", BareAddress = "address",
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
-        Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour",
+        Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour", Promoted = "promoted",
         Obsolete = "obsolete", Nop = "nop", Never = "never",
         Masking = "{k}", Zeroing = "{z}", NewDestination = "ND", NoFlags = "NF",
         ZeroUpper = "ZU", Conditional = "SCC", NoFlagsSet = "NF1",
@@ -133,6 +133,8 @@ words! {
         Suffix = "+",
     }
 }
+
+const _: () = assert!(Trait::ALL.len() <= 8 * (form::SLOTS - form::TRAITS), "the traits need another byte");
 
 /// The bits that say where a register or memory operand is encoded. An operand that serves twice has two.
 pub(crate) mod place {

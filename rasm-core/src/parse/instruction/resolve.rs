@@ -108,11 +108,14 @@ fn set_memory(operand: &mut Operand, syntax: &MemorySyntax, evaluate: Evaluate<'
     add_registers(&mut memory, &inner)?;
     if let Some(index) = syntax.index {
         let index = evaluate(index)?;
-        let ([Some(term), None], Some(0), None) = (index.registers, index.address.as_constant(), memory.index) else {
+        let is_plain = index.address.as_constant() == Some(0) || index.address.certainty == Certainty::Unknown;
+        let ([term, None], true, None) = (index.registers, is_plain, memory.index) else {
             return Err(Problem::error(ValueError::BadSplit));
         };
-        (memory.index, memory.scale) = (Some(term.register), term.scale);
-        memory.hint = memory.base.map_or(BaseHint::Index(term.register), BaseHint::Base);
+        if let Some(term) = term {
+            (memory.index, memory.scale) = (Some(term.register), term.scale);
+        }
+        memory.hint = memory.base.map(BaseHint::Base).or(memory.index.map(BaseHint::Index)).unwrap_or_default();
     }
     operand.kind = OperandKind::Memory(memory);
     Ok(())
