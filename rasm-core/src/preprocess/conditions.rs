@@ -87,10 +87,10 @@ impl Run<'_, '_> {
         self.require_open_condition(token)?;
         let OpenCondition { progress, has_else, pos } = *self.pp.conditions.top();
         if let Progress::Ignored = progress {
-return Ok(());
-}
-if has_else {
-let class = if condition.is_some() { WarningClass::PpElseElif } else { WarningClass::PpElseElse };
+            return Ok(());
+        }
+        if has_else {
+            let class = if condition.is_some() { WarningClass::PpElseElif } else { WarningClass::PpElseElse };
             self.warn(class, Warning::AfterElse { directive: self.show(token) }, token.pos);
         }
         let outcome = match (progress, condition) {
@@ -112,9 +112,9 @@ let class = if condition.is_some() { WarningClass::PpElseElif } else { WarningCl
     pub(super) fn end_condition(&mut self, token: Token, operands: &[Token]) -> Outcome {
         self.require_open_condition(token)?;
         if !matches!(self.pp.conditions.top().progress, Progress::Ignored) {
-        self.ignore(operands);
-}
-self.close_conditions(self.pp.conditions.len - 1);
+            self.ignore(operands);
+        }
+        self.close_conditions(self.pp.conditions.len - 1);
         Ok(())
     }
 

@@ -52,6 +52,7 @@ impl Run<'_, '_> {
         if !matches!(token.kind, Kind::ContextLocal) {
             return Some(token.name);
         }
+        self.pp.memo.is_recording = false;
         let depth = self.cx.names.text(token.name)[1..].iter().take_while(|&&byte| byte == b'$').count();
         let unique = self.pp.contexts[self.pp.contexts.len().checked_sub(depth)?].unique;
         Some(self.local_name(unique, token.name, 1 + depth))

@@ -193,7 +193,7 @@ impl Run<'_, '_> {
             Directive::StackSize => self.set_stack_size(operands),
             Directive::Message(message) => self.message(message, token, operands),
             Directive::Clear => self.clear(operands),
-            Directive::Aliases => self.switch(operands).map(|on| self.pp.follows_aliases = on),
+            Directive::Aliases => self.set_aliases(operands),
             // The reader takes the `%line` that a file spells out, and `carry_out` every `%pragma`.
             Directive::Line | Directive::Pragma => Err(Problem::error(Error::Stray { token: self.show(token) })),
         }

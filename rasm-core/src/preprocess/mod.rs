@@ -14,6 +14,7 @@ mod dispatch;
 mod errors;
 mod frames;
 mod includes;
+mod memo;
 mod multi;
 mod operands;
 mod output;
@@ -124,6 +125,7 @@ struct State {
     table: table::Table,
     singles: Vec<single::Single>,
     expander: single::Expander,
+    memo: memo::Memo,
     multis: Buffer<multi::Multi>,
     defaults: Buffer<multi::Argument>,
     default_tokens: Buffer<Token>,

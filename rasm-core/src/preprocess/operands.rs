@@ -18,11 +18,13 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn report(&mut self, problem: Problem) {
+        self.pp.memo.is_recording = false;
         let origin = self.origin();
         self.cx.reporter.report(origin, problem);
     }
 
     pub(super) fn warn(&mut self, class: WarningClass, warning: impl StdError + 'static, pos: Pos) {
+        self.pp.memo.is_recording = false;
         if self.cx.reporter.is_enabled(class) {
             self.report(Problem::warning(class, warning).at(pos));
         }
@@ -126,14 +128,6 @@ impl Run<'_, '_> {
         let mut expanded = Tokens::default();
         self.expand(tokens, &mut expanded)?;
         Ok(expanded)
-    }
-
-    pub(super) fn expand_and_evaluate(&mut self, tokens: &[Token]) -> Outcome<i64> {
-        let mut expanded = self.pp.take_spare();
-        self.expand(tokens, &mut expanded)?;
-        let value = self.evaluate_all(expanded.all());
-        self.pp.return_spare(expanded);
-        value
     }
 
     /// The value of an expression that is expanded already.

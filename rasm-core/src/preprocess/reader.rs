@@ -52,13 +52,16 @@ impl Run<'_, '_> {
             }
             let end = Pos(start.0 + line.distance(text.len()) as u32);
             let renumbering = renumbering(operands, text[0] == b'#', self.cx.sources.line_at(start).0);
-            
+
             match renumbering {
- Some(renumbering) => self.cx.sources.renumber(end, renumbering),
- None if self.pp.is_skipping => {}
- None if text[0] == b'#' => return Err(Problem::error(Error::Hash).help("comments start with `;`, and the preprocessor's directives with `%`")),
- None => return Err(Problem::error(Error::BadLineNumber)),
-}
+                Some(renumbering) => self.cx.sources.renumber(end, renumbering),
+                None if self.pp.is_skipping => {}
+                None if text[0] == b'#' => {
+                    return Err(Problem::error(Error::Hash)
+                        .help("comments start with `;`, and the preprocessor's directives with `%`"));
+                }
+                None => return Err(Problem::error(Error::BadLineNumber)),
+            }
             return self.charge(1);
         }
         if self.pp.is_skipping && !text.trim_ascii_start().starts_with(b"%") {

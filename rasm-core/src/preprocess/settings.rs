@@ -34,7 +34,7 @@ impl Run<'_, '_> {
     }
 
     /// Reads `on`, `off`, `true`, `false`, `yes`, `no` or an expression. Nothing at all means on.
-    pub(super) fn switch(&mut self, operands: &[Token]) -> Outcome<bool> {
+    fn switch(&mut self, operands: &[Token]) -> Outcome<bool> {
         let expanded = self.expanded(operands)?;
         match expanded.all() {
             [] => Ok(true),
@@ -42,6 +42,12 @@ impl Run<'_, '_> {
             [word, ..] if ["off", "false", "no"].iter().any(|off| self.is_word(*word, off)) => Ok(false),
             expression => Ok(self.evaluate_all(expression)? != 0),
         }
+    }
+
+    pub(super) fn set_aliases(&mut self, operands: &[Token]) -> Outcome {
+        self.pp.follows_aliases = self.switch(operands)?;
+        self.pp.memo.forget();
+        Ok(())
     }
 
     /// Carries out a `%pragma`, or replaces `out` with the directive that passes it on.
@@ -112,6 +118,7 @@ impl Run<'_, '_> {
     }
 
     fn clear_sorts(&mut self, sorts: Sorts, in_contexts: bool) -> Outcome {
+        self.pp.memo.forget();
         for index in 0..self.pp.table.families.len {
             let newest = self.pp.table.families[index].single;
             if newest != NONE && self.is_in_context(self.pp.singles[newest as usize].name) == in_contexts {

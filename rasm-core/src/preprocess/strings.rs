@@ -11,14 +11,18 @@ impl Run<'_, '_> {
     pub(super) fn string_directive(
         &mut self,
         definer: Definer,
-        operands: &[Token], space: bool, pos: Pos,
+        operands: &[Token],
+        space: bool,
+        pos: Pos,
         out: &mut Tokens,
     ) -> Outcome {
         let expanded = self.expanded(operands)?;
         let tokens = expanded.all();
         let contents = match definer {
-            Definer::Quoted if (space || expanded.space) && !tokens.is_empty() => [self.text_of(tokens)?, vec![b' ']].concat(),
-Definer::Quoted => self.text_of(tokens)?,
+            Definer::Quoted if (space || expanded.space) && !tokens.is_empty() => {
+                [self.text_of(tokens)?, vec![b' ']].concat()
+            }
+            Definer::Quoted => self.text_of(tokens)?,
             Definer::Concatenation => self.concatenate(tokens)?,
             Definer::Substring => self.substring_directive(tokens)?,
             Definer::Path => {

@@ -16,6 +16,8 @@ pub(super) struct Family {
     /// The newest multi-line macro, likewise.
     pub multi: u32,
     pub directive: Option<Directive>,
+    /// Two equal stamps of a family mean that its single-line macros were the same at both times.
+    pub stamp: u64,
 }
 
 #[derive(Default)]
@@ -23,17 +25,48 @@ pub(super) struct Table {
     /// For each name, the index of its family, or `NONE` before its first use.
     indices: Buffer<u32>,
     pub families: Buffer<Family>,
+    /// How many times a single-line macro has changed.
+    changes: u64,
 }
 
 impl Run<'_, '_> {
     #[inline(always)]
-    pub(super) fn family(&mut self, name: Name) -> &mut Family {
-        let table = &self.pp.table;
-        let mut index = if (name.0 as usize) < table.indices.len { table.indices[name.0 as usize] } else { NONE };
-        if index == NONE {
-            index = self.introduce(name);
+    fn family_index(&mut self, name: Name) -> u32 {
+        let indices = &self.pp.table.indices;
+        if (name.0 as usize) < indices.len {
+            let index = indices[name.0 as usize];
+            if index != NONE {
+                return index;
+            }
         }
+        self.introduce(name)
+    }
+
+    #[inline(always)]
+    pub(super) fn family(&mut self, name: Name) -> &mut Family {
+        let index = self.family_index(name);
         &mut self.pp.table.families[index as usize]
+    }
+
+    /// The newest single-line macro in the family of `name`, or `NONE`. Expansion looks names up only through this.
+    #[inline(always)]
+    pub(super) fn newest_single(&mut self, name: Name) -> u32 {
+        let index = self.family_index(name);
+        let family = &self.pp.table.families[index as usize];
+        if self.pp.memo.is_recording {
+            self.pp.memo.record(index, family.stamp);
+        }
+        family.single
+    }
+
+    /// Notes a change to the single-line macros of a family. Where all that it has is a macro `name` for one token,
+    /// the two make the stamp, so that a variable which returns to an earlier value returns to its stamp.
+    pub(super) fn stamp(&mut self, name: Name, only_token: Option<Name>) {
+        self.pp.table.changes += 1;
+        self.family(name).stamp = match only_token {
+            Some(token) => 1 << 63 | (name.0 as u64) << 32 | token.0 as u64,
+            None => self.pp.table.changes,
+        };
     }
 
     /// Gives a name its family on first use. Only then is a standard macro defined, so starting costs nothing.
@@ -53,7 +86,7 @@ impl Run<'_, '_> {
                 [b'%', name @ ..] => Directive::named(name),
                 _ => None,
             };
-            table.families.push(Family { single: NONE, multi: NONE, directive });
+            table.families.push(Family { single: NONE, multi: NONE, directive, stamp: 0 });
             self.define_standard(folded);
         }
         index

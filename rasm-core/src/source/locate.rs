@@ -87,7 +87,7 @@ impl Sources {
     /// Where to point for a problem with the token at `token` on the line from `origin`, and the chain of macro
     /// calls and includes that led there, innermost first.
     ///
-    /// A token that was written as a macro's argument is shown where it was written.
+    /// A token that was written as a macro's argument is shown where it was written, and then the line that used it.
     pub fn locate(&self, origin: Origin, token: Option<Pos>, names: &Names) -> (Span, Vec<Frame>) {
         let mut chain: Vec<Trace> = self.chain(origin).collect();
         if chain.len() > 2 * FRAMES_AT_EACH_END {
@@ -97,14 +97,16 @@ impl Sources {
         let written =
             token.and_then(|token| Some((token, lines.position(|line| self.file_at(line).is_on_line(line, token))?)));
         let (pos, depth) = written.unwrap_or((origin.pos, 0));
-        let frames = chain[depth..].iter().map(|trace| Frame {
-            kind: match trace.step {
+        let frame = |step, kind: fn(String) -> FrameKind, pos| Frame {
+            kind: match step {
                 Step::Include => FrameKind::Include,
-                Step::Macro(name) | Step::UnlistedMacro(name) => FrameKind::Macro(names.show(name)),
+                Step::Macro(name) | Step::UnlistedMacro(name) => kind(names.show(name)),
             },
-            span: self.span(trace.from.pos),
-        });
-        (self.span(pos), frames.collect())
+            span: self.span(pos),
+        };
+        let user = chain[..depth].first().map(|trace| frame(trace.step, FrameKind::Use, origin.pos));
+        let callers = chain[depth..].iter().map(|trace| frame(trace.step, FrameKind::Macro, trace.from.pos));
+        (self.span(pos), user.into_iter().chain(callers).collect())
     }
 
     /// The span of the token that starts at `pos`.

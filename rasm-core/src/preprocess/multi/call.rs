@@ -150,7 +150,7 @@ impl Run<'_, '_> {
     fn choose(&mut self, name: Token, written: usize, has_empty_last: bool, has_trailing_space: bool) -> Option<Match> {
         let is_legacy = !self.pp.keeps_empty_arguments;
         let found = match self.overload(name.name, written) {
- Some(definition) if !self.pp.multis[definition].is_enabled() => return None,
+            Some(definition) if !self.pp.multis[definition].is_enabled() => return None,
             Some(definition) if is_legacy && has_empty_last => {
                 let Multi { arity, defaults, .. } = self.pp.multis[definition];
                 let has_default =

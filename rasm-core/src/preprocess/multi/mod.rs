@@ -55,7 +55,6 @@ impl Multi {
         self.active == 0 || self.is_recursive
     }
 
-
     #[inline(always)]
     fn is_named(&self, name: Name) -> bool {
         self.name.0 == name.0 || matches!(self.case, Case::Insensitive)

@@ -16,7 +16,13 @@ use crate::source::Pos;
 type Template = Vec<(Option<Name>, Parameter)>;
 
 impl Run<'_, '_> {
-    pub(in crate::preprocess) fn define(&mut self, definer: Definer, case: Case, operands: &[Token], space: bool) -> Outcome {
+    pub(in crate::preprocess) fn define(
+        &mut self,
+        definer: Definer,
+        case: Case,
+        operands: &[Token],
+        space: bool,
+    ) -> Outcome {
         let (token, rest) = self.macro_name(operands)?;
         let name = self.resolve_context(token)?;
         let mut body = self.pp.take_spare();
@@ -48,9 +54,8 @@ impl Run<'_, '_> {
         }
         let meaning = if matches!(definer, Definer::Alias) { Meaning::Alias } else { Meaning::Body };
         let index = self.place_single(Token { name, ..token }, case, meaning, parameters)?;
-        self.set_body(index, body.all());
+        self.set_body(index, body.all(), body.space);
         let length = body.buffer.len;
-self.pp.singles[index].space_follows = body.space && length > 0;
         self.pp.return_spare(body);
         self.charge(length / 8)
     }
@@ -59,7 +64,7 @@ self.pp.singles[index].space_follows = body.space && length > 0;
     pub(in crate::preprocess) fn define_plain(&mut self, token: Token, body: &[Token]) -> Outcome {
         let name = self.resolve_context(token)?;
         let index = self.place_single(Token { name, ..token }, Case::Sensitive, Meaning::Body, None)?;
-        self.set_body(index, body);
+        self.set_body(index, body, false);
         Ok(())
     }
 
@@ -68,17 +73,30 @@ self.pp.singles[index].space_follows = body.space && length > 0;
         let index = self.pp.singles.len();
         let older = std::mem::replace(&mut self.family(name).single, index as u32);
         let body = Buffer::default();
-        self.pp.singles.push(Single { name, case, meaning, parameters: None, body, space_follows: false, active: 0, older });
+        self.pp.singles.push(Single {
+            name,
+            case,
+            meaning,
+            parameters: None,
+            body,
+            space_follows: false,
+            active: 0,
+            older,
+        });
         self.pp.stored_bytes += size_of::<Single>();
         index
     }
 
-    pub(in crate::preprocess) fn set_body(&mut self, index: usize, tokens: &[Token]) {
-        let body = &mut self.pp.singles[index].body;
-        self.pp.stored_bytes += body.replace(tokens);
-        if body.len > 0 {
-            body[0].spaced = false;
+    pub(in crate::preprocess) fn set_body(&mut self, index: usize, tokens: &[Token], space_follows: bool) {
+        let single = &mut (*self.pp.singles)[index];
+        self.pp.stored_bytes += single.body.replace(tokens);
+        single.space_follows = space_follows && single.body.len > 0;
+        if single.body.len > 0 {
+            single.body[0].spaced = false;
         }
+        let (name, is_variable) = (single.name, single.is_variable());
+        let is_alone = single.older == NONE && self.family(name).single == index as u32;
+        self.stamp(name, if is_variable && is_alone { Some(tokens[0].name) } else { None });
     }
 
     /// The macro that a definition overwrites, or else a new one.
@@ -105,7 +123,7 @@ self.pp.singles[index].space_follows = body.space && length > 0;
             false => self.add_single(name, case, meaning),
         };
         let single = &mut self.pp.singles[index];
-        (single.name, single.meaning, single.parameters, single.space_follows) = (name, meaning, parameters, false);
+        (single.name, single.meaning, single.parameters) = (name, meaning, parameters);
         Ok(index)
     }
 
@@ -122,8 +140,8 @@ self.pp.singles[index].space_follows = body.space && length > 0;
             let name = self.show(token);
             self.warn(WarningClass::PpMacroDefParamSingle, Warning::ParametersDiffer { name }, token.pos);
         } else if count > old_count {
-                let name = self.show(token);
-                self.warn(WarningClass::PpMacroDefGreedySingle, Warning::GreedyShadowed { name }, token.pos);
+            let name = self.show(token);
+            self.warn(WarningClass::PpMacroDefGreedySingle, Warning::GreedyShadowed { name }, token.pos);
             return false;
         }
         true
@@ -168,6 +186,7 @@ self.pp.singles[index].space_follows = body.space && length > 0;
         }
         let newest = self.family(name).single;
         self.family(name).single = self.remove_singles(newest, |single| single.is_named(name));
+        self.stamp(name, None);
         Ok(())
     }
 

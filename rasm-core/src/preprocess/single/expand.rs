@@ -35,6 +35,11 @@ pub(in crate::preprocess) struct Expander {
 }
 
 impl Expander {
+    #[inline(always)]
+    pub fn is_busy(&self) -> bool {
+        self.expansions.len > 0
+    }
+
     /// Gives the number of tokens that the last line caused.
     #[inline(always)]
     pub fn begin_line(&mut self, allowed: u64) -> u64 {
@@ -128,7 +133,7 @@ impl Run<'_, '_> {
         }
         let only = single.body[0];
         let is_final = match only.kind {
-            Kind::Identifier => self.family(only.name).single == NONE,
+            Kind::Identifier => self.newest_single(only.name) == NONE,
             kind => !SPECIAL.has(kind),
         };
         if is_final { Some(Token { spaced: name.spaced, pos: name.pos, ..only }) } else { None }
@@ -162,7 +167,7 @@ impl Run<'_, '_> {
         }
         let single = &mut (*self.pp.singles)[invocation.single];
         single.active += 1;
-self.pp.expander.stack.top().spaced |= single.space_follows;
+        self.pp.expander.stack.top().spaced |= single.space_follows;
         let (body_left, floor) = (single.body.len, self.pp.expander.stack.len);
         let (argument, is_argument_spaced) = (Range { start: 0, end: 0 }, false);
         let expansion = Expansion { invocation, body_left, argument, is_argument_spaced, floor, comma_floor: floor };

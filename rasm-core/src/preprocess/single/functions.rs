@@ -89,6 +89,7 @@ impl Function {
 impl Run<'_, '_> {
     /// What a function or a computed macro stands for, before that is expanded in its turn.
     pub(super) fn call_function(&mut self, invocation: Invocation) -> Outcome<Tokens> {
+        self.pp.memo.is_recording = false;
         let (mut out, pos) = (Tokens::default(), invocation.name.pos);
         match self.pp.singles[invocation.single].meaning {
             Meaning::Computed(computed) => out.push(self.compute(computed, pos)?),

@@ -24,8 +24,8 @@ pub(super) struct Single {
     /// Empty for a macro that is used without parentheses.
     parameters: Option<Rc<[Parameter]>>,
     body: Buffer<Token>,
-/// The body ends in white space, as when an empty argument came last.
-space_follows: bool,
+    /// The body ends in white space, as when an empty argument came last.
+    space_follows: bool,
     /// How many expansions of it are under way. While there is one, its name stands for itself.
     active: u32,
     /// The next older macro of the same family, or `NONE`.
@@ -73,6 +73,16 @@ impl Single {
         self.name.0 == name.0 || matches!(self.case, Case::Insensitive)
     }
 
+    /// Whether it is the plainest of macros: just this spelling stands for one token.
+    #[inline(always)]
+    fn is_variable(&self) -> bool {
+        self.body.len == 1
+            && matches!(
+                self,
+                Single { case: Case::Sensitive, meaning: Meaning::Body, parameters: None, space_follows: false, .. }
+            )
+    }
+
     fn parameters(&self) -> &[Parameter] {
         self.parameters.as_deref().unwrap_or_default()
     }
@@ -109,7 +119,7 @@ impl Run<'_, '_> {
     /// The newest macro that `name` calls, or `NONE`.
     #[inline(always)]
     pub(super) fn single_named(&mut self, name: Name) -> u32 {
-        match self.family(name).single {
+        match self.newest_single(name) {
             NONE => NONE,
             newest => self.single_from(newest, name),
         }

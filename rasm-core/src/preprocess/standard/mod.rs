@@ -51,7 +51,7 @@ const OPERATORS: &str = "float8 float16 float32 float64 float80m float80e float1
     utf16 utf16le utf16be utf32 utf32le utf32be ilog2e ilog2w ilog2f ilog2c";
 
 fn is_operator(stem: &str) -> bool {
-OPERATORS.split(' ').any(|operator| operator.eq_ignore_ascii_case(stem))
+    OPERATORS.split(' ').any(|operator| operator.eq_ignore_ascii_case(stem))
 }
 
 /// A macro whose body depends on where it is used.
@@ -173,7 +173,7 @@ impl Run<'_, '_> {
         self.push_lexed(body.as_bytes(), self.pp.start, &mut tokens);
         let name = self.cx.names.intern(name.as_bytes());
         let index = self.add_single(name, case, meaning);
-        self.set_body(index, tokens.all());
+        self.set_body(index, tokens.all(), false);
     }
 
     fn add_standard_multi(&mut self, name: Name, signature: &str, body: &str) {
