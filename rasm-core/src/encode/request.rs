@@ -135,7 +135,7 @@ fn immediate_classes(value: &Address, may_shrink: bool) -> u64 {
     let number = match value.as_constant() {
         Some(number) => number,
         // A value that is not known yet is taken to fit the shortest form, as 1 does.
-        None if matches!(value.certainty, Certainty::Unknown) => 1,
+        None if may_shrink && matches!(value.certainty, Certainty::Unknown) => 1,
         None => return classes!(Immediate),
     };
     let mut classes = if number == 1 { classes!(Immediate | One) } else { classes!(Immediate) };

@@ -37,7 +37,7 @@ pub(super) enum Shape {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MemorySyntax {
     pub outer: Option<Expr>,
-    pub inner: Expr,
+    pub inner: Option<Expr>,
     pub index: Option<Expr>,
     pub style: AddressStyle,
 }
@@ -121,7 +121,7 @@ impl ShapeParser<'_, '_> {
         if self.parser.is_at(Kind::OpenBracket) && !is_flag_set {
             self.parse_brackets(Some(expression))
         } else if is_memory {
-            Ok(Shape::Memory(MemorySyntax { outer: None, inner: expression, index: None, style: self.style }))
+            Ok(Shape::Memory(MemorySyntax { outer: None, inner: Some(expression), index: None, style: self.style }))
         } else {
             Ok(Shape::Expression(expression))
         }
@@ -133,7 +133,7 @@ impl ShapeParser<'_, '_> {
         if self.parser.is_at(Kind::OpenBracket) {
             return Err(Problem::error(OperandError::NestedBrackets).at(self.parser.pos()));
         }
-        let inner = self.parser.expression()?;
+        let inner = if self.parser.is_at(Kind::Comma) { None } else { Some(self.parser.expression()?) };
         let index = if self.parser.eat(Kind::Comma) { Some(self.parser.expression()?) } else { None };
         if self.parser.eat(Kind::CloseBracket) {
             Ok(Shape::Memory(MemorySyntax { outer, inner, index, style: self.style }))

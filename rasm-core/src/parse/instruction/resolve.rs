@@ -98,7 +98,10 @@ fn set_computed_register(operand: &mut Operand, value: &Value, warnings: &mut Ve
 }
 
 fn set_memory(operand: &mut Operand, syntax: &MemorySyntax, evaluate: Evaluate<'_>) -> Result<(), Problem> {
-    let inner = evaluate(syntax.inner)?;
+    let inner = match syntax.inner {
+        Some(inner) => evaluate(inner)?,
+        None => Value::default(),
+    };
     let mut memory = Memory::at(inner.address, inner.hint, syntax.style);
     if let Some(outer) = syntax.outer {
         let outer = evaluate(outer)?;
