@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use iced_x86::{
-    Code, CpuidFeature, Decoder, DecoderOptions as Options, EncodingKind, Instruction, Mnemonic, OpKind, Register,
+    Code, CpuidFeature, Decoder, DecoderOptions as Options, EncodingKind, Instruction, MemorySize, Mnemonic, OpKind, Register,
     RoundingControl,
 };
 
@@ -21,7 +21,7 @@ const DIALECTS: [u32; 6] = [
 ];
 
 /// Names that may decode to other mnemonics than their own.
-const SYNONYMS: [(&str, &[Mnemonic]); 17] = [
+const SYNONYMS: [(&str, &[Mnemonic]); 20] = [
     ("fadd", &[Mnemonic::Faddp]),
     ("fdiv", &[Mnemonic::Fdivp]),
     ("fdivr", &[Mnemonic::Fdivrp]),
@@ -37,7 +37,10 @@ const SYNONYMS: [(&str, &[Mnemonic]); 17] = [
     ("pusha", &[Mnemonic::Pushad]),
     ("pushf", &[Mnemonic::Pushfd, Mnemonic::Pushfq]),
     ("sal", &[Mnemonic::Shl]),
+    ("v4dpwssd", &[Mnemonic::Vp4dpwssd]),
+    ("v4dpwssds", &[Mnemonic::Vp4dpwssds]),
     ("vcvtps2ph", &[Mnemonic::Vcvtps2phx]),
+    ("vgetminph", &[Mnemonic::Vminph]),
     ("xchg", &[Mnemonic::Nop]),
 ];
 
@@ -49,7 +52,8 @@ const LOOSELY_WRITTEN: [&str; 18] = [
     "vgetminsh", "vp2intersectd",
 ];
 
-#[derive(Clone, Copy, PartialEq)]
+/// From best to worst.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Reading {
     AsWritten,
     /// As written, if one allows for NASM's way to write this instruction.
@@ -87,8 +91,11 @@ impl Reader {
         }
         let codes = self.codes.get(&line.mnemonic);
         let is_in_mode = codes.is_none_or(|codes| codes.iter().any(|code| code.op_code().is_available_in_mode(bits)));
+        if !is_in_mode {
+            return Reading::Invalid;
+        }
         // Before the 386, a long conditional jump is a short one over a `jmp`.
-        if !is_in_mode || line.is_branch() && matches!(bytes, [.., 0x70..0x80, 3, 0xE9, _, _]) {
+        if line.is_branch() && matches!(bytes, [.., 0x70..0x80, 3, 0xE9, _, _]) {
             return Reading::Unknown;
         }
         // iced-x86 reads the `wait` of `finit` and its like as an instruction of its own.
@@ -100,7 +107,7 @@ impl Reader {
             if decoded.is_invalid() {
                 continue;
             }
-            let is_named = waits || codes.is_none_or(|codes| codes.contains(&decoded.code()));
+            let is_named = waits && line.mnemonic.starts_with('f') || codes.is_none_or(|codes| codes.contains(&decoded.code()));
             let fits =
                 |is_loose| is_named && decoded.len() == bytes.len() && self.has_operands(line, &decoded, is_loose);
             if fits(false) {
@@ -188,9 +195,11 @@ impl Reader {
                 *registers.entry(register.full_register()).or_default() += factor;
             }
         }
-        let is_cut_to_byte = address.contains("byte");
+        // Outside 64-bit mode, W is ignored, and `vcvtsi2sd` reads a dword whatever was asked for.
+        let is_narrowed = operand.keywords.ends_with("qword") && decoded.memory_size().element_type() == MemorySize::Int32
+            && decoded.memory_size().size() == 4;
         written.registers == registers
-            && (is_cut_to_byte || written.constant as u16 == decoded.memory_displacement64() as u16)
+            && !is_narrowed && written.constant as u16 == decoded.memory_displacement64() as u16
     }
 
     /// Reads `rax+rbx*4-0x10`. The line is decoded at address 0, so `$` adds nothing.
@@ -206,6 +215,11 @@ impl Reader {
         }
         sum
     }
+}
+
+/// Whether a processor would run the bytes. [`Reader::read`] overlooks reserved fields.
+pub fn is_valid(bytes: &[u8], bits: u32) -> bool {
+    Decoder::new(bits, bytes, Options::NONE).iter().all(|decoded| !decoded.is_invalid())
 }
 
 #[derive(Default)]

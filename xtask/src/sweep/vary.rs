@@ -25,6 +25,7 @@ pub fn vary(line: &mut Line, dice: &mut Dice) {
         7 => line.operands[index].keywords = any_keywords(dice),
         8 | 9 => drop(line.operands.remove(if dice.one_in(2) { index } else { 1.min(count - 1) })),
         10..13 => line.operands[index] = any_operand(line, dice),
+        13 if line.operands.iter().any(Operand::is_rounding) => {}
         13 => line.operands.swap(index, (index + 1) % count),
         _ => decorate(line, index, dice),
     }
@@ -42,6 +43,7 @@ fn resize(line: &mut Line, dice: &mut Dice) {
 fn decorate(line: &mut Line, index: usize, dice: &mut Dice) {
     match (dice.rng.u32(..3), line.memory()) {
         (0, Some(memory)) => memory.decorators = format!("{{1to{}}}", dice.pick(&[2, 4, 8, 16, 32])),
+        (0, None) if line.is_branch() => {}
         (0, None) if dice.one_in(2) => line.add_rounding("{sae}"),
         (0, None) => line.add_rounding(dice.pick(&ROUNDINGS)),
         (choice, _) => {

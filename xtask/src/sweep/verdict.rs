@@ -6,11 +6,12 @@ use iced_x86::CpuidFeature;
 
 use super::batch::Outcome::{self, Crashed, Refused, Taken};
 use super::line::Line;
-use super::meaning::{Reader, Reading};
+use super::meaning::{Reader, Reading, is_valid};
 
 /// The extensions of which NASM 2.16.03 refuses many valid forms. rasm has them whole.
-const UNFINISHED: [CpuidFeature; 8] = [
+const UNFINISHED: [CpuidFeature; 9] = [
     CpuidFeature::AVX512_4FMAPS,
+    CpuidFeature::AVX512_4VNNIW,
     CpuidFeature::AVX512_BF16,
     CpuidFeature::AVX512_FP16,
     CpuidFeature::AVX512_VP2INTERSECT,
@@ -91,7 +92,10 @@ impl Judge {
                 Reading::AsWritten | Reading::Loosely | Reading::Unknown => Verdict::WronglyRefused,
             },
             (Taken { bytes: theirs, .. }, Taken { bytes: ours, .. }) if theirs != ours => {
-                let is_corrected = read(theirs) != Reading::AsWritten && read(ours) == Reading::AsWritten;
+                let is_corrected = match read(ours) {
+                    Reading::AsWritten | Reading::Loosely => read(theirs) > read(ours) || is_valid(ours, bits) && !is_valid(theirs, bits),
+                    _ => false,
+                };
                 if is_corrected { Verdict::Corrected } else { Verdict::OtherBytes }
             }
             (Taken { warning: Some(_), .. }, Taken { warning: None, .. }) => Verdict::Silent,
