@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use iced_x86::{
-    Code, CpuidFeature, Decoder, DecoderOptions as Options, EncodingKind, Instruction, MemorySize, Mnemonic, OpKind, Register,
-    RoundingControl,
+    Code, CpuidFeature, Decoder, DecoderOptions as Options, EncodingKind, Instruction, MemorySize, Mnemonic, OpKind,
+    Register, RoundingControl,
 };
 
 use super::forms;
@@ -107,7 +107,8 @@ impl Reader {
             if decoded.is_invalid() {
                 continue;
             }
-            let is_named = waits && line.mnemonic.starts_with('f') || codes.is_none_or(|codes| codes.contains(&decoded.code()));
+            let is_named =
+                waits && line.mnemonic.starts_with('f') || codes.is_none_or(|codes| codes.contains(&decoded.code()));
             let fits =
                 |is_loose| is_named && decoded.len() == bytes.len() && self.has_operands(line, &decoded, is_loose);
             if fits(false) {
@@ -196,10 +197,12 @@ impl Reader {
             }
         }
         // Outside 64-bit mode, W is ignored, and `vcvtsi2sd` reads a dword whatever was asked for.
-        let is_narrowed = operand.keywords.ends_with("qword") && decoded.memory_size().element_type() == MemorySize::Int32
+        let is_narrowed = operand.keywords.ends_with("qword")
+            && decoded.memory_size().element_type() == MemorySize::Int32
             && decoded.memory_size().size() == 4;
         written.registers == registers
-            && !is_narrowed && written.constant as u16 == decoded.memory_displacement64() as u16
+            && !is_narrowed
+            && written.constant as u16 == decoded.memory_displacement64() as u16
     }
 
     /// Reads `rax+rbx*4-0x10`. The line is decoded at address 0, so `$` adds nothing.

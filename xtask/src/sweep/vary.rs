@@ -41,9 +41,10 @@ fn resize(line: &mut Line, dice: &mut Dice) {
 }
 
 fn decorate(line: &mut Line, index: usize, dice: &mut Dice) {
+    let is_branch = line.is_branch();
     match (dice.rng.u32(..3), line.memory()) {
         (0, Some(memory)) => memory.decorators = format!("{{1to{}}}", dice.pick(&[2, 4, 8, 16, 32])),
-        (0, None) if line.is_branch() => {}
+        (0, None) if is_branch => {}
         (0, None) if dice.one_in(2) => line.add_rounding("{sae}"),
         (0, None) => line.add_rounding(dice.pick(&ROUNDINGS)),
         (choice, _) => {

@@ -93,7 +93,9 @@ impl Judge {
             },
             (Taken { bytes: theirs, .. }, Taken { bytes: ours, .. }) if theirs != ours => {
                 let is_corrected = match read(ours) {
-                    Reading::AsWritten | Reading::Loosely => read(theirs) > read(ours) || is_valid(ours, bits) && !is_valid(theirs, bits),
+                    Reading::AsWritten | Reading::Loosely => {
+                        read(theirs) > read(ours) || is_valid(ours, bits) && !is_valid(theirs, bits)
+                    }
                     _ => false,
                 };
                 if is_corrected { Verdict::Corrected } else { Verdict::OtherBytes }
