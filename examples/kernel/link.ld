@@ -6,7 +6,7 @@ SECTIONS {
     .multiboot : { *(.multiboot) }
     .text : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
-    .data : { *(.data .data.*) }
+    .data : { *(.data .data.* .got .got.*) }
     image_end = .;
     .bss : { *(.bss .bss.*) }
     bss_end = .;
