@@ -122,6 +122,7 @@ impl Bin {
                 module.symbols[index].place = Place::Constant(start.wrapping_add(offset));
             }
         }
+
         Some(placement)
     }
 
@@ -241,6 +242,7 @@ impl Backend for Bin {
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         refuse_symbol_attributes(&module.symbols, environment);
         let Some(placement) = self.place(module, environment) else { return Output::default() };
+        module.origin = Some(placement.origin);
         Bin::relocate(module, environment);
         refuse_linking(module, environment);
         let bytes = match self.records {

@@ -1,5 +1,7 @@
 //! Finds the symbol that a relocation is to name, and checks what symbol tables cannot hold.
 
+use std::ops::RangeInclusive;
+
 use super::error::ObjectError;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::format::Environment;
@@ -26,18 +28,28 @@ impl SymbolsByAddress {
         SymbolsByAddress(entries)
     }
 
-    /// The nearest symbol at or before `offset`, with its own offset.
-    ///
-    /// As in NASM, the last to be defined wins a tie, and a negative offset counts as past the end.
+    /// The nearest symbol at or before `offset`, with its own offset. As in NASM, a negative offset is past the end.
     pub fn before(&self, section: Option<SectionId>, offset: i64) -> Option<(SymbolId, i64)> {
-        let count = self.0.partition_point(|entry| (entry.0, entry.1) <= (section, offset as u64));
-        self.0[..count].last().filter(|entry| entry.0 == section).map(|entry| (entry.2, entry.1 as i64))
+        let entries = &self.0[..self.0.partition_point(|entry| entry.0 <= section)];
+        let entries = &entries[entries.partition_point(|entry| entry.0 < section)..];
+        let first = entries.partition_point(|entry| entry.1 < offset as u64);
+        let last = entries.partition_point(|entry| entry.1 <= offset as u64).checked_sub(1)?;
+        let (_, offset, symbol) = entries[if first < last { break_tie(first..=last, entries.len()) } else { last }];
+        Some((symbol, offset as i64))
     }
 
     /// The symbol that is exactly at `offset`.
     pub fn at(&self, section: Option<SectionId>, offset: i64) -> Option<(SymbolId, i64)> {
         self.before(section, offset).filter(|found| found.1 == offset)
     }
+}
+
+/// Which of several symbols at one address NASM names, by their positions among the `count` of their section.
+///
+/// Any would link the same. NASM's search tree reaches the odd positions first, from the top down, after one near the end.
+fn break_tie(tied: RangeInclusive<usize>, count: usize) -> usize {
+    let root = count.saturating_sub([3, 4, 3, 2][count % 4]);
+    if count > 2 && tied.contains(&root) { root } else { (tied.end() - 1) | 1 }
 }
 
 /// Warns of exported symbols that do not reach other objects as they are. A local constant may be cut: no one reads it.

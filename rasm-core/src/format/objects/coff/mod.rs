@@ -112,6 +112,18 @@ impl Coff {
         self.leaders.get(&comdat.name).copied()
     }
 
+    /// Adds the exports, and what the options ask for.
+    #[cfg_attr(not(feature = "debug-info"), expect(unused_variables))]
+    fn add_extras(&mut self, module: &mut Module, environment: &dyn Environment) {
+        self.extend(LINKER_OPTIONS, &self.exports, module);
+        #[cfg(feature = "debug-info")]
+        if environment.options().debug_info && self.flavor != Flavor::Plain {
+            let section = super::debug::codeview::section(module, self.flavor == Flavor::Win64, environment);
+            let details = Details::new(b"", Request { role: Some(Role::Debug), ..Request::default() }, self.flavor);
+            self.table.add(&section.name.clone(), section, details, &mut module.sections);
+        }
+    }
+
     /// Adds what directives have collected to the end of the section called `name`.
     fn extend(&self, name: &[u8], bytes: &[u8], module: &mut Module) {
         if let Some(id) = self.table.find(name) {
@@ -205,13 +217,8 @@ impl Backend for Coff {
 
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         refuse_symbol_attributes(&module.symbols, environment);
-        self.extend(LINKER_OPTIONS, &self.exports, module);
-        #[cfg(feature = "debug-info")]
-        if environment.options().debug_info && self.flavor != Flavor::Plain {
-            let section = super::debug::codeview::section(module, self.flavor == Flavor::Win64, environment);
-            let details = Details::new(b"", Request { role: Some(Role::Debug), ..Request::default() }, self.flavor);
-            self.table.add(&section.name.clone(), section, details, &mut module.sections);
-        }
+
+        self.add_extras(module, environment);
         let order = self.file_order();
         let symbols = symbol::SymbolTable::new(&self, module, &order, environment);
         self.extend(HANDLER_TABLE, &symbols.handlers.bytes, module);

@@ -16,7 +16,7 @@ use crate::format::error::{show, warning};
 use crate::format::words::{split_before, split_word};
 use crate::format::{Backend, Directive, Environment, Output};
 use crate::isa::Bits;
-use crate::module::{Module, Section, SectionId, SectionKind};
+use crate::module::{Module, Place, Section, SectionId, SectionKind};
 
 pub(in crate::format) const MACROS: &str = "\
 %imacro osabi 1+.nolist
@@ -62,6 +62,18 @@ impl Elf {
         let number = leading_number(arguments, environment).and_then(|(number, _)| u8::try_from(number).ok());
         self.os_abi = number.ok_or(Problem::error(ElfError::OsAbi))?;
         Ok(())
+    }
+
+    /// An `align` that comes before everything else counts for an unnamed `.text` only if that section has a label.
+    fn align_labelled_default(&self, module: &mut Module) {
+        for symbol in &module.symbols {
+            if let Place::Section(id, _) = symbol.place
+                && self.table.is_implicit(id)
+            {
+                let section = &mut module.sections[id.index()];
+                section.alignment = section.alignment.max(self.early_alignment);
+            }
+        }
     }
 
     /// Adds a section that the source did not write, and that is not loaded.
@@ -175,6 +187,7 @@ impl Backend for Elf {
     }
 
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
+        self.align_labelled_default(module);
         self.add_extras(module, environment);
         Output { bytes: write::object(&self, module, environment), map: None }
     }
