@@ -179,13 +179,12 @@ impl<'a> Addressing<'a> {
             let cause = AddressError::SizeIgnored { keyword: Size::keyword(keyword) };
             encoded.warn(WarningClass::EaDispsize, cause, self.pos);
         }
-        let needs_sib = form.has(Trait::Sib) || form.has(Trait::Mib);
         let is_relative = is_relative(memory, mode);
         self.mod_rm = if let Bits::B16 = self.bits { NO_BASE_16 } else { NO_BASE };
         // A label that is not known yet counts as a number too, which makes the first pass a byte longer.
         if is_relative && self.value.base.is_some() && !self.value.self_relative {
             self.displacement = Displacement::Relative;
-            return if needs_sib { Err(AddressError::RelativeSib) } else { Ok(()) };
+            return if form.has(Trait::Sib) { Err(AddressError::RelativeSib) } else { Ok(()) };
         }
         if is_relative && self.value.certainty != Certainty::Unknown {
             encoded.warn(WarningClass::EaAbsolute, AddressError::AbsoluteNotRelative, self.pos);

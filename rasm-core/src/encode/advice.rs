@@ -22,6 +22,9 @@ pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> 
         ("movzx", [Named(Register { bank: Bank::Qword, .. }), Named(Register { bank: Bank::Dword, .. })]) => {
             "a `mov` to a 32-bit register clears the upper half by itself".into()
         }
+        ("call" | "jmp", [Named(segment @ Register { bank: Bank::Segment, .. }), _]) => {
+            format!("a segment override goes inside the brackets: `[{}:…]`", segment.name())
+        }
         ("in", [_, Named(_)]) | ("out", [Named(_), _]) => "the port is `dx` or a number below 256".into(),
         _ => return None,
     })

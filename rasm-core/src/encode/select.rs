@@ -36,17 +36,11 @@ pub(super) enum Fit {
 
 /// The first form that fits outright, or else the first that fits once the one possible memory size is inferred.
 pub(super) fn select(request: &Request<'_>, mnemonic: Mnemonic, may_relax: bool) -> Option<Form> {
-    let forms = mnemonic.forms();
+    let mut forms = mnemonic.forms();
     let mut inferred = None;
     let mut inferred_size = 0;
     let mut is_ambiguous = false;
-    let mut index = 0;
-    while index < forms.count {
-        let form = forms.get(index);
-        index += 1;
-        if !form.takes(&request.classes, request.instruction.operand_count) {
-            continue;
-        }
+    while let Some(form) = forms.next_taking(&request.classes, request.instruction.operand_count) {
         // A form from NASM 3 must not change what NASM 2 makes of a line.
         if inferred_size != 0 && form.has(Trait::Recent) && matches!(inferred, Some((_, false))) {
             break;

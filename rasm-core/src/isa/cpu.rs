@@ -26,7 +26,7 @@ impl Default for Cpu {
 }
 
 impl Cpu {
-    /// Applies arguments such as `386` or `x64,-evex`. A sign holds until the next one.
+    /// Applies arguments such as `386` or `x64,-evex`. A sign holds until the next one; a processor resets the flags.
     pub fn apply(&mut self, arguments: &[u8]) -> Result<(), Problem> {
         let arguments = String::from_utf8_lossy(arguments).to_ascii_lowercase();
         let mut switch = Some(true);
@@ -40,8 +40,8 @@ impl Cpu {
                 "vex" => self.vex = switch.unwrap_or(true),
                 "evex" => self.evex = switch.unwrap_or(true),
                 "latevex" => self.late_vex = switch.unwrap_or(false),
-                "default" | "all" => *self = Cpu::default(),
-                _ => self.level = level(name)?,
+                "all" | "any" => *self = Cpu { late_vex: true, ..Cpu::default() },
+                _ => *self = Cpu { level: level(name)?, ..Cpu::default() },
             }
         }
         Ok(())
@@ -55,7 +55,7 @@ fn level(name: &str) -> Result<Level, Problem> {
         "p3" => Level::Katmai,
         "p4" => Level::Willamette,
         "x86-64" => Level::X64,
-        "ivybridge" | "ia64" | "ia-64" | "itanium" | "itanic" | "merced" | "any" => Level::Future,
+        "default" | "ivybridge" | "ia64" | "ia-64" | "itanium" | "itanic" | "merced" => Level::Future,
         _ => Level::named(name.as_bytes()).filter(|&level| level != Level::Future).ok_or_else(|| {
             Problem::error(CpuError::Unknown { name: name.into() })
                 .help("the processors are 8086, 186, 286, 386, 486, 586, 686, p3, p4, prescott, x64, ia64 and default")

@@ -69,14 +69,16 @@ impl Form {
     /// Whether the form has `count` operands and takes one of the classes given for each.
     #[inline(always)]
     pub fn takes(self, classes: &[u64; form::MOST_OPERANDS], count: usize) -> bool {
-        let mut index = 0;
-        if self.operand_count() == count {
-            while index < count && self.slot(index).takes(classes[index]) {
-                index += 1;
-            }
-            return index == count;
+        // Unrolled, with constant offsets: unoptimised builds spend more time here than anywhere else in the encoder.
+        macro_rules! slots_take {
+            ($($index:literal)*) => {
+                $((count <= $index
+                    || (classes[$index] >> self.0[const { form::SLOTS + $index * slot::LENGTH + slot::REGISTERS }]
+                        | classes[$index] >> self.0[const { form::SLOTS + $index * slot::LENGTH + slot::OTHERS }])
+                        & 1 != 0))&&*
+            };
         }
-        false
+        self.0[form::OPERAND_COUNT] as usize == count && slots_take!(0 1 2 3 4)
     }
 
     pub fn slots(self) -> impl Iterator<Item = Slot> {

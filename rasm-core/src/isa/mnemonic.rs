@@ -59,25 +59,35 @@ impl Mnemonic {
     pub fn forms(self) -> Forms {
         let entry = &MNEMONICS[self.0 as usize];
         let first = entry[mnemonic::FIRST_FORM] as usize | (entry[mnemonic::FIRST_FORM + 1] as usize) << 8;
-        Forms { first, count: entry[mnemonic::FORM_COUNT] as usize }
+        Forms(&FORMS[first..first + entry[mnemonic::FORM_COUNT] as usize])
     }
 }
 
 /// The forms of a mnemonic, in their order of priority.
 #[derive(Clone, Copy)]
-pub(crate) struct Forms {
-    first: usize,
-    pub count: usize,
-}
+pub(crate) struct Forms(&'static [[u8; form::LENGTH]]);
 
 impl Forms {
     #[inline(always)]
     pub fn get(self, index: usize) -> Form {
-        Form(&FORMS[self.first + index])
+        Form(&self.0[index])
+    }
+
+    /// Takes forms off the front, up to and including the next that [`Form::takes`] the operands.
+    pub fn next_taking(&mut self, classes: &[u64; form::MOST_OPERANDS], count: usize) -> Option<Form> {
+        let mut forms = self.0;
+        while let [first, rest @ ..] = forms {
+            forms = rest;
+            if Form(first).takes(classes, count) {
+                self.0 = rest;
+                return Some(Form(first));
+            }
+        }
+        None
     }
 
     pub fn iter(self) -> impl Iterator<Item = Form> {
-        (0..self.count).map(move |index| self.get(index))
+        self.0.iter().map(Form)
     }
 }
 
