@@ -21,7 +21,7 @@ const DIALECTS: [u32; 6] = [
 ];
 
 /// Names that may decode to other mnemonics than their own.
-const SYNONYMS: [(&str, &[Mnemonic]); 20] = [
+const SYNONYMS: &[(&str, &[Mnemonic])] = &[
     ("fadd", &[Mnemonic::Faddp]),
     ("fdiv", &[Mnemonic::Fdivp]),
     ("fdivr", &[Mnemonic::Fdivrp]),
@@ -39,6 +39,7 @@ const SYNONYMS: [(&str, &[Mnemonic]); 20] = [
     ("sal", &[Mnemonic::Shl]),
     ("v4dpwssd", &[Mnemonic::Vp4dpwssd]),
     ("v4dpwssds", &[Mnemonic::Vp4dpwssds]),
+    ("vbcstnebf16ps", &[Mnemonic::Vbcstnebf162ps]),
     ("vcvtps2ph", &[Mnemonic::Vcvtps2phx]),
     ("vgetminph", &[Mnemonic::Vminph]),
     ("xchg", &[Mnemonic::Nop]),
