@@ -64,6 +64,6 @@ impl Stage {
     }
 
     fn files_assembled(&self) -> Result<usize> {
-        Ok(fs::read_to_string(self.folder.join("bin/runs"))?.lines().filter(|run| run.contains(".asm")).count())
+        Ok(fs::read_to_string(self.folder.join("bin/runs"))?.lines().filter(|run| run.contains("-o ")).count())
     }
 }
