@@ -5,7 +5,7 @@ use super::request::Request;
 use super::{Encoded, Mode};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty};
-use crate::isa::{Bank, Bits, Form, Memory, Prefix, Register, Size, Trait};
+use crate::isa::{Bank, Bits, Form, Memory, Prefix, Register, Scheme, Size, Trait};
 use crate::module::RelocationKind;
 use crate::source::Pos;
 
@@ -112,6 +112,28 @@ enum Displacement {
     Relative,
 }
 
+/// The scale of a one-byte displacement under EVEX.
+#[derive(Clone, Copy)]
+pub(super) struct Unit {
+    bytes: u8,
+    /// See `guard*N` in the table's README.
+    guard: u8,
+}
+
+impl Unit {
+    pub fn of(form: Form, is_broadcast: bool) -> Option<Unit> {
+        let Scheme::Evex = form.scheme() else { return None };
+        let bytes = if is_broadcast { form.broadcast_element() } else { form.displacement_scale() };
+        let is_guarded = form.guard_scale() != 0 && is_broadcast == (form.broadcast_element() != 0);
+        Some(Unit { bytes, guard: if is_guarded { form.guard_scale() } else { bytes } })
+    }
+
+    fn compress(self, displacement: i32) -> Option<i8> {
+        let count = |unit: u8| i8::try_from(displacement / unit as i32).ok().filter(|_| displacement % unit as i32 == 0);
+        count(self.guard).and(count(self.bytes))
+    }
+}
+
 /// An address as the processor sees it.
 pub(super) struct Addressing<'a> {
     /// The `mod` and r/m fields of ModR/M.
@@ -127,12 +149,11 @@ pub(super) struct Addressing<'a> {
 }
 
 impl<'a> Addressing<'a> {
-    /// `unit` is the scale of a one-byte displacement under EVEX.
     pub fn new(
         request: &Request<'_>,
         form: Form,
         memory: &'a Memory,
-        unit: Option<u8>,
+        unit: Option<Unit>,
         pos: Pos,
         encoded: &mut Encoded,
     ) -> Result<Self, Problem> {
@@ -195,7 +216,7 @@ impl<'a> Addressing<'a> {
         Ok(())
     }
 
-    fn set_16_bit(&mut self, memory: &Memory, unit: Option<u8>) -> Result<(), AddressError> {
+    fn set_16_bit(&mut self, memory: &Memory, unit: Option<Unit>) -> Result<(), AddressError> {
         let mut names = [memory.base, memory.index].map(|register| register.map_or("", Register::name));
         names.sort_unstable();
         let rm = match names {
@@ -214,7 +235,7 @@ impl<'a> Addressing<'a> {
         Ok(())
     }
 
-    fn set_registers(&mut self, memory: &Memory, form: Form, unit: Option<u8>) -> Result<(), AddressError> {
+    fn set_registers(&mut self, memory: &Memory, form: Form, unit: Option<Unit>) -> Result<(), AddressError> {
         let (base, index, scale) = arrange(memory, form.has(Trait::Mib));
         let scale_and_index = match index {
             None => SIB << 3,
@@ -243,7 +264,7 @@ impl<'a> Addressing<'a> {
     }
 
     /// Picks the shortest displacement that the keywords allow, and gives the `mod` field for it.
-    fn choose_displacement(&mut self, memory: &Memory, is_required: bool, unit: Option<u8>) -> u8 {
+    fn choose_displacement(&mut self, memory: &Memory, is_required: bool, unit: Option<Unit>) -> u8 {
         let number = match (self.value.as_constant(), self.bits) {
             (Some(number), Bits::B16) => Some(number as i16 as i32),
             (Some(number), _) => Some(number as i32),
@@ -251,8 +272,8 @@ impl<'a> Addressing<'a> {
         };
         self.displacement = match (memory.style.displacement_size, number, unit) {
             (0, Some(0), _) if !is_required => Displacement::Absent,
-            (0 | 1, Some(number), Some(unit)) if number % unit as i32 == 0 => {
-                i8::try_from(number / unit as i32).map_or(Displacement::Full, Displacement::Compressed)
+            (0 | 1, Some(_), Some(unit)) => {
+unit.compress(self.value.offset as i32).map_or(Displacement::Full, Displacement::Compressed)
             }
             (0, Some(-128..=127), None) | (1, _, None) => Displacement::Byte,
             _ => Displacement::Full,
@@ -277,7 +298,8 @@ impl<'a> Addressing<'a> {
                 range.check(self.value.offset, width, self.pos, encoded);
                 encoded.push(units as u8);
             }
-            Displacement::Byte => immediate::push(self.value, 1, range, self.pos, encoded),
+            // As in NASM, `[bx+0xffff]` draws a warning although it wraps round to a byte.
+            Displacement::Byte => immediate::push(self.value, 1, Range::SignExtended(8), self.pos, encoded),
             Displacement::Full => immediate::push(self.value, width, range, self.pos, encoded),
             Displacement::Relative => encoded.push_field(*self.value, width, RelocationKind::Relative),
         }

@@ -1,6 +1,6 @@
 //! Writes an instruction in a chosen form: REX, VEX or EVEX, the opcode, and the operands.
 
-use super::address::Addressing;
+use super::address::{Addressing, Unit};
 use super::immediate::{self, Range};
 use super::request::Request;
 use super::{Encoded, prefixes};
@@ -131,11 +131,7 @@ pub(super) fn emit(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> 
             indexed = with_index(memory, index).map_err(|problem| problem.at(operand.pos))?;
             memory = &indexed;
         }
-        let unit = match (form.scheme(), operand.modifiers.broadcast) {
-            (Scheme::Evex, 0) => Some(form.displacement_scale()),
-            (Scheme::Evex, _) => Some(form.broadcast_element()),
-            _ => None,
-        };
+        let unit = Unit::of(form, operand.modifiers.broadcast != 0);
         let address = Addressing::new(request, form, memory, unit, operand.pos, encoded)?;
         fields.base = address.base;
         if let Some(index) = address.index {
@@ -280,9 +276,12 @@ pub(super) fn needs_64_bit_mode(request: &Request<'_>) -> Problem {
         .help("`bits 64` selects that mode, and so does a 64-bit output format such as `elf64`")
 }
 
-/// Outside 64-bit mode, VEX and EVEX name only the first eight registers.
+/// VEX and EVEX cannot name `ah`, and outside 64-bit mode they name only the first eight registers.
 #[inline(always)]
-fn check_register_range(request: &Request<'_>, fields: &Fields<'_>) -> Result<(), Problem> {
+fn check_registers(request: &Request<'_>, fields: &Fields<'_>) -> Result<(), Problem> {
+    if let Some(Operand { kind: OperandKind::Register(register), pos, .. }) = fields.high_byte {
+        return Err(high_byte_error(*register).at(*pos));
+    }
     match request.mode.bits {
         Bits::B64 => Ok(()),
         _ if (fields.reg | fields.base | fields.index | fields.vvvv | fields.is4.unwrap_or(0)) < 8 => Ok(()),
@@ -291,7 +290,7 @@ fn check_register_range(request: &Request<'_>, fields: &Fields<'_>) -> Result<()
 }
 
 fn push_vex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
-    check_register_range(request, fields)?;
+    check_registers(request, fields)?;
     let inverted = !fields.extensions(3) << 5;
     let last = (!fields.vvvv & 0xF) << 3 | form.vector_length() << 2 | form.mandatory_prefix();
     let fits_two_bytes = form.map() == 1 && form.w() == 0 && (fields.index | fields.base) < 8;
@@ -313,10 +312,7 @@ fn push_vex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mu
 }
 
 fn push_evex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
-    check_register_range(request, fields)?;
-    if let Some(Operand { kind: OperandKind::Register(register), pos, .. }) = fields.high_byte {
-        return Err(high_byte_error(*register).at(*pos));
-    }
+    check_registers(request, fields)?;
     // The fifth bit of a vector register borrows a field that it leaves free: X in r/m, and V' as an index.
     let (x3, b4) =
         if fields.base_is_vector { (fields.base >> 4, 0) } else { (fields.index >> 3 & 1, fields.base >> 4) };

@@ -38,18 +38,18 @@ const TAKEN: u8 = SEGMENTS[3];
 pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), Problem> {
     let (prefixes, bits) = (&request.instruction.prefixes, request.mode.bits);
     let (mut operand_width, mut address_width) = (Width::Unstated, Width::Unstated);
-    let mut waits = false;
+    let (mut waits, mut repeats) = (false, false);
     if let Some(form) = form {
         if let Scheme::Legacy = form.scheme() {
             operand_width = form.operand_width();
         }
         address_width = form.address_width();
-        waits = form.has(Trait::Wait);
+        (waits, repeats) = (form.has(Trait::Wait), form.has(Trait::Repeats));
     }
     if waits || matches!(prefixes.wait, Some(_)) {
         encoded.push(WAIT);
     }
-    if request.has_prefixes || request.mode.default_bnd {
+    if request.has_prefixes || repeats || request.mode.default_bnd {
         push_written(request, form, encoded).map_err(|cause| Problem::error(cause).at(request.instruction.pos))?;
     }
     let switches_operand_size = match (prefixes.operand_size, operand_width) {
@@ -86,7 +86,7 @@ fn push_written(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded
     let prefixes = &request.instruction.prefixes;
     let mut repeat = prefixes.repeat;
     if let Some(form) = form {
-        repeat = settle_bnd(request, form, encoded)?;
+        repeat = settle_repeat(request, form, encoded)?;
         check_lock(request, form, encoded);
         check_sizes(request, form, encoded)?;
     }
@@ -117,10 +117,10 @@ fn push_segment(request: &Request<'_>, segment: Register, encoded: &mut Encoded)
     Ok(())
 }
 
-/// The repeat prefix, once `default bnd` and the rules for `bnd` are applied.
-fn settle_bnd(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<Option<Prefix>, PrefixError> {
+/// The repeat prefix, once the form and `default bnd` have had their say.
+fn settle_repeat(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<Option<Prefix>, PrefixError> {
     match (request.instruction.prefixes.repeat, form.has(Trait::Bnd)) {
-        (None, true) if request.mode.default_bnd => Ok(Some(Prefix::Bnd)),
+        (None, _) if form.has(Trait::Repeats) => Ok(Some(Prefix::Rep)),
         (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) if !form.has(Trait::Relaxed) => {
             Err(PrefixError::RepeatIsBnd { prefix: prefix.name() })
         }
@@ -131,6 +131,7 @@ fn settle_bnd(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Resul
             encoded.warn(WarningClass::PrefixBnd, PrefixError::BndDropped, request.instruction.pos);
             Ok(None)
         }
+        (repeat, true) if request.mode.default_bnd && repeat != Some(Prefix::NoBnd) => Ok(Some(Prefix::Bnd)),
         (repeat, _) => Ok(repeat),
     }
 }

@@ -47,6 +47,7 @@ impl Form {
         address_width: Width = form::ADDRESS_WIDTH;
         level: Level = form::LEVEL;
         displacement_scale: u8 = form::DISPLACEMENT_SCALE;
+        guard_scale: u8 = form::GUARD_SCALE;
         broadcast_element: u8 = form::ELEMENT;
         source_condition: u8 = form::CONDITION;
     }

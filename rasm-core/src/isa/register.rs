@@ -122,13 +122,13 @@ impl Register {
         matches!(self, Register { bank: Bank::Segment, number: 4 | 5 })
     }
 
-    /// The size of a general-purpose register.
+    /// The size of a register that has only one. NASM counts control registers as dwords in every mode.
     #[inline(always)]
     pub fn size(self) -> Option<Size> {
         match self.bank {
             Bank::Byte | Bank::HighByte => Some(Size::Byte),
-            Bank::Word => Some(Size::Word),
-            Bank::Dword => Some(Size::Dword),
+            Bank::Word | Bank::Segment => Some(Size::Word),
+            Bank::Dword | Bank::Control | Bank::Debug | Bank::Test => Some(Size::Dword),
             Bank::Qword => Some(Size::Qword),
             _ => None,
         }

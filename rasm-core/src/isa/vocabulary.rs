@@ -125,7 +125,7 @@ words! {
         No64 = "no64", Only64 = "only64", Only16 = "only16", Recent = "recent", LateVex = "latevex",
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib", BareAddress = "address",
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
-        Wait = "wait", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour", Promoted = "promoted",
+        Wait = "wait", Repeats = "rep", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour", Promoted = "promoted",
         Obsolete = "obsolete", Nop = "nop", Never = "never",
         Masking = "{k}", Zeroing = "{z}", NewDestination = "ND", NoFlags = "NF",
         ZeroUpper = "ZU", Conditional = "SCC", NoFlagsSet = "NF1",
@@ -198,9 +198,11 @@ pub(crate) mod form {
     /// The bytes in a broadcast element, or 0.
     pub const ELEMENT: usize = 13;
     pub const CONDITION: usize = 14;
-    /// Four bytes: a bit for each [`Trait`](super::Trait).
-    pub const TRAITS: usize = 15;
-    pub const SLOTS: usize = 19;
+    /// A second scale under which a displacement must fit a byte to be compressed, or 0.
+    pub const GUARD_SCALE: usize = 15;
+    /// Five bytes: a bit for each [`Trait`](super::Trait).
+    pub const TRAITS: usize = 16;
+    pub const SLOTS: usize = 21;
     pub const MOST_OPERANDS: usize = 5;
     pub const LENGTH: usize = SLOTS + MOST_OPERANDS * super::slot::LENGTH;
 }

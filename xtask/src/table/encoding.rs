@@ -27,6 +27,7 @@ pub struct Encoding {
     pub address_width: Width,
     pub immediates: Vec<Immediate>,
     pub displacement_scale: Option<u8>,
+    pub guard_scale: u8,
     pub condition: u8,
     /// The letters of an explicit placement.
     pub places: Option<String>,
@@ -52,6 +53,7 @@ impl Encoding {
             address_width: Width::Unstated,
             immediates: Vec::new(),
             displacement_scale: None,
+            guard_scale: 0,
             condition: 0,
             places: None,
             traits: Vec::new(),
@@ -80,6 +82,8 @@ impl Encoding {
             self.address_width = width;
         } else if let Some(scale) = word.strip_prefix("disp8*") {
             self.displacement_scale = Some(scale.parse()?);
+        } else if let Some(scale) = word.strip_prefix("guard*") {
+            self.guard_scale = scale.parse()?;
         } else if let Some(letters) = word.strip_prefix('(') {
             self.places = Some(letters.trim_end_matches(')').into());
         } else if let Some(modifier) = word.strip_prefix('/') {
@@ -97,7 +101,7 @@ impl Encoding {
             match word {
                 "NP" => {}
                 "d64" => self.operand_width = Width::DefaultQword,
-                "wait" => self.traits.push(Trait::Wait),
+                "wait" | "rep" => self.traits.extend(Trait::named(word.as_bytes())),
                 _ => self.add_byte(word)?,
             }
         }

@@ -68,7 +68,6 @@ impl Operand {
         let named = |name: &str| Class::named(name.as_bytes()).filter(|&class| class != Class::Nothing);
         if let Some(class) = named(part).filter(|&class| class < Class::Memory) {
             self.registers = class;
-            self.sizing = sizing.unwrap_or(self.sizing);
             return Ok(());
         }
         let (class, bits) = if let Some(class) = named(part) {

@@ -99,6 +99,7 @@ fn pack_form(row: &Row) -> [u8; form::LENGTH] {
             || memory.is_some_and(|memory| memory.others != Class::Memory);
     let usual_scale = memory.filter(|_| is_vector).map_or(1, |memory| memory.size.max(1));
     bytes[form::DISPLACEMENT_SCALE] = encoding.displacement_scale.unwrap_or(usual_scale);
+    bytes[form::GUARD_SCALE] = encoding.guard_scale;
     bytes[form::ELEMENT] = memory.map_or(0, |memory| memory.element);
     bytes[form::CONDITION] = encoding.condition;
     for &fact in &row.traits {

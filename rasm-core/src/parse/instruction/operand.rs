@@ -13,6 +13,7 @@ causes! {
         SecondSegment { name: &'static str } => "the instruction has the segment override `{name}` already",
         OutsideBrackets { word: String } => "`{word}` belongs inside the brackets of an address",
         InsideBrackets { word: String } => "`{word}` belongs before the brackets of an address",
+        FarRegister => "a register cannot be `far`",
         NestedBrackets => "an address has only one pair of brackets",
     }
 }
@@ -61,6 +62,9 @@ pub(super) fn parse(
     operand.pos = if rest.is_empty() { parser.pos() } else { rest[0].pos };
     operand.shape = match word {
         Word::Register(register) if rest.len() == 1 || matches!(rest[1].kind, Kind::Comma | Kind::OpenBrace) => {
+            if operand.modifiers.marks & mark::FAR != 0 && !mnemonic.takes_far_pointer() {
+                return Err(Problem::error(OperandError::FarRegister).at(operand.pos));
+            }
             parser.bump();
             Shape::Register(register)
         }

@@ -65,7 +65,7 @@ impl InstructionSyntax {
     }
 }
 
-/// A general-purpose register has its own size, and no distance.
+/// A register that has its own size ignores other sizes, and distances.
 fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) {
     const DISTANCES: u8 = mark::SHORT | mark::NEAR | mark::FAR;
     operand.kind = OperandKind::Register(register);
