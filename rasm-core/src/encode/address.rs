@@ -129,7 +129,8 @@ impl Unit {
     }
 
     fn compress(self, displacement: i32) -> Option<i8> {
-        let count = |unit: u8| i8::try_from(displacement / unit as i32).ok().filter(|_| displacement % unit as i32 == 0);
+        let count =
+            |unit: u8| i8::try_from(displacement / unit as i32).ok().filter(|_| displacement % unit as i32 == 0);
         count(self.guard).and(count(self.bytes))
     }
 }
@@ -273,7 +274,7 @@ impl<'a> Addressing<'a> {
         self.displacement = match (memory.style.displacement_size, number, unit) {
             (0, Some(0), _) if !is_required => Displacement::Absent,
             (0 | 1, Some(_), Some(unit)) => {
-unit.compress(self.value.offset as i32).map_or(Displacement::Full, Displacement::Compressed)
+                unit.compress(self.value.offset as i32).map_or(Displacement::Full, Displacement::Compressed)
             }
             (0, Some(-128..=127), None) | (1, _, None) => Displacement::Byte,
             _ => Displacement::Full,

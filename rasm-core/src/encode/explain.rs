@@ -172,7 +172,9 @@ impl Explainer<'_> {
         };
         let operand = operand.min(operands.len().saturating_sub(1));
         let sized_register = |operand: &Operand| match operand.kind {
-            OperandKind::Register(register) if register.is_general() => Some((register.name(), u32::from(register.size()?.bytes()) * 8)),
+            OperandKind::Register(register) if register.is_general() => {
+                Some((register.name(), u32::from(register.size()?.bytes()) * 8))
+            }
             _ => None,
         };
         if let Some(second) = operands.iter().filter(|operand| operand.is_memory()).nth(1) {
