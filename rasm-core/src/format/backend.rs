@@ -11,6 +11,7 @@ use crate::source::Origin;
 
 /// What a format may ask of the assembler.
 pub(crate) trait Environment {
+    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     fn options(&self) -> &Options;
 
     /// The options' limits, as `%pragma limit` has changed them.
@@ -29,6 +30,7 @@ pub(crate) trait Environment {
     fn constant(&mut self, expression: &[u8]) -> Result<i64, Problem>;
 
     /// While finishing: the value of an expression in a symbol's attributes, where local labels are that symbol's.
+    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem>;
 
     /// While finishing: the module's symbol that the source calls `name`.

@@ -15,11 +15,27 @@ use self::objects::{coff, elf, macho};
 use crate::isa::Bits;
 pub(crate) use backend::{Backend, Directive, Environment, Output};
 
-/// Declares [`Format`] from one row for each format: its name, extension, description, macros and backend.
+/// What the formats of one kind have in common.
+struct Family {
+    macros: &'static str,
+    debug_format: Option<&'static str>,
+}
+
+const FLAT: Family = Family { macros: bin::MACROS, debug_format: None };
+#[cfg(feature = "objects")]
+const ELF: Family = Family { macros: elf::MACROS, debug_format: Some("dwarf") };
+#[cfg(feature = "objects")]
+const COFF: Family = Family { macros: coff::MACROS, debug_format: None };
+#[cfg(feature = "objects")]
+const WINDOWS: Family = Family { macros: coff::MACROS, debug_format: Some("cv8") };
+#[cfg(feature = "objects")]
+const MACHO: Family = Family { macros: macho::MACROS, debug_format: Some("dwarf") };
+
+/// Declares [`Format`] from one row for each format: its name, extension, description, family and backend.
 macro_rules! formats {
     ($(
         $(#[$condition:meta])?
-        $variant:ident = $name:literal, $extension:literal, $description:literal, $macros:expr, $backend:expr;
+        $variant:ident = $name:literal, $extension:literal, $description:literal, $family:expr, $backend:expr;
     )*) => {
         /// An output format. The object formats need the `objects` feature.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +51,7 @@ macro_rules! formats {
                 name: $name,
                 extension: $extension,
                 description: $description,
-                macros: $macros,
+                family: $family,
                 backend: || Box::new($backend),
             },
         )*];
@@ -47,38 +63,38 @@ struct Row {
     name: &'static str,
     extension: &'static str,
     description: &'static str,
-    macros: &'static str,
+    family: Family,
     backend: fn() -> Box<dyn Backend>,
 }
 
 formats! {
-    Bin = "bin", "", "A flat binary", bin::MACROS, bin::Bin::default();
-    Image = "bin", "", "No file: a module to link or load in memory", bin::MACROS, image::Image::default();
-    Ith = "ith", "ith", "A flat binary as Intel HEX", bin::MACROS, bin::Bin::as_text(bin::Records::Intel);
-    Srec = "srec", "srec", "A flat binary as Motorola S-records", bin::MACROS, bin::Bin::as_text(bin::Records::Motorola);
+    Bin = "bin", "", "A flat binary", FLAT, bin::Bin::default();
+    Image = "bin", "", "No file: a module to link or load in memory", FLAT, image::Image::default();
+    Ith = "ith", "ith", "A flat binary as Intel HEX", FLAT, bin::Bin::as_text(bin::Records::Intel);
+    Srec = "srec", "srec", "A flat binary as Motorola S-records", FLAT, bin::Bin::as_text(bin::Records::Motorola);
     #[cfg(feature = "objects")]
-    Elf32 = "elf32", "o", "ELF for i386", elf::MACROS, elf::Elf::new(elf::Abi::I386);
+    Elf32 = "elf32", "o", "ELF for i386", ELF, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]
-    Elf64 = "elf64", "o", "ELF for x86-64", elf::MACROS, elf::Elf::new(elf::Abi::X86_64);
+    Elf64 = "elf64", "o", "ELF for x86-64", ELF, elf::Elf::new(elf::Abi::X86_64);
     #[cfg(feature = "objects")]
-    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", elf::MACROS, elf::Elf::new(elf::Abi::X32);
+    Elfx32 = "elfx32", "o", "ELF for x86-64 with 32-bit pointers", ELF, elf::Elf::new(elf::Abi::X32);
     #[cfg(feature = "objects")]
-    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", coff::MACROS, coff::Coff::new(coff::Flavor::Plain);
+    Coff = "coff", "o", "Plain COFF for i386, as DJGPP uses it", COFF, coff::Coff::new(coff::Flavor::Plain);
     #[cfg(feature = "objects")]
-    Win32 = "win32", "obj", "Microsoft's COFF for i386", coff::MACROS, coff::Coff::new(coff::Flavor::Win32);
+    Win32 = "win32", "obj", "Microsoft's COFF for i386", WINDOWS, coff::Coff::new(coff::Flavor::Win32);
     #[cfg(feature = "objects")]
-    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", coff::MACROS, coff::Coff::new(coff::Flavor::Win64);
+    Win64 = "win64", "obj", "Microsoft's COFF for x86-64", WINDOWS, coff::Coff::new(coff::Flavor::Win64);
     #[cfg(feature = "objects")]
-    Macho32 = "macho32", "o", "Mach-O for i386", macho::MACROS, macho::Macho::new(Bits::B32);
+    Macho32 = "macho32", "o", "Mach-O for i386", MACHO, macho::Macho::new(Bits::B32);
     #[cfg(feature = "objects")]
-    Macho64 = "macho64", "o", "Mach-O for x86-64", macho::MACROS, macho::Macho::new(Bits::B64);
+    Macho64 = "macho64", "o", "Mach-O for x86-64", MACHO, macho::Macho::new(Bits::B64);
     // The older names are formats of their own, because a source sees the name that was asked for.
     #[cfg(feature = "objects")]
-    Elf = "elf", "o", "The older name of `elf32`", elf::MACROS, elf::Elf::new(elf::Abi::I386);
+    Elf = "elf", "o", "The older name of `elf32`", ELF, elf::Elf::new(elf::Abi::I386);
     #[cfg(feature = "objects")]
-    Win = "win", "obj", "The older name of `win32`", coff::MACROS, coff::Coff::new(coff::Flavor::Win32);
+    Win = "win", "obj", "The older name of `win32`", WINDOWS, coff::Coff::new(coff::Flavor::Win32);
     #[cfg(feature = "objects")]
-    Macho = "macho", "o", "The older name of `macho32`", macho::MACROS, macho::Macho::new(Bits::B32);
+    Macho = "macho", "o", "The older name of `macho32`", MACHO, macho::Macho::new(Bits::B32);
 }
 
 impl Format {
@@ -118,16 +134,12 @@ impl Format {
 
     /// The name that `-F` takes and `__?DEBUG_FORMAT?__` gives, if the format can hold debug information.
     pub(crate) fn debug_format(self) -> Option<&'static str> {
-        match self.name().as_bytes() {
-            [b'e' | b'm', ..] => Some("dwarf"),
-            [b'w', ..] => Some("cv8"),
-            _ => None,
-        }
+        self.row().family.debug_format
     }
 
     /// Source text that defines the format's own macros, such as `org`. It is read after the standard macros.
     pub(crate) fn macros(self) -> &'static str {
-        self.row().macros
+        self.row().family.macros
     }
 
     pub(crate) fn backend(self) -> Box<dyn Backend> {

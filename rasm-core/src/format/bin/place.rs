@@ -148,19 +148,20 @@ impl Placer<'_> {
                     true => start_of(index),
                     false => align(end, self.real(index).alignment.unwrap_or(DEFAULT_ALIGNMENT)),
                 };
-                if start < origin && self.sections[index].size > 0 || index == placement.order[0] && start < origin {
+                let size = self.sections[index].size;
+                if start < origin && (size > 0 || index == placement.order[0]) {
                     return fail(index, BinError::BeforeOrigin { name: self.name(index), start, origin });
                 }
                 placement.starts[index] = start;
-                end = start.wrapping_add(self.sections[index].size);
-                match filled {
-                    Some((_, filled_end)) if end == start => end = end.max(filled_end),
-                    Some((first, end)) if start < end => {
-                        let (first, second) = (self.name(first), self.name(index));
-                        return fail(index, BinError::Overlap { first, end, second, start });
-                    }
-                    _ if end == start => {}
-                    _ => filled = Some((index, start.saturating_add(self.sections[index].size))),
+                end = start.wrapping_add(size);
+                if size == 0 {
+                    // An empty section may lie inside another, but what comes after it may not.
+                    end = end.max(filled.map_or(0, |(_, end)| end));
+                } else if let Some((first, end)) = filled.replace((index, start.saturating_add(size)))
+                    && start < end
+                {
+                    let (first, second) = (self.name(first), self.name(index));
+                    return fail(index, BinError::Overlap { first, end, second, start });
                 }
             }
         }

@@ -12,8 +12,9 @@ causes! {
         SectionTooLarge { name: String } => "section `{name}` goes past the 4 GiB that this format can describe",
         FileTooLarge => "the object goes past the 4 GiB that this format can describe",
         TooManySections { most: usize } => "this format holds at most {most} sections",
+        TooManySymbols { most: usize } => "the relocations of this format can name at most {most} symbols",
         ExportedAlias { name: String } => "`{name}` is defined from an external symbol, so other objects cannot use it",
-        SymbolCut { name: String } => "the value of `{name}` is cut to the 32 bits that this format gives a symbol",
+        SymbolCut { name: String } => "the value or size of `{name}` is cut to the 32 bits of this format",
         NotAnAlignment { text: String } => "`{text}` is not a number that can be an alignment",
     }
 }

@@ -55,19 +55,33 @@ fn break_tie(tied: RangeInclusive<usize>, count: usize) -> usize {
 /// Warns of exported symbols that do not reach other objects as they are. A local constant may be cut: no one reads it.
 pub(super) fn check_exports(symbols: &[Symbol], is_wide: bool, environment: &mut dyn Environment) {
     for symbol in symbols.iter().filter(|symbol| symbol.binding == Binding::Global) {
-        let name = || show(&symbol.name);
         let value = match symbol.place {
             Place::Constant(value) | Place::Section(_, value) => value,
             Place::Common(size) => size as i64,
             Place::External => continue,
             Place::Alias(..) => {
-                environment.report(symbol.origin, warning(ObjectError::ExportedAlias { name: name() }));
+                environment.report(symbol.origin, warning(ObjectError::ExportedAlias { name: show(&symbol.name) }));
                 continue;
             }
         };
-        if !is_wide && !matches!(value >> 32, 0 | -1) {
-            let cause = ObjectError::SymbolCut { name: name() };
-            environment.report(symbol.origin, Problem::warning(WarningClass::NumberOverflow, cause));
+        if !is_wide {
+            check_narrow_value(symbol, value, environment);
         }
+    }
+}
+
+/// Warns if a symbol's `value` does not fit a 32-bit field.
+pub(super) fn check_narrow_value(symbol: &Symbol, value: i64, environment: &mut dyn Environment) {
+    if !matches!(value >> 32, 0 | -1) {
+        let cause = ObjectError::SymbolCut { name: show(&symbol.name) };
+        environment.report(symbol.origin, Problem::warning(WarningClass::NumberOverflow, cause));
+    }
+}
+
+/// Reports a table of `count` symbols that a relocation's 24 bits cannot number.
+pub(super) fn check_symbol_count(count: usize, environment: &mut dyn Environment) {
+    let most = 1 << 24;
+    if count > most {
+        environment.report(environment.origin(), Problem::error(ObjectError::TooManySymbols { most }));
     }
 }

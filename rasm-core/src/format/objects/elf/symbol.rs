@@ -9,6 +9,7 @@ use crate::format::Environment;
 use crate::format::error::{power_of_two, show};
 use crate::format::objects::buffer::Buffer;
 use crate::format::objects::error::ObjectError;
+use crate::format::objects::symbols::{check_narrow_value, check_symbol_count};
 use crate::format::objects::table::FileOrder;
 use crate::format::words::split_word;
 use crate::module::{Binding, Place, SectionId, Symbol, SymbolId};
@@ -148,9 +149,15 @@ impl SymbolTable {
                 if matches!(symbol.place, Place::Section(id, _) if format.table[id].flags & elf::SHF_TLS != 0) {
                     entry.kind = elf::STT_TLS;
                 }
+                if !format.abi.is_wide() {
+                    check_narrow_value(symbol, entry.size as i64, environment);
+                }
                 table.indices[index as usize] = table.count;
                 table.add(&symbol.name, &entry);
             }
+        }
+        if !format.abi.is_wide() {
+            check_symbol_count(table.count as usize, environment);
         }
         table
     }

@@ -11,7 +11,7 @@ use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::format::objects::buffer::Buffer;
-use crate::format::objects::symbols::{SymbolsByAddress, check_exports};
+use crate::format::objects::symbols::{SymbolsByAddress, check_exports, check_symbol_count};
 use crate::format::objects::table::{check_narrow_end, check_narrow_file};
 use crate::module::{Base, Module, RelocationKind, Section, SectionId, SectionKind};
 
@@ -35,6 +35,7 @@ struct Writer<'a> {
 pub(super) fn object(format: &Macho, module: &Module, environment: &mut dyn Environment) -> Vec<u8> {
     let (sections, order) = (&module.sections[..], format.table.file_order());
     check_exports(&module.symbols, format.is_64, environment);
+    check_symbol_count(module.symbols.len(), environment);
     order.check_count(macho::MAX_SECT.into(), sections, environment);
     let addresses = addresses(sections, format.is_64, environment);
     let symbols = SymbolTable::new(&module.symbols, &addresses, format.is_64, environment);
