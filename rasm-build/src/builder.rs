@@ -64,7 +64,7 @@ impl Build {
         }
     }
 
-    /// Adds a source file.
+    /// Adds a source file. One that is added twice counts once.
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.files([path])
     }

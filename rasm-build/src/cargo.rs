@@ -19,9 +19,7 @@ impl Cargo {
     }
 
     pub fn watch_variable(self, name: &str) {
-        if fits_directive(name) {
-            self.print("rerun-if-env-changed", name);
-        }
+        self.print("rerun-if-env-changed", name);
     }
 
     pub fn watch_file(self, path: &Path) {
@@ -35,7 +33,7 @@ impl Cargo {
     }
 
     fn print(self, key: &str, value: &str) {
-        if self.metadata {
+        if self.metadata && fits_directive(value) {
             println!("cargo:{key}={value}");
         }
     }
@@ -43,7 +41,7 @@ impl Cargo {
 
 /// Shows a warning. Each line gets its own directive, so that no text of a source is taken for one.
 pub(crate) fn warn(text: &str) {
-    for line in text.strip_prefix("warning: ").unwrap_or(text).lines() {
+    for line in text.lines() {
         println!("cargo:warning={line}");
     }
 }

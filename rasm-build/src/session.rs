@@ -47,7 +47,10 @@ impl Session {
     }
 
     pub fn for_objects(build: &Build, target: &Target, keep_sections: bool) -> Result<Session, Error> {
-        let mut options = Options::new(target.format().ok_or_else(|| Cause::NotX86(target.name.clone()))?);
+        // With `-f` the target does not matter, and the flag replaces this format.
+        let is_format_flag = |argument: &Argument| matches!(argument, Argument::Flag(flag) if flag.starts_with("-f"));
+        let format = target.format().or(build.arguments.iter().any(is_format_flag).then_some(Format::Bin));
+        let mut options = Options::new(format.ok_or_else(|| Cause::NotX86(target.name.clone()))?);
         options.keep_sections(keep_sections);
         options.debug_info(build.debug.unwrap_or_else(cargo::wants_debug_info)).debug_directory(".");
         if let Some(version) = target.marks_version(build.cargo())? {

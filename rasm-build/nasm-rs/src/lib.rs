@@ -56,9 +56,10 @@ impl Build {
 
     /// Adds a source file.
     pub fn file<P: AsRef<Path>>(&mut self, path: P) -> &mut Self {
-        if !self.files.iter().any(|file| file == path.as_ref()) {
-            self.files.push(path.as_ref().into());
-            self.inner.file(path);
+        let path = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(path);
+        if !self.files.contains(&path) {
+            self.inner.file(&path);
+            self.files.push(path);
         }
         self
     }

@@ -97,6 +97,10 @@ fn build_with_rasm(program: &Program, profile: &str, folder: &Path) -> Result<Pa
     let tables = format!("[patch.crates-io]\n{}", scratch::path_dependency("nasm-rs", "rasm-build/nasm-rs"));
     let shell = create(program, &tables, folder, "rasm")?;
     newcomer::hide_nasm(&shell, folder)?;
+    // While this file stands, rav1e keeps the library that an earlier rasm made.
+    for stamp in glob::glob(&format!("{}/target/*/build/rav1e-*/out/asm.hash", folder.display()))? {
+        shell.remove_path(stamp?)?;
+    }
     build(&shell, program, profile, "rasm")
 }
 
