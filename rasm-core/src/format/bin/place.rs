@@ -198,7 +198,8 @@ impl Placer<'_> {
         }
 
         let mut addresses = placement.starts.clone();
-        let mut end = placement.origin;
+        // `valign=` by itself counts from the end of the section before, in the file.
+        let mut end = placement.order.first().map_or(0, |&first| placement.starts[first]);
         for &index in &placement.order {
             if let Some(alignment) = positions[index].alignment {
                 addresses[index] = align(end, alignment);
