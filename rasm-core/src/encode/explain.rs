@@ -3,7 +3,7 @@
 use super::request::Request;
 use super::select::{self, Fit, Refusal};
 use super::signature::{self, describe, join};
-use super::{advice, emit};
+use super::{advice, fields};
 use crate::diagnostic::Problem;
 use crate::isa::{Bits, Class, Form, Level, Mnemonic, Operand, OperandKind, Size, Trait, mark};
 
@@ -112,7 +112,7 @@ impl Explainer<'_> {
                 let needed = if form.level() == Level::Future { "default" } else { form.level().name() };
                 Problem::error(OperandError::Level { name, needed, chosen: self.request.mode.cpu.level.name() })
             }
-            Refusal::Mode if self.request.mode.bits != Bits::B64 => emit::needs_64_bit_mode(self.request),
+            Refusal::Mode if self.request.mode.bits != Bits::B64 => fields::needs_64_bit_mode(self.request),
             Refusal::Mode if self.mnemonic.forms().iter().all(|form| form.has(Trait::No64)) => {
                 Problem::error(OperandError::Not64Bit { name })
             }

@@ -7,6 +7,7 @@ mod address;
 mod advice;
 mod emit;
 mod explain;
+mod fields;
 mod immediate;
 mod jump;
 mod output;
@@ -14,6 +15,7 @@ mod prefixes;
 mod request;
 mod select;
 mod signature;
+mod vex;
 
 pub(crate) use output::{Encoded, Field, Jump};
 use request::Request;

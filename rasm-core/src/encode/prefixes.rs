@@ -18,7 +18,7 @@ causes! {
         NoSuchOverride { name: &'static str } => "there is no prefix for `{name}`",
         OperandSize { prefix: &'static str, size: u8 } => "`{prefix}` contradicts the {size}-bit operands",
         FieldSize { prefix: &'static str } => "`{prefix}` changes the size of the operand, but not of its encoded value",
-        AddressSizes { bits: &'static str } => "this instruction needs a {bits}-bit address size, and so is not the one written",
+        AddressSizes { bits: &'static str } => "this address must be {bits} bits wide, like the register beside it",
         AddressSize { prefix: &'static str } => "`{prefix}` contradicts the instruction's address size",
     }
 }
@@ -66,7 +66,7 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
         _ => false,
     };
     if form_switches_address_size != (request.address_bits as u8 != bits as u8) {
-        check_address_size(request, address_width, encoded);
+        check_address_size(request, address_width)?;
     }
     if form_switches_address_size || request.address_bits as u8 != bits as u8 {
         encoded.push(ADDRESS_SIZE);
@@ -74,10 +74,13 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
     Ok(())
 }
 
-/// Warns where one prefix sizes both a register and an address, as in `movdir64b eax, [rbx]`, and the two disagree.
-fn check_address_size(request: &Request<'_>, width: Width, encoded: &mut Encoded) {
-    if matches!(width, Width::Word | Width::Dword | Width::Qword) && request.instruction.has_memory() {
-        encoded.warn(WarningClass::Other, PrefixError::AddressSizes { bits: width.name() }, request.instruction.pos);
+/// One prefix sizes both the register and the address in `movdir64b eax, [ebx]`, so the two must agree.
+fn check_address_size(request: &Request<'_>, width: Width) -> Result<(), Problem> {
+    match request.instruction.operands().iter().find(|operand| operand.is_memory()) {
+        Some(memory) if matches!(width, Width::Word | Width::Dword | Width::Qword) => {
+            Err(Problem::error(PrefixError::AddressSizes { bits: width.name() }).at(memory.pos))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -148,6 +151,7 @@ fn check_lock(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
     if let Some(elision @ (Prefix::Xacquire | Prefix::Xrelease)) = instruction.prefixes.repeat {
         let prefix = elision.name();
         let cause = match has(Trait::Lock) {
+            _ if !instruction.operands[0].is_memory() => PrefixError::NoElision { prefix },
             _ if has(Trait::Locked) || has(Trait::Release) && elision == Prefix::Xrelease => return,
             true if is_locked => return,
             true => PrefixError::ElisionNeedsLock { prefix },

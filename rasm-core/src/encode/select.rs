@@ -81,7 +81,8 @@ pub(super) fn fit(request: &Request<'_>, form: Form) -> Result<Fit, Refusal> {
     while index < request.instruction.operand_count {
         let (operand, slot) = (&request.instruction.operands[index], form.slot(index));
         let modifiers = &operand.modifiers;
-        if (modifiers.marks ^ slot.marks()) & mark::KEYWORDS != 0 {
+        let disputed = (modifiers.marks ^ slot.marks()) & mark::KEYWORDS;
+        if disputed != 0 && !(slot.sizing() == Sizing::Ignored && disputed & !mark::DISTANCES == 0) {
             return Err(Refusal::Keyword(index));
         }
         if modifiers.size != 0 {

@@ -154,8 +154,9 @@ pub(crate) mod mark {
     pub const SHORT: u8 = 4;
     pub const NEAR: u8 = 8;
     pub const FAR: u8 = 16;
+    pub const DISTANCES: u8 = SHORT | NEAR | FAR;
     /// The marks that an operand and its form must agree on.
-    pub const KEYWORDS: u8 = TO | COLON | SHORT | NEAR | FAR;
+    pub const KEYWORDS: u8 = TO | COLON | DISTANCES;
     pub const ROUNDING: u8 = 32;
     pub const SAE: u8 = 64;
     /// In a form only: the register stands for a group.

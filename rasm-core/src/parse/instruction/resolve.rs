@@ -67,17 +67,16 @@ impl InstructionSyntax {
 
 /// A register that has its own size ignores other sizes, and distances.
 fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) {
-    const DISTANCES: u8 = mark::SHORT | mark::NEAR | mark::FAR;
     operand.kind = OperandKind::Register(register);
     let modifiers = &mut operand.modifiers;
     if modifiers.size | modifiers.marks != 0
         && let Some(size) = register.size()
     {
-        if modifiers.marks & DISTANCES != 0 || modifiers.size != 0 && modifiers.size != size.bytes() {
+        if modifiers.marks & mark::DISTANCES != 0 || modifiers.size != 0 && modifiers.size != size.bytes() {
             let cause = ValueError::SizeIgnored { register: register.name() };
             warnings.push(Problem::warning(WarningClass::Regsize, cause).at(operand.pos));
         }
-        (modifiers.size, modifiers.marks) = (0, modifiers.marks & !DISTANCES);
+        (modifiers.size, modifiers.marks) = (0, modifiers.marks & !mark::DISTANCES);
     }
 }
 
