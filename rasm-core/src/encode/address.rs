@@ -255,7 +255,7 @@ impl<'a> Addressing<'a> {
             (self.base, base_field) = (base.number, base.number & 7);
             self.mod_rm = self.choose_displacement(memory, base_field == NO_BASE, unit);
         }
-        if matches!(index, Some(_)) || base_field == SIB || form.has(Trait::Sib) {
+        if index.is_some() || base_field == SIB || form.has(Trait::Sib) {
             self.mod_rm |= SIB;
             self.sib = Some(scale_and_index | base_field);
         } else {

@@ -131,4 +131,3 @@ pub(super) fn needs_64_bit_mode(request: &Request<'_>) -> Problem {
         .at(pos)
         .help("`bits 64` selects that mode, and so does a 64-bit output format such as `elf64`")
 }
-

@@ -88,7 +88,7 @@ pub(super) fn push_all(
     encoded: &mut Encoded,
 ) -> Result<(), Problem> {
     let bits = request.mode.bits;
-    let mut last_byte = if let Some(number) = is4 { Some(number << 4) } else { None };
+    let mut last_byte = is4.map(|number| number << 4);
     let mut segment = None;
     let mut index = 0;
     while index < request.instruction.operand_count {

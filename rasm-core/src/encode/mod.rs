@@ -17,7 +17,7 @@ mod select;
 mod signature;
 mod vex;
 
-pub(crate) use output::{Encoded, Field, Jump};
+pub(crate) use output::{Encoded, Jump};
 use request::Request;
 
 use crate::diagnostic::Problem;

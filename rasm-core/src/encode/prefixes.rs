@@ -46,7 +46,7 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
         address_width = form.address_width();
         (waits, repeats) = (form.has(Trait::Wait), form.has(Trait::Repeats));
     }
-    if waits || matches!(prefixes.wait, Some(_)) {
+    if waits || prefixes.wait.is_some() {
         encoded.push(WAIT);
     }
     if request.has_prefixes || repeats || request.mode.default_bnd {

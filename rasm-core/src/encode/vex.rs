@@ -24,7 +24,12 @@ fn check_registers(request: &Request<'_>, fields: &Fields<'_>) -> Result<(), Pro
     }
 }
 
-pub(super) fn push_vex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn push_vex(
+    request: &Request<'_>,
+    form: Form,
+    fields: &Fields<'_>,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     check_registers(request, fields)?;
     let inverted = !fields.extensions(3) << 5;
     let last = (!fields.vvvv & 0xF) << 3 | form.vector_length() << 2 | form.mandatory_prefix();
@@ -46,7 +51,12 @@ pub(super) fn push_vex(request: &Request<'_>, form: Form, fields: &Fields<'_>, e
     Ok(())
 }
 
-pub(super) fn push_evex(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn push_evex(
+    request: &Request<'_>,
+    form: Form,
+    fields: &Fields<'_>,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     check_registers(request, fields)?;
     // The fifth bit of a vector register borrows a field that it leaves free: X in r/m, and V' as an index.
     let (x3, b4) =
@@ -59,8 +69,8 @@ pub(super) fn push_evex(request: &Request<'_>, form: Form, fields: &Fields<'_>, 
         if request.is_decorated { decorator_bits(request, form, fields)? } else { form.vector_length() << 5 };
 
     let written = &request.instruction.prefixes;
-    last |= ((form.has(Trait::NewDestination) || matches!(written.zero_upper, Some(_))) as u8) << 4;
-    last |= ((form.has(Trait::NoFlagsSet) || matches!(written.no_flags, Some(_))) as u8) << 2;
+    last |= ((form.has(Trait::NewDestination) || written.zero_upper.is_some()) as u8) << 4;
+    last |= ((form.has(Trait::NoFlagsSet) || written.no_flags.is_some()) as u8) << 2;
     if form.has(Trait::Conditional) {
         (vvvv, v4) = (default_flags(request, form, encoded), 1);
         last |= form.source_condition();
@@ -99,4 +109,3 @@ fn default_flags(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> u8
         _ => 0,
     }
 }
-

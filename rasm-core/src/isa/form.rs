@@ -112,7 +112,6 @@ impl Slot {
     }
 
     /// Whether the slot takes any of `classes`, which has a bit for each [`Class`].
-    #[inline(always)]
     pub fn takes(self, classes: u64) -> bool {
         (classes >> self.byte(slot::REGISTERS) | classes >> self.byte(slot::OTHERS)) & 1 != 0
     }
