@@ -82,6 +82,7 @@ impl Reader {
                 codes.entry(name).or_default().push(code);
             }
         }
+        // iced-x86 gives Cyrix's instruction and 3DNow!'s one name.
         codes.insert("pmulhrwc".to_owned(), vec![Code::Pmulhrw_mm_mmm64]);
         Reader { codes, registers: Register::values().map(|register| (register_name(register), register)).collect() }
     }
@@ -138,16 +139,18 @@ impl Reader {
         };
         let commutes = matches!(decoded.mnemonic(), Mnemonic::Xchg | Mnemonic::Fxch | Mnemonic::Test);
         has_decorators(line, decoded, is_loose)
-            && (is_loose || !self.has_unwritten_register(line, decoded))
+            && (is_loose || self.has_same_vectors(line, decoded))
             && (in_order(&mut line.operands.iter()) || commutes && in_order(&mut line.operands.iter().rev()))
     }
 
-    /// A vector instruction implies no register: one that is left out repeats another.
-    fn has_unwritten_register(&self, line: &Line, decoded: &Instruction) -> bool {
-        let is_written = |register| line.operands.iter().any(|operand| self.register(operand) == Some(register));
-        let mut registers = (0..decoded.op_count()).map(|place| decoded.op_register(place));
-        decoded.encoding() != EncodingKind::Legacy
-            && registers.any(|register| register.is_vector_register() && !is_written(register))
+    /// Under VEX and EVEX no vector is implied, and only a source that repeats the destination can be left out.
+    fn has_same_vectors(&self, line: &Line, decoded: &Instruction) -> bool {
+        let is_vector = |register: &Register| register.is_vector_register();
+        let written: Vec<_> =
+            line.operands.iter().filter_map(|operand| self.register(operand)).filter(is_vector).collect();
+        let all: Vec<_> = (0..decoded.op_count()).map(|place| decoded.op_register(place)).filter(is_vector).collect();
+        let repeats = is_vector(&decoded.op0_register()) && decoded.op0_register() == decoded.op1_register();
+        decoded.encoding() == EncodingKind::Legacy || written == all || repeats && written == all[1..]
     }
 
     /// A group such as `zmm4+3` stands for its first register.
@@ -162,7 +165,7 @@ impl Reader {
             return false;
         };
         let is_explicit = (0..decoded.op_count()).any(|place| decoded.op_register(place).full_register() == register);
-        [RAX, RCX, RDX, ST0, ZMM0].contains(&register) && !is_explicit
+        [RAX, RCX, RDX, ST0, ZMM0].contains(&register) && !is_explicit && decoded.encoding() == EncodingKind::Legacy
     }
 
     fn is_operand(&self, operand: &Operand, decoded: &Instruction, place: u32, is_loose: bool) -> bool {
@@ -199,8 +202,8 @@ impl Reader {
         }
         // Outside 64-bit mode, W is ignored, and `vcvtsi2sd` reads a dword whatever was asked for.
         let is_narrowed = operand.keywords.ends_with("qword")
-            && decoded.memory_size().element_type() == MemorySize::Int32
-            && decoded.memory_size().size() == 4;
+            && matches!(decoded.memory_size(), MemorySize::Int32 | MemorySize::UInt32)
+            && decoded.encoding() != EncodingKind::Legacy;
         written.registers == registers
             && !is_narrowed
             && written.constant as u16 == decoded.memory_displacement64() as u16

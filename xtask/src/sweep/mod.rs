@@ -6,6 +6,7 @@
 mod batch;
 mod dice;
 mod disassembly;
+mod exceptions;
 mod forms;
 mod line;
 mod meaning;

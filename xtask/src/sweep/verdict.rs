@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use iced_x86::CpuidFeature;
 
 use super::batch::Outcome::{self, Crashed, Refused, Taken};
+use super::exceptions;
 use super::line::Line;
 use super::meaning::{Reader, Reading, is_valid};
 
@@ -30,6 +31,7 @@ pub enum Verdict {
     NasmCrash,
     Corrected,
     Impossible,
+    Excepted,
     OtherBytes,
     WronglyRefused,
     WronglyTaken,
@@ -52,6 +54,7 @@ impl Verdict {
             Verdict::NasmCrash => "NASM crashes",
             Verdict::Corrected => "NASM emits another instruction, and rasm the one written",
             Verdict::Impossible => "NASM emits another instruction, and rasm refuses the line",
+            Verdict::Excepted => "other deliberate differences, from exceptions.rs",
             Verdict::OtherBytes => "other bytes",
             Verdict::WronglyRefused => "refused by rasm alone",
             Verdict::WronglyTaken => "refused by NASM alone",
@@ -73,20 +76,39 @@ impl Judge {
         Judge { reader: Reader::new(), recent }
     }
 
-    fn has_additions(&self, mnemonic: &str) -> bool {
-        self.recent.contains(mnemonic) || self.reader.belongs_to(mnemonic, &UNFINISHED)
+    /// Whether a line that NASM refuses with `refusal` may be one of NASM 3, given how rasm's bytes read.
+    fn is_addition(&self, line: &Line, refusal: &str, reading: Reading) -> bool {
+        let is_new_name = refusal.contains("instruction expected") || refusal.starts_with("label");
+        let has_vectors = line.operands.iter().any(|operand| operand.value.contains("mm"));
+        let is_sound = match reading {
+            // An old scalar instruction has gained only APX, which iced-x86 cannot decode.
+            Reading::AsWritten | Reading::Loosely => is_new_name || has_vectors || self.is_unfinished(line),
+            Reading::Other => has_raw_prefix(line),
+            Reading::Invalid | Reading::Unknown => true,
+        };
+        is_sound && (self.recent.contains(&line.mnemonic) || self.is_unfinished(line))
+    }
+
+    fn is_unfinished(&self, line: &Line) -> bool {
+        self.reader.belongs_to(&line.mnemonic, &UNFINISHED)
     }
 
     pub fn judge(&self, line: &Line, bits: u32, nasm: &Outcome, rasm: &Outcome) -> Verdict {
+        let verdict = self.compare(line, bits, nasm, rasm);
+        let is_excepted = verdict.is_failure() && verdict != Verdict::Crash && exceptions::covers(line, bits);
+        if is_excepted { Verdict::Excepted } else { verdict }
+    }
+
+    fn compare(&self, line: &Line, bits: u32, nasm: &Outcome, rasm: &Outcome) -> Verdict {
         let read = |bytes| self.reader.read(line, bytes, bits);
         match (nasm, rasm) {
             (_, Crashed) => Verdict::Crash,
             (Crashed, _) => Verdict::NasmCrash,
             (Refused(_), Refused(_)) => Verdict::BothRefuse,
-            (Refused(_), Taken { bytes, .. }) => {
-                let is_sound = has_raw_prefix(line) || read(bytes) != Reading::Other;
-                if is_sound && self.has_additions(&line.mnemonic) { Verdict::Addition } else { Verdict::WronglyTaken }
+            (Refused(refusal), Taken { bytes, .. }) if self.is_addition(line, refusal, read(bytes)) => {
+                Verdict::Addition
             }
+            (Refused(_), Taken { .. }) => Verdict::WronglyTaken,
             (Taken { bytes, .. }, Refused(_)) => match read(bytes) {
                 Reading::Other | Reading::Invalid => Verdict::Impossible,
                 Reading::AsWritten | Reading::Loosely | Reading::Unknown => Verdict::WronglyRefused,
