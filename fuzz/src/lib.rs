@@ -1,9 +1,13 @@
 //! What the fuzzers share. An input is a source whose first line may be a comment with flags, as in `;-felf64 -g`.
 
+mod mutate;
+
 use std::io;
 use std::path::Path;
 
 use rasm_core::{Assembly, Format, Host, Limit, Options, Severity, Style, flags};
+
+pub use crate::mutate::mutate;
 
 /// The stack that the core promises to fit.
 const STACK: usize = 1 << 20;

@@ -1,10 +1,12 @@
 //! `cargo xtask fuzz [--seconds N] [target...]`: runs the fuzzers side by side, seeded with the test cases.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use lexopt::{Arg, Parser, ValueExt};
-use rasm_cases::CaseFile;
+use rasm_cases::{Case, CaseFile};
 use xshell::cmd;
 
 use crate::tools;
@@ -27,24 +29,25 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
         targets = TARGETS.map(String::from).into();
     }
     tools::program("cargo-fuzz", "it with `cargo install cargo-fuzz`")?;
-    let seeds = tools::work_folder("fuzz")?.join("seeds");
-    write_seeds(&seeds)?;
+    let folder = &tools::work_folder("fuzz")?;
+    let cases: Vec<Case> = CaseFile::load("")?.into_iter().flat_map(|file| file.cases).collect();
+    write_seeds(&folder.join("seeds"), &cases)?;
+    fs::write(folder.join("dictionary"), dictionary(&cases))?;
     // The core has no unsafe code for a sanitizer to check, and without one stable Rust will do.
     let shell = tools::shell()?;
     cmd!(shell, "cargo fuzz build --sanitizer none").run()?;
 
-    let seeds = &seeds;
     std::thread::scope(|scope| {
-        let runs: Vec<_> = targets.iter().map(|target| scope.spawn(move || fuzz(target, seeds, seconds))).collect();
+        let runs: Vec<_> = targets.iter().map(|target| scope.spawn(move || fuzz(target, folder, seconds))).collect();
         runs.into_iter().try_for_each(|run| run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
 /// An input's first line holds its flags, so each case is written with a format, in turn, and then its own flags.
-fn write_seeds(folder: &Path) -> Result<()> {
+fn write_seeds(folder: &Path, cases: &[Case]) -> Result<()> {
     let shell = tools::shell()?;
     shell.remove_path(folder)?;
-    for (index, case) in CaseFile::load("")?.iter().flat_map(|file| &file.cases).enumerate() {
+    for (index, case) in cases.iter().enumerate() {
         let extra = ["", "-g", "-l list", "-w+all"][index % 4];
         let flags = format!("-f{} {extra} {}", FORMATS[index % FORMATS.len()], case.flags.join(" "));
         shell.write_file(folder.join(index.to_string()), format!(";{flags}\n{}", case.source))?;
@@ -52,15 +55,23 @@ fn write_seeds(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn fuzz(target: &str, seeds: &Path, seconds: u64) -> Result<()> {
+/// The words of the cases, for the fuzzer to insert whole.
+fn dictionary(cases: &[Case]) -> String {
+    let is_break = |character: char| !character.is_ascii_alphanumeric() && !"%._?$".contains(character);
+    let words = cases.iter().flat_map(|case| case.source.split(is_break)).filter(|word| (2..32).contains(&word.len()));
+    words.map(|word| format!("\" {word} \"\n")).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn fuzz(target: &str, folder: &Path, seconds: u64) -> Result<()> {
     let shell = tools::shell()?;
     let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
-    let duration = format!("-max_total_time={seconds}");
-    let command = cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} {seeds} -- {duration} {BOUNDS...}");
+    let seeds = folder.join("seeds");
+    let settings = [format!("-max_total_time={seconds}"), format!("-dict={}", folder.join("dictionary").display())];
+    let command = cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} {seeds} -- {settings...} {BOUNDS...}");
     let output = command.ignore_status().output()?;
     let log = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
-        // Lines that start with `#` and a digit report progress.
+        // Lines that start with `#` report progress.
         let finding: Vec<&str> = log.lines().filter(|line| !line.starts_with('#')).collect();
         println!("{}", finding.join("\n"));
         bail!("the fuzzer `{target}` failed");
