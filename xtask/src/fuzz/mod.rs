@@ -13,6 +13,9 @@ use crate::tools;
 
 const TARGETS: [&str; 2] = ["assemble", "preprocess"];
 const FORMATS: [&str; 9] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", "win64", "macho32", "macho64"];
+/// The core has no unsafe code for a sanitizer to check, and without one stable Rust will do. Tracing comparisons
+/// takes most of the time, and the dictionary has the words that it would find.
+const BUILD: [&str; 2] = ["--sanitizer=none", "--no-trace-compares"];
 /// A run of this many seconds, or this many megabytes, counts as a finding.
 const BOUNDS: [&str; 3] = ["-timeout=10", "-rss_limit_mb=1024", "-max_len=2048"];
 
@@ -33,9 +36,8 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     let cases: Vec<Case> = CaseFile::load("")?.into_iter().flat_map(|file| file.cases).collect();
     write_seeds(&folder.join("seeds"), &cases)?;
     fs::write(folder.join("dictionary"), dictionary(&cases))?;
-    // The core has no unsafe code for a sanitizer to check, and without one stable Rust will do.
     let shell = tools::shell()?;
-    cmd!(shell, "cargo fuzz build --sanitizer none").run()?;
+    cmd!(shell, "cargo fuzz build {BUILD...}").run()?;
 
     std::thread::scope(|scope| {
         let runs: Vec<_> = targets.iter().map(|target| scope.spawn(move || fuzz(target, folder, seconds))).collect();
@@ -67,7 +69,7 @@ fn fuzz(target: &str, folder: &Path, seconds: u64) -> Result<()> {
     let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
     let seeds = folder.join("seeds");
     let settings = [format!("-max_total_time={seconds}"), format!("-dict={}", folder.join("dictionary").display())];
-    let command = cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} {seeds} -- {settings...} {BOUNDS...}");
+    let command = cmd!(shell, "cargo fuzz run {BUILD...} {target} {corpus} {seeds} -- {settings...} {BOUNDS...}");
     let output = command.ignore_status().output()?;
     let log = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
