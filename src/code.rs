@@ -82,7 +82,7 @@ impl Code {
     pub(crate) const fn find_label(&self, name: &str) -> Option<&'static Label> {
         let mut rest = self.labels;
         while let [label, others @ ..] = rest {
-            if same_text(label.name, name) {
+            if same_text(label.name(), name) {
                 return Some(label);
             }
             rest = others;
@@ -167,7 +167,7 @@ impl Code {
             Target::Section(index) => index,
         };
         match relocation.label {
-            Some(label) => self.labels[label].name,
+            Some(label) => self.labels[label].name(),
             None => self.sections[index].name,
         }
     }

@@ -37,12 +37,12 @@ impl Code {
         };
         writeln!(formatter, "section {name} ({kind}, size {size}, align {alignment})")?;
 
-        let labels = || self.labels.iter().filter(|label| label.section == index);
+        let labels = || self.labels.iter().filter(|label| label.section() == index);
         let mut relocations = self.relocations.iter().filter(|relocation| relocation.section == index).peekable();
         let (mut offset, mut rest) = (section.offset, self.contents(section));
         while !rest.is_empty() {
             for label in labels().filter(|label| label.offset() == offset) {
-                writeln!(formatter, "{}:", label.name)?;
+                writeln!(formatter, "{}:", label.name())?;
             }
             // A row ends at the next label, and after a relocation's field.
             let ahead = labels().filter(|label| label.offset() > offset).map(|label| label.offset() - offset);
@@ -59,7 +59,7 @@ impl Code {
         }
         labels()
             .filter(|label| !(section.offset..offset).contains(&label.offset()))
-            .try_for_each(|label| writeln!(formatter, "{}: {:04x}", label.name, label.offset))
+            .try_for_each(|label| writeln!(formatter, "{}: {:04x}", label.name(), label.wide_offset()))
     }
 
     fn write_relocation(&self, formatter: &mut Formatter<'_>, relocation: &Relocation) -> fmt::Result {

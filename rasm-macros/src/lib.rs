@@ -9,6 +9,7 @@ mod input;
 mod program;
 mod quote;
 mod report;
+mod wording;
 
 use proc_macro::TokenStream;
 

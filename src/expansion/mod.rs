@@ -25,6 +25,12 @@ pub const fn code(
     Code { bytes, origin, sections, labels, constants, relocations }
 }
 
+/// Code that is one `.text` section with labels, and nothing else.
+pub const fn text<const SIZE: usize>(bytes: &'static [u8; SIZE], labels: &'static [Label]) -> Code {
+    let sections = const { &[section(".text", SectionKind::Code, 1, 0, SIZE, None)] };
+    Code { bytes, origin: None, sections, labels, constants: &[], relocations: &[] }
+}
+
 pub const fn section(
     name: &'static str,
     kind: SectionKind,
@@ -34,10 +40,6 @@ pub const fn section(
     address: Option<u64>,
 ) -> Section {
     Section { name, kind, alignment, offset, size, address }
-}
-
-pub const fn label(name: &'static str, section: usize, offset: u64) -> Label {
-    Label { name, section, offset }
 }
 
 pub const fn constant(name: &'static str, value: i64) -> Constant {

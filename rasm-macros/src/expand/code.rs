@@ -68,12 +68,16 @@ impl<'a> Expansion<'a> {
             self.items.extend([parse(&item)]);
             bytes = "&__RASM_BYTES".into();
         }
+        let is_plain = is_only_text(self.program) && constants.is_empty() && relocations.is_empty();
         let origin = option(self.program.origin);
-        self.items.extend([parse(&format!(
-            "const __RASM_CODE: ::rasm::Code =
-                {SUPPORT}::code({bytes}, {origin}, &[{sections}], &[{labels}], &[{constants}], &[{relocations}]);
-            __RASM_CODE"
-        ))]);
+        // Most calls are small and plain, and each expression less makes a crate of them quicker to check.
+        let expression = if is_plain {
+            format!("{SUPPORT}::text({bytes}, &[{labels}])")
+        } else {
+            let tables = format!("&[{sections}], &[{labels}], &[{constants}], &[{relocations}]");
+            format!("const __RASM_CODE: ::rasm::Code = {SUPPORT}::code({bytes}, {origin}, {tables}); __RASM_CODE")
+        };
+        self.items.extend([parse(&expression)]);
         self.items
     }
 
@@ -85,7 +89,7 @@ impl<'a> Expansion<'a> {
             let value = match symbol.target {
                 Target::Section(section) => {
                     let offset = self.program.sections[section].offset.wrapping_add_signed(symbol.addend);
-                    labels += &format!("{SUPPORT}::label({name}, {section}, {offset}),");
+                    labels += &format!("::rasm::Label(({name}, {section}, {offset})),");
                     self.labels.push((section, symbol.addend, self.labels.len()));
                     continue;
                 }
@@ -131,7 +135,7 @@ impl<'a> Expansion<'a> {
             Target::External(name) => format!("External({})", string(name)),
             &Target::Sym(index) => {
                 item = operand_name(index);
-                format!("Item({})", string(&self.program.operands[index].value.to_string()))
+                format!("Item({})", string(&self.program.operands[index].text))
             }
             &Target::Const(index) => {
                 addend = format!("{}.wrapping_add({addend})", self.check(index, 0, ANY_64_BITS));
@@ -156,6 +160,10 @@ impl<'a> Expansion<'a> {
         let (before, after) = self.labels.split_at(self.labels.partition_point(|&label| label < place));
         before.last().into_iter().chain(after.first()).find(|label| label.0 == section).map(|label| label.2)
     }
+}
+
+fn is_only_text(program: &Program) -> bool {
+    matches!(program.sections[..], [Section { kind: SectionKind::Code, alignment: 1, address: None, .. }])
 }
 
 fn section_entry(section: &Section) -> String {

@@ -10,7 +10,7 @@ use super::dependencies;
 use super::listing::Listing;
 use super::platform::Platform;
 use crate::input::Function;
-use crate::program::{Field, Program, Section, Target};
+use crate::program::{Field, Location, Program, Section, Target};
 use crate::quote::{parse, quote, string};
 use crate::report::Reports;
 
@@ -87,8 +87,10 @@ fn check(function: &Function, program: &Program, reports: &mut Reports) -> Optio
     for section in &program.sections {
         for field in &section.fields {
             if let Some(problem) = problem_with(field, section, bits) {
-                let location = &field.location;
-                reports.error(location.span, format!("{problem}\n= note: at {}:{}", location.file, location.line));
+                let Location { file, line, span } = &field.location;
+                let is_underlined = (&span.file(), span.line()) == (file, *line as usize);
+                let note = if is_underlined { String::new() } else { format!("\n= note: at {file}:{line}") };
+                reports.error(*span, format!("{problem}{note}"));
             }
         }
     }

@@ -59,7 +59,7 @@ impl<'a> Listing<'a> {
         for field in &section.fields {
             let (before, target) = (&section.bytes[written..field.offset as usize], self.target(index, field));
             let (before, line) = match branch_mnemonic(before, field) {
-                Some((before, mnemonic)) => (before, format!("{mnemonic} {target}{:+}", field.addend.wrapping_add(4))),
+                Some((before, mnemonic)) => (before, format!("{mnemonic} {target}")),
                 None => (before, data_line(field, &target)),
             };
             self.write_bytes(before);
@@ -123,7 +123,8 @@ impl<'a> Listing<'a> {
 /// Takes the opcode of a branch to another function off the end of `before`. As an instruction, the branch gets the
 /// relocation that lets a linker send it through the PLT or a stub.
 fn branch_mnemonic<'b>(before: &'b [u8], field: &Field) -> Option<(&'b [u8], String)> {
-    if field.branch_bits.is_none() || field.width != 4 || matches!(field.target, Target::Section(_)) {
+    let is_to_start = field.width == 4 && field.addend == -4;
+    if field.branch_bits.is_none() || !is_to_start || matches!(field.target, Target::Section(_)) {
         return None;
     }
     // `{disp32}` keeps a jump at the length that the layout counted on.

@@ -47,6 +47,7 @@ impl Function {
         ] {
             if !qualifiers.iter().any(|tree| is_word(tree, word)) {
                 reports.error(name.span(), format!("`{name}` must be `{word}`: {reason}"));
+                return None;
             }
         }
         Some(Function { header: header.iter().cloned().collect(), name: name.clone(), body: body.clone() })

@@ -27,6 +27,8 @@ pub struct Operand {
     pub name: Option<String>,
     /// The expression or the path.
     pub value: TokenStream,
+    /// The value as it was written.
+    pub text: String,
     pub span: Span,
 }
 
@@ -34,23 +36,19 @@ const PLACEHOLDER_START: &str = "__?rust_operand_";
 const PLACEHOLDER_END: &str = "?__";
 
 impl Operand {
-    pub fn new(
-        kind: OperandKind,
-        name: Option<&Ident>,
-        value: &[TokenTree],
-        span: Span,
-        reports: &mut Reports,
-    ) -> Self {
-        let value = match kind {
-            OperandKind::Const => with_visible_groups(value),
-            OperandKind::Sym => flatten(value),
+    pub fn new(kind: OperandKind, name: Option<&Ident>, value: TokenStream, span: Span, reports: &mut Reports) -> Self {
+        let text = value.to_string().replace(" :: ", "::");
+        let trees: Vec<TokenTree> = value.into_iter().collect();
+        let trees = match kind {
+            OperandKind::Const => with_visible_groups(&trees),
+            OperandKind::Sym => flatten(&trees),
         };
-        if kind == OperandKind::Sym && !is_path(&value) {
+        if kind == OperandKind::Sym && !is_path(&trees) {
             reports.error(span, "`sym` takes the path of a function or a static");
-        } else if value.is_empty() {
+        } else if trees.is_empty() {
             reports.error(span, "`const` takes an integer constant expression");
         }
-        Operand { kind, name: name.map(spelling), value: value.into_iter().collect(), span }
+        Operand { kind, name: name.map(spelling), value: trees.into_iter().collect(), text, span }
     }
 
     /// What the assembler calls the operand with this index.
@@ -66,8 +64,8 @@ impl Operand {
     pub fn describe(&self) -> String {
         match (&self.name, self.kind) {
             (Some(name), _) => name.clone(),
-            (None, OperandKind::Const) => format!("const({})", self.value),
-            (None, OperandKind::Sym) => format!("sym({})", self.value),
+            (None, OperandKind::Const) => format!("const({})", self.text),
+            (None, OperandKind::Sym) => format!("sym({})", self.text),
         }
     }
 
@@ -137,19 +135,18 @@ pub fn parse_named(mut trees: &[TokenTree], reports: &mut Reports) -> Option<Vec
         };
         if operands.iter().any(|operand| operand.name == Some(spelling(name))) {
             reports.error(name.span(), format!("there are two operands named `{name}`"));
+            return None;
         }
-        operands.push(Operand::new(kind, Some(name), &without_parentheses(value), name.span(), reports));
+        operands.push(Operand::new(kind, Some(name), without_parentheses(value), name.span(), reports));
     }
     Some(operands)
 }
 
 /// Lets `NAME = sym(path)` be written as among tokens.
-fn without_parentheses(value: &[TokenTree]) -> Vec<TokenTree> {
+fn without_parentheses(value: &[TokenTree]) -> TokenStream {
     match value {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
-            group.stream().into_iter().collect()
-        }
-        _ => value.to_vec(),
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => group.stream(),
+        _ => value.iter().cloned().collect(),
     }
 }
 

@@ -92,8 +92,7 @@ impl Writer<'_> {
                     self.write(&Operand::placeholder(self.operands.len()), written.span);
                     // The placeholder's last byte stands for the parentheses, so that both are underlined.
                     self.map.tokens.push((self.text.len() - 1, group.span()));
-                    let value: Vec<TokenTree> = group.stream().into_iter().collect();
-                    self.operands.push(Operand::new(kind, None, &value, group.span(), self.reports));
+                    self.operands.push(Operand::new(kind, None, group.stream(), group.span(), self.reports));
                 }
             }
         }
