@@ -67,7 +67,7 @@ pub fn assemble(mut source: Source, reports: &mut Reports) -> Option<Program> {
     Some(program)
 }
 
-/// NASM only warns of an `extern` in a field that no relocation can fill, such as the four bits of `vpermil2ps`.
+/// NASM only warns of an `extern` in a field that no relocation can fill, such as the four flag bits of `ccmp`.
 fn may_be_due_to_operand(diagnostic: &Diagnostic) -> bool {
     diagnostic.severity() == Severity::Error || diagnostic.class() == Some(WarningClass::NumberOverflow)
 }

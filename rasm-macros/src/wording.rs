@@ -76,5 +76,6 @@ impl Wording {
 fn excerpt(diagnostic: &Diagnostic) -> String {
     let rendered = diagnostic.render(Style::Plain);
     let lines = rendered.lines().skip(diagnostic.message().lines().count().max(1));
-    lines.take_while(|line| !line.trim_start().starts_with("= help")).flat_map(|line| ["\n", line]).collect()
+    let lines = lines.take_while(|line| !line.trim_start().starts_with("= help"));
+    lines.filter(|line| line.trim() != "|").flat_map(|line| ["\n", line]).collect()
 }

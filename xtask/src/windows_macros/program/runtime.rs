@@ -7,6 +7,7 @@ use core::ffi::c_char;
 #[allow(dead_code)]
 #[link(name = "msvcrt", kind = "raw-dylib")]
 unsafe extern "C" {
+    fn calloc();
     fn exit(status: i32) -> !;
     fn free(block: *mut u8);
     fn malloc(size: usize) -> *mut u8;
@@ -15,6 +16,7 @@ unsafe extern "C" {
     fn memmove();
     fn memset();
     fn printf(format: *const c_char, ...) -> i32;
+    fn strlen();
     fn __CxxFrameHandler3();
 }
 

@@ -1,0 +1,26 @@
+//! The macros and `Code`, used as a program uses them.
+
+#![allow(unsafe_code)]
+
+mod code;
+#[cfg(target_arch = "x86_64")]
+mod functions;
+#[cfg(target_arch = "x86_64")]
+mod jit;
+mod link;
+#[cfg(target_arch = "x86_64")]
+mod load;
+mod operands;
+#[cfg(all(unix, target_arch = "x86_64"))]
+mod protection;
+mod templates;
+mod tokens;
+
+#[test]
+fn error_messages() {
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/errors/*.rs");
+    if cfg!(target_arch = "x86_64") {
+        cases.compile_fail("tests/errors/x86_64/*.rs");
+    }
+}
