@@ -7,7 +7,8 @@ use crate::diagnostic::{Problem, Reporter};
 use crate::host::Host;
 use crate::lex::Names;
 use crate::limits::{Limit, Limits};
-use crate::options::Options;
+use crate::listing::Listing;
+use crate::options::{Affixes, Options};
 use crate::source::Sources;
 
 causes! {
@@ -22,12 +23,16 @@ pub(crate) struct Context<'a> {
     pub host: &'a dyn Host,
     /// The options' limits, as `%pragma limit` has changed them.
     pub limits: Limits,
+    /// The options' affixes, with those that pragmas have added.
+    pub affixes: Affixes,
     pub names: Names,
     pub sources: Sources,
     pub reporter: Reporter,
     /// Each file that was read, once, in the order of reading.
     pub files_read: Vec<PathBuf>,
     pub variables_read: Vec<String>,
+    /// The listing, once the front end has read all its lines.
+    pub listing: Option<Listing>,
 }
 
 impl<'a> Context<'a> {
@@ -36,17 +41,19 @@ impl<'a> Context<'a> {
             options,
             host,
             limits: options.limits.clone(),
+            affixes: options.affixes.clone(),
             names: Names::default(),
             sources: Sources::default(),
             reporter: Reporter::new(options.warnings.clone(), options.limits.get(Limit::Errors)),
             files_read: Vec::new(),
             variables_read: Vec::new(),
+            listing: None,
         }
     }
 
     /// Drops what an earlier run of the front end reported and set.
     pub fn begin_reading(&mut self) {
-        self.limits = self.options.limits.clone();
+        (self.limits, self.affixes) = (self.options.limits.clone(), self.options.affixes.clone());
         self.reporter = Reporter::new(self.options.warnings.clone(), self.limits.get(Limit::Errors));
     }
 

@@ -1,7 +1,5 @@
 //! A NASM-dialect x86 assembler as a library: source in; sections, symbols, relocations and diagnostics out.
 
-#![allow(dead_code, unused_imports)]
-
 #[macro_use]
 mod cause;
 

@@ -15,7 +15,7 @@ pub(crate) struct RowId(u32);
 
 /// Something that a line put into a section.
 #[derive(Clone, Copy)]
-pub(crate) enum Contents<'a> {
+pub(crate) enum Shown<'a> {
     Bytes(&'a [u8]),
     /// The bytes of a field that the linker fills with an address.
     Address(&'a [u8]),
@@ -58,7 +58,7 @@ impl Listing {
         self.is_off = !is_on;
     }
 
-    /// About how many bytes the lines take.
+    /// About how many bytes the rows take.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -69,19 +69,23 @@ impl Listing {
     }
 
     /// Adds contents that start at `offset` in their section. A row's contents must come in order.
-    pub fn add_contents(&mut self, row: RowId, offset: u64, contents: Contents<'_>) {
+    pub fn show(&mut self, row: RowId, offset: u64, shown: Shown<'_>) {
         let row = &mut self.rows[row.0 as usize];
+        let cells = row.cells.len();
         let hexadecimal = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
-        match contents {
-            Contents::Bytes(bytes) => (offset..).zip(bytes).for_each(|(at, byte)| row.add(at, &hexadecimal(&[*byte]))),
-            Contents::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
-            Contents::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
-            Contents::Reserved(0) => {}
-            Contents::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
-            Contents::Reserved(size) => row.add(offset, &format!("<res {size:X}h>")),
-            Contents::File(size) => row.add(offset, &format!("<bin {size:X}h>")),
-            Contents::Repeated(count) => row.add(offset, &format!("<rep {count:X}h>")),
+        match shown {
+            Shown::Bytes(bytes) => (offset..).zip(bytes).for_each(|(at, byte)| row.add(at, &hexadecimal(&[*byte]))),
+            Shown::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
+            Shown::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
+            Shown::Reserved(0) => {}
+            Shown::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
+            Shown::Reserved(size) => row.add(offset, &format!("<res {size:X}h>")),
+            Shown::File(size) => row.add(offset, &format!("<bin {size:X}h>")),
+            Shown::Repeated(count) => {
+                row.add(row.cells.last().map_or(offset, |cell| cell.0), &format!("<rep {count:X}h>"));
+            }
         }
+        self.size += size_of::<Row>() * (row.cells.len() - cells + 1);
     }
 
     pub fn to_text(&self) -> Vec<u8> {

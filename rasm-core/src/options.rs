@@ -39,6 +39,39 @@ pub(crate) struct LinkerMarks {
     pub macos_version: [u8; 3],
 }
 
+/// Text that is added to the names of symbols.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Affixes {
+    /// For the symbols that a directive such as `global` declares.
+    pub global: Affix,
+    pub local: Affix,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Affix {
+    pub prefix: Option<Vec<u8>>,
+    pub suffix: Option<Vec<u8>>,
+}
+
+impl Affixes {
+    /// The setting that a flag or a pragma of this name stands for.
+    pub fn named(&mut self, name: &str) -> Option<&mut Option<Vec<u8>>> {
+        Some(match name {
+            "prefix" | "gprefix" => &mut self.global.prefix,
+            "suffix" | "postfix" | "gsuffix" | "gpostfix" => &mut self.global.suffix,
+            "lprefix" => &mut self.local.prefix,
+            "lsuffix" | "lpostfix" => &mut self.local.suffix,
+            _ => return None,
+        })
+    }
+}
+
+impl Affix {
+    pub fn around(&self, name: &[u8]) -> Vec<u8> {
+        [self.prefix.as_deref().unwrap_or_default(), name, self.suffix.as_deref().unwrap_or_default()].concat()
+    }
+}
+
 /// The settings of one assembly. The defaults are NASM's.
 ///
 /// ```
@@ -55,10 +88,7 @@ pub struct Options {
     pub(crate) optimization: Optimization,
     pub(crate) include_directories: Vec<PathBuf>,
     pub(crate) prelude: Vec<Prelude>,
-    pub(crate) global_prefix: Vec<u8>,
-    pub(crate) global_suffix: Vec<u8>,
-    pub(crate) local_prefix: Vec<u8>,
-    pub(crate) local_suffix: Vec<u8>,
+    pub(crate) affixes: Affixes,
     pub(crate) warnings: Warnings,
     pub(crate) limits: Limits,
     pub(crate) debug_info: bool,
@@ -84,10 +114,7 @@ impl Options {
             optimization: Optimization::default(),
             include_directories: Vec::new(),
             prelude: Vec::new(),
-            global_prefix: Vec::new(),
-            global_suffix: Vec::new(),
-            local_prefix: Vec::new(),
-            local_suffix: Vec::new(),
+            affixes: Affixes::default(),
             warnings: Warnings::default(),
             limits: Limits::default(),
             debug_info: false,
@@ -150,7 +177,7 @@ impl Options {
 
     /// Puts `prefix` before the name of every `global`, `extern` and `common` symbol, like `--prefix`.
     pub fn global_prefix(&mut self, prefix: impl Into<Vec<u8>>) -> &mut Self {
-        self.global_prefix = prefix.into();
+        self.affixes.global.prefix = Some(prefix.into());
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod boot;
+mod case_folder;
 mod compare;
 mod crates;
 mod debug_info;

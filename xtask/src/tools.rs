@@ -1,7 +1,5 @@
 //! Finds the workspace and the outside programs that tasks run.
 
-#![allow(dead_code)]
-
 use std::env;
 use std::path::{Path, PathBuf};
 

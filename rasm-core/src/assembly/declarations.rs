@@ -5,7 +5,7 @@ use super::statements::FrontEnd;
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning, Word};
 use crate::layout::Item;
-use crate::lex::{self, Kind, Token};
+use crate::lex::{Kind, Token};
 use crate::module::{Attributes, SymbolId};
 use crate::parse;
 use crate::source::Origin;
@@ -58,8 +58,9 @@ impl FrontEnd<'_, '_> {
         let size = parser.expression()?;
         let rest = &rest[parser.consumed()..];
         let size = self.draft.constant_now(size, &self.cx.names)?;
-        if self.draft.scope.symbols.is_defined_in_this_pass(symbol) {
-            let name = self.cx.names.show(self.draft.scope.symbols.get(symbol).name);
+        let symbols = &self.draft.scope.symbols;
+        if symbols.is_defined_in_this_pass(symbol) && symbols.get(symbol).meaning != Some(Meaning::external(symbol)) {
+            let name = self.cx.names.show(symbols.get(symbol).name);
             return Err(Problem::error(DeclarationError::CommonLabel { name }));
         }
         self.declare_with(symbol, Declaration::Common(size as u64), rest)

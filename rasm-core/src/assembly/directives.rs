@@ -7,8 +7,8 @@ use super::statements::FrontEnd;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Declaration, Expr, Location};
 use crate::format::{Backend, Directive, Environment};
-use crate::isa::Bits;
-use crate::layout::{Affix, Cursor, Item, NopStyle, Padding};
+use crate::isa::{Bits, Level};
+use crate::layout::{Cursor, Item, Listed, NopStyle, Padding};
 use crate::lex::{Kind, Token};
 use crate::module::Section;
 use crate::options::Optimization;
@@ -18,6 +18,7 @@ causes! {
     enum DirectiveError {
         Unknown { name: String } => "`{name}` is not a directive of this output format",
         Choice { name: String, choices: &'static str } => "`{name}` takes {choices}",
+        ModeTooNew { bits: u8, cpu: &'static str } => "{bits}-bit code needs at least `cpu {cpu}`",
         Trailing => "this text is ignored",
         Alignment { value: i64 } => "an alignment must be a power of two below 2^32, and {value} is not",
         NotAnAddress => "`absolute` takes a number or a label",
@@ -144,7 +145,7 @@ impl FrontEnd<'_, '_> {
             may_jump_short: mode.optimization == Optimization::Full,
             origin: self.origin(),
         };
-        self.begin_contents()?;
+        self.begin_contents(Listed::OneByOne)?;
         self.draft.push(Item::Padding(Box::new(padding)));
         self.label(*end)
     }
@@ -169,7 +170,10 @@ impl FrontEnd<'_, '_> {
         let word = line.arguments.first().map(|token| self.cx.names.text(token.name).to_ascii_lowercase());
         let (word, mode) = (word.unwrap_or_default(), &mut self.draft.reading.mode);
         let refuse = |choices| Problem::error(DirectiveError::Choice { name: line.name.clone(), choices });
+        let too_old = |bits, cpu| Problem::error(DirectiveError::ModeTooNew { bits: bits as u8, cpu });
         match (line.name.as_str(), word.as_slice()) {
+            ("bits", b"32") if mode.cpu.level < Level::I386 => return Err(too_old(Bits::B32, "386")),
+            ("bits", b"64") if mode.cpu.level < Level::X64 => return Err(too_old(Bits::B64, "x64")),
             ("bits", b"16") => mode.bits = Bits::B16,
             ("bits", b"32") => mode.bits = Bits::B32,
             ("bits", b"64") => mode.bits = Bits::B64,
@@ -177,7 +181,7 @@ impl FrontEnd<'_, '_> {
             ("default", b"rel" | b"abs") => mode.default_rel = word == b"rel",
             ("default", b"bnd" | b"nobnd") => mode.default_bnd = word == b"bnd",
             ("default", _) => return Err(refuse("`rel`, `abs`, `bnd` or `nobnd`")),
-            ("list", b"+" | b"-") => {}
+            ("list", b"+" | b"-") => self.preprocessor.listing().iter_mut().for_each(|list| list.set_on(word == b"+")),
             ("list", _) => return Err(refuse("`+` or `-`")),
             (_, setting) => {
                 let choices = "`near`, `up`, `down`, `zero`, `daz`, `nodaz` or `default`";
@@ -225,21 +229,20 @@ impl FrontEnd<'_, '_> {
         let backend = self.draft.reading.backend.as_ref();
         let is_for_output =
             namespace == "output" || backend.is_some_and(|backend| backend.owns_pragma_namespace(&namespace));
-        let affix = match name.as_str() {
-            _ if namespace == "ignore" || name == "ignore" => return Ok(()),
-            "" if namespace.is_empty() => return Err(unknown(WarningClass::PragmaEmpty)),
-            "" => return Err(unknown(WarningClass::PragmaBad)),
-            _ if !is_for_output && namespace != "asm" => return Err(unknown(WarningClass::PragmaUnknown)),
-            "prefix" | "gprefix" => Affix::GlobalPrefix,
-            "suffix" | "postfix" | "gsuffix" | "gpostfix" => Affix::GlobalSuffix,
-            "lprefix" => Affix::LocalPrefix,
-            "lsuffix" | "lpostfix" => Affix::LocalSuffix,
-            _ => {
-                let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
-                return result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)));
+        match (name.as_str(), self.cx.affixes.named(&name)) {
+            _ if namespace == "ignore" || name == "ignore" => Ok(()),
+            ("", _) if namespace.is_empty() => Err(unknown(WarningClass::PragmaEmpty)),
+            ("", _) => Err(unknown(WarningClass::PragmaBad)),
+            _ if !is_for_output && namespace != "asm" => Err(unknown(WarningClass::PragmaUnknown)),
+            // First affix wins: it holds for the whole file, and a flag comes before every pragma.
+            (_, Some(affix)) => {
+                affix.get_or_insert_with(|| pragma.arguments.into());
+                Ok(())
             }
-        };
-        self.draft.push(Item::Affix(affix, pragma.arguments.into()));
-        Ok(())
+            (_, None) => {
+                let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
+                result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)))
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::expr::{Address, Certainty, Expr, Parser, Scope};
 use crate::format::{Backend, Format};
 use crate::isa::{Bits, Cpu};
 use crate::layout::{Item, Layout};
-use crate::lex::{Name, Names, Token};
+use crate::lex::{Names, Token};
 use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;

@@ -7,7 +7,6 @@ use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning};
 use crate::format::Environment;
-use crate::isa::Bits;
 use crate::lex;
 use crate::limits::Limits;
 use crate::module::{Base, SectionId, SymbolId};
@@ -54,10 +53,6 @@ impl Environment for FormatEnvironment<'_, '_> {
 
     fn source_path(&self) -> &Path {
         &self.cx.sources.file(self.draft.main).path
-    }
-
-    fn bits(&self) -> Bits {
-        self.draft.reading.mode.bits
     }
 
     fn origin(&self) -> Origin {

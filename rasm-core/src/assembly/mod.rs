@@ -36,6 +36,7 @@ impl Assembly {
         if !cx.reporter.has_errors() {
             (assembly.output, assembly.map, assembly.module) = (Some(output.bytes), output.map, module);
         }
+        assembly.listing = cx.listing.map(|listing| listing.to_text());
         assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names);
         assembly
     }

@@ -57,6 +57,7 @@ fn read(cx: &mut Context<'_>, draft: &mut Draft) {
     while preprocessor.next_line(cx, draft, &mut line) {
         FrontEnd { cx, draft, preprocessor: &mut preprocessor }.line(&line);
     }
+    cx.listing = preprocessor.listing().take();
 }
 
 fn settle(cx: &mut Context<'_>, draft: &mut Draft) {

@@ -5,14 +5,14 @@ use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::encode::{self, Setting};
 use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
-use crate::layout::{Cursor, DataItem, InstructionItem, Item};
+use crate::layout::{Cursor, DataItem, InstructionItem, Item, Listed};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
 use crate::parse::instruction::InstructionSyntax;
 use crate::parse::{self, Count, Label, Repeater, Statement};
 use crate::preprocess::Preprocessor;
-use crate::source::{Origin, Pos};
+use crate::source::Origin;
 
 causes! {
     enum LineError {
@@ -136,13 +136,13 @@ impl FrontEnd<'_, '_> {
         let reads_layout = parser.reads_layout();
         match statement {
             Statement::Instruction { syntax, times } => self.instruction(syntax, times, reads_layout, programs),
-            Statement::Data => self.data(),
+            Statement::Data => self.data(Listed::OneByOne),
             Statement::Incbin { file, pos, skip, length, repeat } => {
                 self.incbin(&file, skip, length).map_err(|problem| problem.at(pos))?;
                 if let Some(repeat) = repeat {
                     self.draft.data.close(repeat);
                 }
-                self.data()
+                self.data(Listed::AsFile)
             }
         }
     }
@@ -155,8 +155,11 @@ impl FrontEnd<'_, '_> {
     }
 
     /// Gets ready for a statement that takes room.
-    pub fn begin_contents(&mut self) -> Result<(), Problem> {
+    pub fn begin_contents(&mut self, listed: Listed) -> Result<(), Problem> {
         self.enter_some_section()?;
+        if let Some(listing) = self.preprocessor.listing() {
+            self.draft.push(Item::Row(listing.current_row(), listed));
+        }
         if self.cx.options.debug_info {
             let origin = self.origin();
             self.draft.push(Item::Line(origin));
@@ -176,7 +179,7 @@ impl FrontEnd<'_, '_> {
         {
             return Ok(());
         }
-        self.begin_contents()?;
+        self.begin_contents(Listed::OneByOne)?;
         let mode = self.draft.reading.mode;
         if self.draft.reading.modes_used.last() != Some(&(mode.bits as u32)) {
             self.draft.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
@@ -231,9 +234,9 @@ impl FrontEnd<'_, '_> {
             && !self.draft.scope.programs.has_symbols(count.expression))
     }
 
-    fn data(&mut self) -> Result<(), Problem> {
+    fn data(&mut self, listed: Listed) -> Result<(), Problem> {
         if self.draft.data.pieces.is_empty() {
-            self.begin_contents()?;
+            self.begin_contents(listed)?;
             if self.takes_bytes() {
                 self.draft.layout.push_bytes(&self.draft.data.bytes);
                 return self.check_size();
@@ -248,7 +251,7 @@ impl FrontEnd<'_, '_> {
             }
             is_fixed &= !self.draft.scope.programs.reads_layout(count.expression);
         }
-        self.begin_contents()?;
+        self.begin_contents(listed)?;
         let fixed_size = is_fixed.then(|| self.draft.layout.size_of(&data, &self.draft.scope));
         let origin = self.origin();
         self.draft.reading.data_size += data.bytes.len() as u64;

@@ -3,6 +3,7 @@
 use super::problem::Level;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
 use crate::lex::Names;
+use crate::limits::Limit;
 use crate::source::{Origin, Sources};
 
 struct Entry {
@@ -55,7 +56,12 @@ impl Reporter {
         } else if self.entries.len() as u64 - self.errors >= Self::WARNING_CAP {
             return;
         }
+        let is_capped = self.stopped && problem.0.level != Level::Fatal;
         self.entries.push(Entry { sequence: self.sequence, severity, origin, problem });
+        if is_capped {
+            let problem = Limit::Errors.exceeded(self.error_cap, "there may be more errors");
+            self.entries.push(Entry { sequence: u32::MAX, severity: Severity::Note, origin: None, problem });
+        }
     }
 
     pub fn is_enabled(&self, class: WarningClass) -> bool {
@@ -69,10 +75,6 @@ impl Reporter {
     /// Whether a fatal error, or too many errors, ended the assembly.
     pub fn is_stopped(&self) -> bool {
         self.stopped
-    }
-
-    pub fn is_at_error_cap(&self) -> bool {
-        self.errors >= self.error_cap
     }
 
     pub fn finish(mut self, sources: &Sources, names: &Names) -> Vec<Diagnostic> {

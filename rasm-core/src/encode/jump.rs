@@ -41,7 +41,7 @@ pub(super) fn encode(
         emit::emit(request, near, encoded)?;
     }
     let near_size = short_size + growth(request, short, near);
-    encoded.jump = Some(Jump { target: target.offset, short_size, near_size });
+    encoded.jump = Some(Jump { target: (!is_unknown).then_some(target.offset), short_size, near_size });
     encoded.reads_position = true;
     Ok(())
 }

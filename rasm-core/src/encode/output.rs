@@ -21,7 +21,8 @@ pub(crate) struct Field {
 /// A jump whose size was chosen by the distance to a target in the same section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Jump {
-    pub target: i64,
+    /// `None` while it is not known.
+    pub target: Option<i64>,
     pub short_size: u8,
     pub near_size: u8,
 }

@@ -71,7 +71,11 @@ impl Parser<'_> {
     fn encoded_string(&mut self, encoding: Encoding) -> Result<Vec<u8>, Problem> {
         let is_bracketed = self.eat(Kind::OpenParen);
         let pos = self.pos();
-        let encoded = encoding.encode(&self.quoted()?).map_err(|error| Problem::error(error).at(pos))?;
+        let text = self.quoted()?;
+        let encoded = encoding.encode(&text).map_err(|error| Problem::error(error).at(pos))?;
+        if let Some(flaw) = encoding.flaw(&text) {
+            self.warn(Problem::warning(WarningClass::Other, flaw).at(pos).help("write the two halves as numbers"));
+        }
         if is_bracketed {
             self.expect(Kind::CloseParen, "`)`")?;
         }

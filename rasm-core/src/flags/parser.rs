@@ -93,19 +93,16 @@ impl Reader<'_> {
         match name {
             "v" | "version" => self.requests.push(Request::Version),
             "help" => self.requests.push(Request::Help),
-            "prefix" | "gprefix" => self.options.global_prefix = bytes()?,
-            "postfix" | "gpostfix" | "suffix" | "gsuffix" => self.options.global_suffix = bytes()?,
-            "lprefix" => self.options.local_prefix = bytes()?,
-            "lpostfix" | "lsuffix" => self.options.local_suffix = bytes()?,
             "before" => _ = self.options.before(bytes()?),
             "pragma" => _ = self.options.before([b"%pragma ", &bytes()?[..]].concat()),
             "include" => _ = self.options.pre_include(parser.value()?),
             "no-line" => self.options.ignore_line_directives = true,
             // rasm's output is always reproducible, and it never deletes a file.
             "reproducible" | "keep-all" => {}
-            _ => match name.strip_prefix("limit-") {
-                Some(limit) => self.limit(limit, &parser.value()?.string()?),
-                None => return Err(Cause::Unknown { flag: format!("--{name}") }),
+            _ => match (self.options.affixes.named(name), name.strip_prefix("limit-")) {
+                (Some(affix), _) => _ = affix.get_or_insert(bytes()?),
+                (_, Some(limit)) => self.limit(limit, &parser.value()?.string()?),
+                (None, None) => return Err(Cause::Unknown { flag: format!("--{name}") }),
             },
         }
         Ok(())

@@ -20,9 +20,6 @@ pub(crate) trait Environment {
     /// The path of the main source file.
     fn source_path(&self) -> &Path;
 
-    /// The mode at the current line.
-    fn bits(&self) -> Bits;
-
     /// The current line.
     fn origin(&self) -> Origin;
 

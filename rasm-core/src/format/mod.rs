@@ -11,7 +11,6 @@ mod words;
 
 #[cfg(feature = "objects")]
 use self::objects::{coff, elf, macho};
-#[cfg(feature = "objects")]
 use crate::isa::Bits;
 pub(crate) use backend::{Backend, Directive, Environment, Output};
 
@@ -140,6 +139,11 @@ impl Format {
     /// Source text that defines the format's own macros, such as `org`. It is read after the standard macros.
     pub(crate) fn macros(self) -> &'static str {
         self.row().family.macros
+    }
+
+    /// The most bytes that the format's linkers fill in.
+    pub(crate) fn widest_relocation(self) -> u8 {
+        if self.backend().default_bits() == Bits::B32 { 4 } else { 8 }
     }
 
     pub(crate) fn backend(self) -> Box<dyn Backend> {

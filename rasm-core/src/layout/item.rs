@@ -4,6 +4,7 @@ use super::Padding;
 use crate::diagnostic::Warnings;
 use crate::encode::Mode;
 use crate::expr::{Expr, Location, Value};
+use crate::listing::RowId;
 use crate::module::{SectionId, SymbolId};
 use crate::parse::instruction::InstructionSyntax;
 use crate::parse::{Count, Data};
@@ -43,8 +44,9 @@ pub(crate) enum Item {
     Probe(Box<(Expr, Option<Value>)>),
     /// The start of a statement, for debug information.
     Line(Origin),
+    /// The start of a statement, for the listing. `None` while that is turned off.
+    Row(Option<RowId>, Listed),
     Warnings(Box<Warnings>),
-    Affix(Affix, Box<[u8]>),
 }
 
 pub(crate) struct DataItem {
@@ -88,14 +90,11 @@ pub(super) struct JumpSizing {
     pub is_near: bool,
 }
 
-/// Text that is added to the names of symbols.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Affix {
-    GlobalPrefix,
-    GlobalSuffix,
-    LocalPrefix,
-    LocalSuffix,
+/// How the listing shows a statement's bytes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Listed {
+    #[default]
+    OneByOne,
+    /// By their number, since they come from a file.
+    AsFile,
 }
-
-/// The text of each [`Affix`].
-pub(crate) type Affixes<'a> = [&'a [u8]; 4];

@@ -16,6 +16,6 @@ mod sweep;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use emit::{Emitted, emit};
-pub(crate) use item::{Affix, Affixes, DataItem, InstructionItem, Item, Record};
+pub(crate) use item::{DataItem, InstructionItem, Item, Listed, Record};
 pub(crate) use padding::{NopStyle, Padding};
 pub(crate) use sweep::{Layout, Replay};

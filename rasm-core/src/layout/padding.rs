@@ -49,16 +49,7 @@ const MOVES_EAX: Nops = &[
     b"\x8d\x04\x05\0\0\0\0",
 ];
 /// `nop` with operand-size prefixes.
-const PREFIXED: Nops = &[
-    b"\x90",
-    b"\x66\x90",
-    b"\x66\x66\x90",
-    b"\x66\x66\x66\x90",
-    b"\x66\x66\x66\x90\x90",
-    b"\x66\x66\x66\x90\x66\x90",
-    b"\x66\x66\x66\x90\x66\x66\x90",
-    b"\x66\x66\x66\x90\x66\x66\x66\x90",
-];
+const PREFIXED: Nops = &[b"\x90", b"\x66\x90", b"\x66\x66\x90", b"\x66\x66\x66\x90"];
 const PREFIXED_THEN_MOVES: Nops =
     &[PREFIXED[0], PREFIXED[1], PREFIXED[2], PREFIXED[3], MOVES_16[4], MOVES_16[5], MOVES_16[6], MOVES_16[7]];
 /// The multi-byte `nop` that Intel recommends.
@@ -134,18 +125,16 @@ impl Padding {
         self.gap(offset.wrapping_add(jump.into())).saturating_add(jump.into())
     }
 
-    pub(super) fn write(&self, offset: i64, end: Option<i64>, out: &mut Vec<u8>) {
+    /// The padding as two instructions, each with its number of copies.
+    pub(super) fn runs(&self, offset: i64, end: Option<i64>) -> [(Vec<u8>, u64); 2] {
         let jump = self.jump_size(offset, end);
-        let gap = self.gap(offset.wrapping_add(jump.into())) as usize;
+        let gap = self.gap(offset.wrapping_add(jump.into()));
         if jump > 0 {
-            out.push(if jump == 2 { 0xEB } else { 0xE9 });
-            out.extend_from_slice(&(gap as u64).to_le_bytes()[..jump as usize - 1]);
-            return out.resize(out.len() + gap, 0x90);
+            let opcode = if jump == 2 { 0xEB } else { 0xE9 };
+            return [([&[opcode], &gap.to_le_bytes()[..jump as usize - 1]].concat(), 1), (PLAIN[0].into(), gap)];
         }
         let nops = self.style.nops(self.bits);
-        out.extend(nops[nops.len() - 1].repeat(gap / nops.len()));
-        if let Some(rest) = (gap % nops.len()).checked_sub(1) {
-            out.extend_from_slice(nops[rest]);
-        }
+        let (longest, rest) = (nops.len() as u64, (gap % nops.len() as u64) as usize);
+        [(nops[nops.len() - 1].into(), gap / longest), (nops[rest.saturating_sub(1)].into(), u64::from(rest > 0))]
     }
 }

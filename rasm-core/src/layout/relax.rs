@@ -53,11 +53,12 @@ pub(super) fn grow(jumps: &[ShortJump]) -> Vec<usize> {
 /// The size of `times copies jump` at `offset`, where each copy is sized by its own distance.
 pub(super) fn size_of_copies(mut copies: u64, offset: i64, jump: Jump) -> u64 {
     let (short, near) = (u64::from(jump.short_size), u64::from(jump.near_size));
+    let Some(target) = jump.target else { return copies * short };
     let mut size = 0;
     while copies > 0 {
         let here = offset.wrapping_add_unsigned(size);
-        let (run, each) = match u64::try_from(jump.target.wrapping_sub(here)) {
-            _ if reaches(here, jump.short_size, jump.target) => (1, short),
+        let (run, each) = match u64::try_from(target.wrapping_sub(here)) {
+            _ if reaches(here, jump.short_size, target) => (1, short),
             Ok(ahead) => ((ahead.saturating_sub(SPAN) / near).clamp(1, copies), near),
             Err(_) => (copies, near),
         };

@@ -204,7 +204,7 @@ impl Sweep {
             }
             Item::Section(id) => return self.cursor.enter_section(*id),
             Item::Absolute(location) => return self.cursor.enter_absolute(*location),
-            Item::External(_) | Item::Probe(_) | Item::Line(_) | Item::Warnings(_) | Item::Affix(..) => return,
+            Item::External(_) | Item::Probe(_) | Item::Line(_) | Item::Row(..) | Item::Warnings(_) => return,
         };
         self.cursor.advance(size);
     }

@@ -8,7 +8,7 @@ mod token;
 
 pub(crate) use names::{Name, Names};
 pub(crate) use number::{Integer, integer};
-pub(crate) use scan::{is_identifier_byte, is_identifier_start, is_space, scan, tokenize};
+pub(crate) use scan::{is_identifier_byte, scan, tokenize};
 pub(crate) use string::{quote, unquote};
 pub(crate) use token::{Kind, Token};
 

@@ -40,11 +40,6 @@ impl Names {
         }
     }
 
-    /// The name for `text`, if anything has spelled it yet.
-    pub fn find(&self, text: &[u8]) -> Option<Name> {
-        self.probe(text, hash(text)).ok()
-    }
-
     /// The name for `text`, or else the slot where it belongs.
     #[inline(always)]
     fn probe(&self, text: &[u8], hash: u32) -> Result<Name, usize> {

@@ -155,6 +155,11 @@ pub(super) fn parse(parser: &mut Parser<'_>, mut list_width: u8, data: &mut Data
     }
     match groups.last() {
         Some(Group::List { .. }) => Err(parser.unexpected("`)`")),
+        Some(&Group::Dup { repeat }) if groups.len() == 1 => {
+            parser.warn(Problem::warning(WarningClass::DbEmpty, DataError::Empty));
+            data.close(repeat);
+            Ok(())
+        }
         Some(Group::Dup { .. }) => Err(parser.unexpected("something to repeat")),
         None => Ok(()),
     }

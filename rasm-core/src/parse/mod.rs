@@ -10,5 +10,3 @@ pub(crate) use advice::{advise, undefined_symbol};
 pub(crate) use data::{Count, Data, Piece, Repeater, overflow};
 pub(crate) use directive::{DirectiveLine, spelling};
 pub(crate) use statement::{Label, Statement, label, statement};
-
-pub(crate) use crate::expr::{Keyword, Parser, Word};

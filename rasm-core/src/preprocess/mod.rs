@@ -35,7 +35,7 @@ use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::lex::{Name, Token};
 use crate::listing::Listing;
-use crate::source::{FileId, Origin, Pos, Sources};
+use crate::source::{FileId, Origin, Pos};
 
 /// The value of `__?PASS?__`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use lexopt::{Arg, Parser, ValueExt};
-use rasm_cases::{Case, CaseFile, Outcome, SOURCE_NAME};
+use rasm_cases::{Case, CaseFile, Outcome};
 use rayon::prelude::*;
 
+use crate::case_folder::CaseFolder;
 use crate::tools;
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
@@ -46,16 +46,8 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
 }
 
 fn assemble(nasm: &Path, case: &Case) -> Result<Outcome> {
-    let folder = tempfile::tempdir()?;
-    let shell = tools::shell()?;
-    shell.change_dir(folder.path());
-    shell.write_file(SOURCE_NAME, &case.source)?;
-    for (name, text) in &case.files {
-        shell.write_file(name, text)?;
-    }
-    let mut command = Command::new(nasm);
-    command.current_dir(folder.path()).env_clear().envs(case.variables.clone());
-    let run = command.args(&case.flags).args(["-o", "case.out", SOURCE_NAME]).output()?;
+    let folder = CaseFolder::new(case)?;
+    let run = folder.run(nasm, &["-o", "case.out"])?;
     ensure!(run.status.code().is_some(), "NASM crashed, so this case needs `--- rasm`");
     if !run.status.success() {
         return Ok(Outcome::Refused);
@@ -63,5 +55,5 @@ fn assemble(nasm: &Path, case: &Case) -> Result<Outcome> {
     let said = String::from_utf8_lossy(&run.stderr);
     let class = |line: &str| Some(line.rsplit_once("[-w+")?.1.strip_suffix(']')?.to_owned());
     let warnings = said.lines().filter_map(class).collect();
-    Ok(Outcome::Assembled { output: shell.read_binary_file("case.out")?, warnings })
+    Ok(Outcome::Assembled { output: folder.read("case.out")?, warnings })
 }

@@ -8,6 +8,7 @@ use crate::isa::Bits;
 use crate::layout::field::{Filling, Slot};
 use crate::layout::{DataItem, InstructionItem, Padding, count};
 use crate::limits::Limit;
+use crate::listing::Shown;
 use crate::module::{Relocation, RelocationKind, SectionId, SectionKind};
 use crate::parse::{Count, Data, Piece};
 
@@ -40,6 +41,10 @@ struct OpenRepeat {
 }
 
 impl Emitter<'_, '_> {
+    fn offset(&self) -> u64 {
+        self.sweep.cursor.here.offset as u64
+    }
+
     /// Moves on by `size` bytes, and gives the section that the caller must add them to, if it keeps bytes.
     fn claim(&mut self, size: u64, contents: Contents) -> Option<SectionId> {
         if size == 0 {
@@ -74,6 +79,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        self.list_bytes(self.offset(), bytes);
         if let Some(id) = self.claim(bytes.len() as u64, VALUES) {
             self.sections[id.index()].bytes.extend_from_slice(bytes);
         }
@@ -84,7 +90,10 @@ impl Emitter<'_, '_> {
         let offset = self.sweep.cursor.here.offset;
         let end = self.scope.symbols.get(padding.end).meaning.map(|end| end.offset);
         if let Some(id) = self.claim(padding.size(offset, end), VALUES) {
-            padding.write(offset, end, &mut self.sections[id.index()].bytes);
+            for (bytes, copies) in padding.runs(offset, end) {
+                self.sections[id.index()].bytes.extend(bytes.repeat(copies as usize));
+            }
+            self.list_padding(padding, offset, end);
         }
     }
 
@@ -131,6 +140,10 @@ impl Emitter<'_, '_> {
                     Slot { section, offset: setting.offset + offset, width: field.width, kind: field.kind, to_end };
                 self.fill(&slot, &field.address, field.is_branch.then_some(instruction.mode.bits));
             }
+            if copy == 0 {
+                self.list_written(setting.offset as u64, length);
+                self.list_copies(setting.offset as u64, copies);
+            }
             if copy == 0 && length * (copies - 1) > self.cx.limits.get(Limit::Bytes) {
                 self.claim(length * (copies - 1), VALUES);
             }
@@ -152,8 +165,14 @@ impl Emitter<'_, '_> {
             has_values: has(|piece| matches!(piece, Piece::Bytes { .. } | Piece::Value { .. })),
             has_reservations: has(|piece| matches!(piece, Piece::Reserve(_))),
         };
+        let offset = self.offset();
         if let Some(section) = self.claim(size, contents) {
             self.write_data(section, &item.data, &operands);
+        }
+        if contents.has_values {
+            self.list_data(offset, &item.data, &operands);
+        } else {
+            self.list(offset, Shown::Reserved(size));
         }
     }
 

@@ -1,13 +1,15 @@
 //! The last sweep, over a layout that has settled: fills the sections, and reports what is wrong.
 
 mod contents;
+mod listing;
 mod symbols;
 
 use super::sweep::Sweep;
-use super::{Affixes, Item, Layout};
+use super::{Item, Layout, Listed};
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Meaning, Scope};
+use crate::listing::RowId;
 use crate::module::{LineRow, Module, Section, SymbolId};
 use crate::source::Origin;
 
@@ -23,33 +25,25 @@ struct Emitter<'e, 'c> {
     scope: &'e mut Scope,
     sweep: &'e mut Sweep,
     sections: Vec<Section>,
-    /// The symbols defined so far, with the affixes in force at each.
-    definitions: Vec<(SymbolId, Affixes<'e>)>,
-    affixes: Affixes<'e>,
+    /// The symbols defined so far.
+    definitions: Vec<SymbolId>,
     /// The line of the item being emitted.
     origin: Origin,
     /// The line that the next bytes come from, if debug information has no row for it yet.
-    unlisted_line: Option<Origin>,
+    pending_line: Option<Origin>,
+    /// Where the listing shows the next bytes, and how.
+    row: Option<(RowId, Listed)>,
     /// Bytes of all sections so far.
     total_size: u64,
 }
 
 pub(crate) fn emit(cx: &mut Context<'_>, scope: &mut Scope, layout: &mut Layout, sections: Vec<Section>) -> Emitted {
-    let (Layout { record, sweep }, options) = (layout, cx.options);
+    let Layout { record, sweep } = layout;
     sweep.begin(scope);
-    cx.reporter.warnings = options.warnings.clone();
+    cx.reporter.warnings = cx.options.warnings.clone();
 
-    // Retroactive affixes: NASM names symbols on a later pass, which starts with the affixes that the first ended on.
-    let mut affixes: Affixes<'_> =
-        [&options.global_prefix, &options.global_suffix, &options.local_prefix, &options.local_suffix];
-    for item in &record.items {
-        if let Item::Affix(affix, text) = item {
-            affixes[*affix as usize] = text;
-        }
-    }
-
-    let (definitions, origin, unlisted_line, total_size) = Default::default();
-    let mut emitter = Emitter { cx, scope, sweep, sections, definitions, affixes, origin, unlisted_line, total_size };
+    let (definitions, origin, pending_line, row, total_size) = Default::default();
+    let mut emitter = Emitter { cx, scope, sweep, sections, definitions, origin, pending_line, row, total_size };
     let mut bytes = record.bytes.as_slice();
     for (index, item) in record.items.iter().enumerate() {
         if emitter.cx.reporter.is_stopped() {
@@ -62,8 +56,8 @@ pub(crate) fn emit(cx: &mut Context<'_>, scope: &mut Scope, layout: &mut Layout,
     emitter.into_module()
 }
 
-impl<'e> Emitter<'e, '_> {
-    fn item(&mut self, item: &'e Item, bytes: &mut &[u8]) {
+impl Emitter<'_, '_> {
+    fn item(&mut self, item: &Item, bytes: &mut &[u8]) {
         match item {
             Item::Bytes(length) => {
                 let (run, rest) = bytes.split_at(*length);
@@ -89,9 +83,9 @@ impl<'e> Emitter<'e, '_> {
             Item::Section(id) => self.sweep.cursor.enter_section(*id),
             Item::Absolute(location) => self.sweep.cursor.enter_absolute(*location),
             Item::Probe(_) => {}
-            Item::Line(origin) => self.unlisted_line = Some(*origin),
+            Item::Line(origin) => self.pending_line = Some(*origin),
+            Item::Row(row, listed) => self.row = row.map(|row| (row, *listed)),
             Item::Warnings(warnings) => self.cx.reporter.warnings = (**warnings).clone(),
-            Item::Affix(affix, text) => self.affixes[*affix as usize] = text,
         }
     }
 
@@ -100,7 +94,7 @@ impl<'e> Emitter<'e, '_> {
     }
 
     fn note_line(&mut self, section: usize) {
-        if let Some(origin) = self.unlisted_line.take() {
+        if let Some(origin) = self.pending_line.take() {
             let (path, line) = self.cx.sources.line_of(origin);
             let section = &mut self.sections[section];
             section.lines.push(LineRow { offset: section.size, path, line });

@@ -3,7 +3,6 @@
 use super::{Emitted, Emitter};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Certainty, Declaration, Definition, Expr, Meaning, Value};
-use crate::layout::Affix;
 use crate::module::{Base, Binding, Module, Place, Symbol, SymbolId};
 use crate::parse;
 use crate::source::Pos;
@@ -68,7 +67,7 @@ impl Emitter<'_, '_> {
             }
             Definition::Changed | Definition::Unchanged => {
                 symbol.origin = self.origin;
-                return self.definitions.push((id, self.affixes));
+                return self.definitions.push(id);
             }
         };
         let first = symbol.origin;
@@ -83,7 +82,7 @@ impl Emitter<'_, '_> {
         let symbol = self.scope.symbols.get(id);
         let is_wanted = symbol.is_used || symbol.declaration == Some(Declaration::Required);
         if is_wanted && symbol.meaning == Some(Meaning::external(id)) {
-            self.definitions.push((id, self.affixes));
+            self.definitions.push(id);
         }
     }
 
@@ -91,7 +90,7 @@ impl Emitter<'_, '_> {
         let mut module_ids = vec![None; self.scope.symbols.all().len()];
         self.definitions.retain({
             let (module_ids, mut count) = (&mut module_ids, 0);
-            move |(id, _)| {
+            move |id| {
                 let is_new = module_ids[id.index()].is_none();
                 module_ids[id.index()].get_or_insert(SymbolId(count));
                 count += is_new as u32;
@@ -105,7 +104,7 @@ impl Emitter<'_, '_> {
                 *id = renumber(*id);
             }
         }
-        let describe = |&(id, affixes): &(SymbolId, [&[u8]; 4])| {
+        let describe = |&id: &SymbolId| {
             let symbol = self.scope.symbols.get(id);
             let Meaning { base, offset } = symbol.meaning.unwrap_or(Meaning::external(id));
             let place = match (base, symbol.declaration) {
@@ -115,16 +114,18 @@ impl Emitter<'_, '_> {
                 (_, Some(Declaration::Common(size))) => Place::Common(size),
                 _ => Place::External,
             };
-            let (binding, prefix, suffix) = match symbol.declaration {
-                None => (Binding::Local, Affix::LocalPrefix, Affix::LocalSuffix),
-                Some(Declaration::Static) => (Binding::Local, Affix::GlobalPrefix, Affix::GlobalSuffix),
-                Some(_) => (Binding::Global, Affix::GlobalPrefix, Affix::GlobalSuffix),
+            let (binding, affix) = match symbol.declaration {
+                None => (Binding::Local, &self.cx.affixes.local),
+                Some(Declaration::Static) => (Binding::Local, &self.cx.affixes.global),
+                Some(_) => (Binding::Global, &self.cx.affixes.global),
             };
-            let name = [affixes[prefix as usize], self.cx.names.text(symbol.name), affixes[suffix as usize]].concat();
+            let name = affix.around(self.cx.names.text(symbol.name));
             Symbol { name, binding, place, attributes: symbol.attributes.as_deref().cloned(), origin: symbol.origin }
         };
         let symbols = self.definitions.iter().map(describe).collect();
-        let table_ids = self.definitions.iter().map(|definition| definition.0).collect();
-        Emitted { module: Module { sections: self.sections, symbols, ..Module::default() }, table_ids }
+        Emitted {
+            module: Module { sections: self.sections, symbols, ..Module::default() },
+            table_ids: self.definitions,
+        }
     }
 }

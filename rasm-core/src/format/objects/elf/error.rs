@@ -10,6 +10,7 @@ causes! {
         MergeWithoutSize => "`merge` needs the size of an entry, such as `dword`, or `strings`",
         LocalBinding { name: String, word: String } => "`{name}` is not global, so it cannot be `{word}`",
         NoGlobalSymbol { wrt: &'static str } => "`wrt {wrt}` needs a global or external symbol",
+        DistanceToNumber => "the distance to a plain number gets no relocation in this format, so it misses its target",
         OffsetFromSymbol { wrt: &'static str } => "`wrt {wrt}` needs a symbol by itself, with nothing added",
     }
 }

@@ -2,9 +2,11 @@
 
 use object::elf;
 
+use super::error::ElfError;
 use super::symbol::SymbolTable;
 use super::{Abi, Elf, relocation};
 use crate::diagnostic::Problem;
+use crate::format::error::warning;
 use crate::format::objects::buffer::Buffer;
 use crate::format::objects::narrow;
 use crate::format::objects::symbols::{SymbolsByAddress, check_exports};
@@ -97,7 +99,13 @@ impl Writer<'_> {
         environment: &mut dyn Environment,
     ) -> Result<(), Problem> {
         let (abi, bytes) = (self.format.abi, &mut self.file.bytes[start..]);
-        if relocation.target.is_none() && relocation.kind != RelocationKind::Relative {
+        let is_relative = relocation.kind == RelocationKind::Relative;
+        if relocation.target.is_none() && !(is_relative && abi == Abi::I386) {
+            // Lost target: NASM writes no relocation for a distance to a plain number in 64-bit code's objects.
+            if is_relative {
+                let help = "to reach a fixed address, load it into a register, as in `mov eax, 0x8000` and `jmp rax`";
+                environment.report(relocation.origin, warning(ElfError::DistanceToNumber).help(help));
+            }
             field::store(bytes, relocation, relocation.addend, environment);
             return Ok(());
         }
