@@ -1,6 +1,7 @@
 //! The assembler's only door to the outside world.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -29,8 +30,10 @@ pub struct FileSystem;
 
 impl Host for FileSystem {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
         let mut contents = Vec::new();
-        io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path)?, limit), &mut contents)?;
+        contents.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
+        file.take(limit).read_to_end(&mut contents)?;
         Ok(contents)
     }
 

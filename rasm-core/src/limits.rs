@@ -22,15 +22,19 @@ pub enum Limit {
     Eval,
     /// Lines that the preprocessor goes through, those of macros and `%rep` blocks included.
     Lines,
-    /// Bytes of output, and of any one input file or string.
+    /// Lines that reach the assembler, once macros are expanded.
+    Statements,
+    /// Bytes of output, and of any one input file.
     Bytes,
+    /// Bytes that macros take, and likewise labels and the statements that depend on them.
+    Memory,
     /// Errors reported before the assembler gives up.
     Errors,
 }
 
 impl Limit {
     /// Each limit with the name that follows `--limit-` and `%pragma limit`, and its default.
-    const TABLE: [(Limit, &'static str, u64); 10] = [
+    const TABLE: [(Limit, &'static str, u64); 12] = [
         (Limit::Passes, "passes", 100_000),
         (Limit::StalledPasses, "stalled-passes", 1_000),
         (Limit::MacroLevels, "macro-levels", 10_000),
@@ -39,7 +43,9 @@ impl Limit {
         (Limit::Rep, "rep", 1_000_000),
         (Limit::Eval, "eval", 1_000_000),
         (Limit::Lines, "lines", 100_000_000),
+        (Limit::Statements, "statements", 20_000_000),
         (Limit::Bytes, "bytes", 256 << 20),
+        (Limit::Memory, "memory", 256 << 20),
         (Limit::Errors, "errors", 100),
     ];
 

@@ -11,6 +11,7 @@ use crate::lex::{Names, Token};
 use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;
+use crate::parse::instruction::InstructionSyntax;
 use crate::preprocess::{Pass, Program};
 use crate::source::FileId;
 
@@ -30,6 +31,7 @@ pub(super) struct Draft {
     /// What one run of the front end builds up.
     pub reading: Reading,
     /// Buffers that every statement reuses.
+    pub syntax: InstructionSyntax,
     pub data: Data,
     pub encoded: Encoded,
     pub warnings: Vec<Problem>,
@@ -42,12 +44,10 @@ pub(super) struct Reading {
     pub mode: Mode,
     pub modes_used: Vec<u32>,
     pub warning_stack: Vec<Warnings>,
-    /// Bytes held by data items.
-    pub data_size: u64,
+    /// How many lines the preprocessor has given.
+    pub statements: u64,
     pub has_probes: bool,
     pub reads_pass: bool,
-    /// A value was needed before its definition. That is an error, even if a second run would find it.
-    pub lacks_value: bool,
     /// A name was taken for a register, and turned out to be a label.
     pub misread_name: bool,
 }
@@ -62,10 +62,9 @@ impl Reading {
             mode: Mode { bits, cpu: Cpu::default(), default_rel: false, default_bnd: false, optimization },
             modes_used: Vec::new(),
             warning_stack: Vec::new(),
-            data_size: 0,
+            statements: 0,
             has_probes: false,
             reads_pass: false,
-            lacks_value: false,
             misread_name: false,
         }
     }
@@ -73,9 +72,9 @@ impl Reading {
 
 impl Draft {
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
-        let (scope, layout, data, encoded, warnings) = Default::default();
+        let (scope, layout, syntax, data, encoded, warnings) = Default::default();
         let (pass, reading) = (Pass::Preparatory, Reading::new(cx));
-        let mut draft = Draft { main, scope, layout, pass, reading, data, encoded, warnings };
+        let mut draft = Draft { main, scope, layout, pass, reading, syntax, data, encoded, warnings };
         draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
         draft.scope.depth_limit = cx.limits.get(Limit::Eval);
         draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
@@ -101,14 +100,14 @@ impl Draft {
     pub fn address_now(&mut self, expression: Expr, names: &Names) -> Result<Address, Problem> {
         let value = self.layout.evaluate(expression, &self.scope);
         self.warnings.append(&mut self.layout.evaluator().warnings);
+        if self.scope.programs.reads_layout(expression) {
+            self.reading.has_probes = true;
+            self.push(Item::Probe(Box::new((expression, value.as_ref().ok().copied()))));
+        }
         if !value.as_ref().is_ok_and(|value| value.address.certainty == Certainty::Known)
             && let Some(problem) = self.lacking_value(expression, names)
         {
             return Err(problem);
-        }
-        if self.scope.programs.reads_layout(expression) {
-            self.reading.has_probes = true;
-            self.push(Item::Probe(Box::new((expression, value.as_ref().ok().copied()))));
         }
         let value = value?;
         if value.registers[0].is_some() { Err(Problem::error(NeededNow::Register)) } else { Ok(value.address) }
@@ -128,14 +127,14 @@ impl Draft {
         })
     }
 
-    /// The error for the first symbol in `expression` that has no value, if there is one.
-    pub fn lacking_value(&mut self, expression: Expr, names: &Names) -> Option<Problem> {
+    /// The error for the first symbol in `expression` that has no value, if there is one. As in NASM, it stands even
+    /// if a second run would find the value.
+    pub fn lacking_value(&self, expression: Expr, names: &Names) -> Option<Problem> {
         let has_none = |(id, _): &(SymbolId, _)| self.scope.symbols.get(*id).meaning.is_none();
         let (id, pos) = self.scope.programs.symbols(expression).find(has_none)?;
-        self.reading.lacks_value = true;
         let name = names.show(self.scope.symbols.get(id).name);
         let help = format!("define `{name}` above this line, since its value decides what the following lines are");
-        Some(Problem::error(NeededNow::Undefined { name }).at(pos).help(help))
+        Some(Problem::error(NeededNow::Undefined { name }).at(pos).help(help).into_lasting())
     }
 }
 

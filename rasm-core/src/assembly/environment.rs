@@ -68,11 +68,7 @@ impl Environment for FormatEnvironment<'_, '_> {
         let mut parser = self.draft.parser(&tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;
-        // The format may try again when it finishes, so a value that is lacking now does not doom the source.
-        let lacked_value = self.draft.reading.lacks_value;
-        let value = self.draft.constant_now(expression, &self.cx.names);
-        self.draft.reading.lacks_value = lacked_value;
-        value
+        self.draft.constant_now(expression, &self.cx.names)
     }
 
     fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem> {

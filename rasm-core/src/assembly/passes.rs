@@ -31,7 +31,7 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         read(cx, &mut draft);
     }
     settle(cx, &mut draft);
-    if draft.reading.reads_pass && !draft.reading.lacks_value && !cx.reporter.is_stopped() {
+    if draft.reading.reads_pass && cx.reporter.may_start_over() {
         read_last_pass(cx, &mut draft);
     }
     if cx.reporter.is_stopped() {
@@ -63,7 +63,7 @@ fn read(cx: &mut Context<'_>, draft: &mut Draft) {
 fn settle(cx: &mut Context<'_>, draft: &mut Draft) {
     let (mut sweeps, mut work, mut stalled, mut fewest_changes) = (1, 0, 0, u64::MAX);
     while !cx.reporter.is_stopped() {
-        let may_reread = draft.reading.has_probes && !draft.reading.lacks_value;
+        let may_reread = draft.reading.has_probes && cx.reporter.may_start_over();
         let before = may_reread.then(|| draft.scope.symbols.meanings());
         if let (Replay::Stale, Some(before)) = (draft.layout.replay(&mut draft.scope), before) {
             draft.scope.symbols.restore(&before);

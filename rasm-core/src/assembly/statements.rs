@@ -9,7 +9,6 @@ use crate::layout::{Cursor, DataItem, InstructionItem, Item, Listed};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
-use crate::parse::instruction::InstructionSyntax;
 use crate::parse::{self, Count, Label, Repeater, Statement};
 use crate::preprocess::Preprocessor;
 use crate::source::Origin;
@@ -23,6 +22,9 @@ causes! {
     }
 }
 
+/// How many short lines go by between two looks at the limits.
+const CHECK_INTERVAL: u64 = 64;
+
 /// Everything that works on one line.
 pub(super) struct FrontEnd<'f, 'c> {
     pub cx: &'f mut Context<'c>,
@@ -32,10 +34,14 @@ pub(super) struct FrontEnd<'f, 'c> {
 
 impl FrontEnd<'_, '_> {
     pub fn line(&mut self, tokens: &[Token]) {
-        let result = match tokens {
+        self.draft.reading.statements += 1;
+        let mut result = match tokens {
             [Token { kind: Kind::OpenBracket, .. }, ..] => self.directive(tokens),
             _ => self.labelled_statement(tokens),
         };
+        if self.draft.reading.statements % CHECK_INTERVAL == 0 || tokens.len() as u64 > CHECK_INTERVAL {
+            result = self.check_budget().and(result);
+        }
         if result.is_err() || !self.draft.warnings.is_empty() {
             let origin = self.origin();
             for problem in self.draft.warnings.drain(..).chain(result.err()) {
@@ -132,10 +138,10 @@ impl FrontEnd<'_, '_> {
         let draft = &mut *self.draft;
         let programs = draft.scope.programs.len();
         let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
-        let statement = parse::statement(&mut parser, &mut draft.data)?;
+        let statement = parse::statement(&mut parser, &mut draft.syntax, &mut draft.data)?;
         let reads_layout = parser.reads_layout();
         match statement {
-            Statement::Instruction { syntax, times } => self.instruction(syntax, times, reads_layout, programs),
+            Statement::Instruction { times } => self.instruction(times, reads_layout, programs),
             Statement::Data => self.data(Listed::OneByOne),
             Statement::Incbin { file, pos, skip, length, repeat } => {
                 self.incbin(&file, skip, length).map_err(|problem| problem.at(pos))?;
@@ -169,7 +175,6 @@ impl FrontEnd<'_, '_> {
 
     fn instruction(
         &mut self,
-        syntax: InstructionSyntax,
         times: Option<Count>,
         reads_layout: bool,
         programs: usize,
@@ -185,19 +190,19 @@ impl FrontEnd<'_, '_> {
             self.draft.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
             self.draft.reading.modes_used.push(mode.bits as u32);
         }
-        if !reads_layout && times.is_none() && self.takes_bytes() && self.encode_now(&syntax)? {
+        if !reads_layout && times.is_none() && self.takes_bytes() && self.encode_now()? {
             self.draft.scope.programs.truncate(programs);
             self.draft.layout.push_bytes(self.draft.encoded.bytes());
             return Ok(());
         }
         let origin = self.origin();
-        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(syntax, mode, times, origin))));
+        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(self.draft.syntax.clone(), mode, times, origin))));
         Ok(())
     }
 
     /// Encodes an instruction that names no label. False if its bytes depend on its place after all.
-    fn encode_now(&mut self, syntax: &InstructionSyntax) -> Result<bool, Problem> {
-        let Draft { layout, scope, reading, encoded, warnings, .. } = &mut *self.draft;
+    fn encode_now(&mut self) -> Result<bool, Problem> {
+        let Draft { layout, scope, reading, syntax, encoded, warnings, .. } = &mut *self.draft;
         let known_warnings = warnings.len();
         let instruction = syntax.resolve(&mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
@@ -239,7 +244,7 @@ impl FrontEnd<'_, '_> {
             self.begin_contents(listed)?;
             if self.takes_bytes() {
                 self.draft.layout.push_bytes(&self.draft.data.bytes);
-                return self.check_size();
+                return self.check_budget();
             }
         }
         let mut data = self.draft.data.clone();
@@ -254,19 +259,25 @@ impl FrontEnd<'_, '_> {
         self.begin_contents(listed)?;
         let fixed_size = is_fixed.then(|| self.draft.layout.size_of(&data, &self.draft.scope));
         let origin = self.origin();
-        self.draft.reading.data_size += data.bytes.len() as u64;
         self.draft.push(Item::Data(Box::new(DataItem { data, fixed_size, origin })));
         let position = &mut self.draft.scope.fixed_position;
         *position = position.zip(fixed_size).map(|(offset, size)| offset.wrapping_add_unsigned(size));
-        self.check_size()
+        self.check_budget()
     }
 
-    fn check_size(&self) -> Result<(), Problem> {
-        let size = self.draft.layout.record.bytes.len() as u64 + self.draft.reading.data_size;
-        if size > self.cx.limits.get(Limit::Bytes) {
-            return Err(self.cx.limits.exceeded(Limit::Bytes, "the output is too large"));
+    /// Stops a runaway source before what it leaves behind takes much time or memory.
+    fn check_budget(&self) -> Result<(), Problem> {
+        let (Draft { layout, scope, reading, .. }, limits) = (&*self.draft, &self.cx.limits);
+        let memory = layout.record.size() + scope.size() + self.cx.sources.size_of_traces();
+        if reading.statements > limits.get(Limit::Statements) {
+            Err(limits.exceeded(Limit::Statements, "the source expands to too many statements"))
+        } else if layout.record.bytes.len() as u64 > limits.get(Limit::Bytes) {
+            Err(limits.exceeded(Limit::Bytes, "the output is too large"))
+        } else if memory as u64 > limits.get(Limit::Memory) {
+            Err(limits.exceeded(Limit::Memory, "labels and what depends on them take too much memory"))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     fn incbin(&mut self, file: &[u8], skip: Option<Expr>, length: Option<Expr>) -> Result<(), Problem> {

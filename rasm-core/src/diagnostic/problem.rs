@@ -11,6 +11,8 @@ pub(super) enum Level {
     Note,
     Warning(WarningClass),
     Error,
+    /// An error that running the front end again must not drop.
+    Lasting,
     /// An error after which nothing more is read.
     Fatal,
 }
@@ -52,6 +54,20 @@ impl Problem {
     /// The same error, after which nothing more is read.
     pub fn into_fatal(mut self) -> Self {
         self.0.level = Level::Fatal;
+        self
+    }
+
+    /// The same error, which keeps the front end from running again.
+    pub fn into_lasting(mut self) -> Self {
+        self.0.level = Level::Lasting;
+        self
+    }
+
+    /// The same error as a warning, unless it is fatal.
+    pub fn into_warning(mut self, class: WarningClass) -> Self {
+        if self.0.level != Level::Fatal {
+            self.0.level = Level::Warning(class);
+        }
         self
     }
 

@@ -72,6 +72,11 @@ impl Reporter {
         self.errors > 0
     }
 
+    /// Whether all that was reported may be dropped, for another run of the front end.
+    pub fn may_start_over(&self) -> bool {
+        !self.stopped && self.entries.iter().all(|entry| entry.problem.0.level != Level::Lasting)
+    }
+
     /// Whether a fatal error, or too many errors, ended the assembly.
     pub fn is_stopped(&self) -> bool {
         self.stopped

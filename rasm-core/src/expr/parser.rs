@@ -30,6 +30,11 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    /// About how many bytes the symbols and expressions take.
+    pub fn size(&self) -> usize {
+        size_of_val(self.symbols.all()) + size_of_val(&*self.programs.steps)
+    }
+
     /// Forgets all but the symbols' values, for a run of the front end.
     pub fn begin_reading(&mut self) {
         self.symbols.begin_reading();

@@ -15,6 +15,27 @@ pub(crate) struct Record {
     pub items: Vec<Item>,
     /// The contents of every [`Item::Bytes`], end to end.
     pub bytes: Vec<u8>,
+    /// What the items hold on the heap.
+    heap_size: usize,
+}
+
+impl Record {
+    pub(super) fn push(&mut self, item: Item) {
+        self.heap_size += match &item {
+            Item::Data(item) => size_of::<DataItem>() + item.data.bytes.len() + size_of_val(&*item.data.pieces),
+            Item::Instruction(item) => size_of::<InstructionItem>() + item.syntax.heap_size(),
+            Item::Padding(boxed) => size_of_val(&**boxed),
+            Item::Probe(boxed) => size_of_val(&**boxed),
+            Item::Warnings(boxed) => size_of_val(&**boxed),
+            _ => 0,
+        };
+        self.items.push(item);
+    }
+
+    /// About how many bytes the items take.
+    pub fn size(&self) -> usize {
+        size_of_val(&*self.items) + self.heap_size
+    }
 }
 
 pub(crate) enum Item {

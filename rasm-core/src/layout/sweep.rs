@@ -79,7 +79,7 @@ impl Layout {
 
     pub fn push(&mut self, mut item: Item, scope: &mut Scope) {
         self.sweep.place(&mut item, scope);
-        self.record.items.push(item);
+        self.record.push(item);
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) {

@@ -23,10 +23,8 @@ pub(crate) struct Label {
 }
 
 pub(crate) enum Statement {
-    Instruction {
-        syntax: InstructionSyntax,
-        times: Option<Count>,
-    },
+    /// The instruction is in the caller's [`InstructionSyntax`].
+    Instruction { times: Option<Count> },
     /// The contents are in the caller's [`Data`].
     Data,
     /// The caller's [`Data`] is to get the file's bytes, and then to close the repeat, if any.
@@ -64,7 +62,7 @@ fn starts_statement(parser: &Parser<'_>) -> bool {
 }
 
 /// Parses what follows the label, which is not an `equ`.
-pub(crate) fn statement(parser: &mut Parser<'_>, data: &mut Data) -> Result<Statement, Problem> {
+pub(crate) fn statement(parser: &mut Parser<'_>, syntax: &mut InstructionSyntax, data: &mut Data) -> Result<Statement, Problem> {
     let (mut prefixes, mut times) = (Prefixes::default(), None);
     let start = parser.consumed();
     let mut has_prefixes = false;
@@ -81,7 +79,8 @@ pub(crate) fn statement(parser: &mut Parser<'_>, data: &mut Data) -> Result<Stat
     match parser.word() {
         Word::Pseudo(pseudo) => pseudo_instruction(parser, pseudo, times, data),
         word if matches!(word, Word::Mnemonic(_)) || has_prefixes && parser.is_at_end() => {
-            Ok(Statement::Instruction { syntax: instruction::parse(parser, prefixes)?, times })
+            instruction::parse(parser, prefixes, syntax)?;
+            Ok(Statement::Instruction { times })
         }
         Word::Symbol => Err(advice::unknown_instruction(parser.rest(), parser.names())),
         _ if parser.consumed() == start => Err(advice::bad_start(parser)),

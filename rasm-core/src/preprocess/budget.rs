@@ -24,8 +24,8 @@ impl Run<'_, '_> {
         let code = pp.code.tokens.size() + pp.code.lines.size() + pp.multis.size() + pp.default_tokens.size();
         let calls = pp.argument_tokens.size() + pp.arguments.size() + pp.conditions.size();
         let listing = pp.listing.as_ref().map_or(0, |listing| listing.size());
-        if (code + calls + listing + pp.stored_bytes + self.cx.names.size()) as u64 > limits.get(Limit::Bytes) {
-            return Err(limits.exceeded(Limit::Bytes, "macros and names take too much memory"));
+        if (code + calls + listing + pp.stored_bytes + self.cx.names.size()) as u64 > limits.get(Limit::Memory) {
+            return Err(limits.exceeded(Limit::Memory, "macros and names take too much memory"));
         }
         pp.next_check = pp.work.saturating_add(CHECK_INTERVAL).min(limits.get(Limit::Lines).saturating_add(1));
         Ok(())

@@ -113,6 +113,10 @@ impl Sources {
         u32::try_from(self.traces.len()).ok().and_then(NonZeroU32::new).map(TraceId)
     }
 
+    pub fn size_of_traces(&self) -> usize {
+        size_of_val(&*self.traces)
+    }
+
     fn trace(&self, id: TraceId) -> Trace {
         self.traces[id.0.get() as usize - 1]
     }

@@ -26,13 +26,19 @@ causes! {
 }
 
 /// An instruction as it was written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct InstructionSyntax {
     prefixes: Prefixes,
     mnemonic: Option<Mnemonic>,
     pos: Pos,
-    operand_count: u8,
-    operands: [OperandSyntax; MOST_OPERANDS],
+    operands: Vec<OperandSyntax>,
+}
+
+impl InstructionSyntax {
+    /// The bytes that a copy of it holds on the heap.
+    pub fn heap_size(&self) -> usize {
+        size_of_val(&*self.operands)
+    }
 }
 
 /// Whether the next token is a mnemonic or a prefix.
@@ -94,14 +100,13 @@ fn set<T: Copy + PartialEq>(
     Ok(())
 }
 
-/// Parses the rest of the line after its prefixes.
-pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes) -> Result<InstructionSyntax, Problem> {
-    const UNUSED: [OperandSyntax; MOST_OPERANDS] = [OperandSyntax::UNUSED; MOST_OPERANDS];
-    let mut syntax =
-        InstructionSyntax { prefixes, mnemonic: None, pos: parser.pos(), operand_count: 0, operands: UNUSED };
+/// Replaces `syntax` with the rest of the line after its prefixes.
+pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes, syntax: &mut InstructionSyntax) -> Result<(), Problem> {
+    (syntax.prefixes, syntax.mnemonic, syntax.pos) = (prefixes, None, parser.pos());
+    syntax.operands.clear();
     let mnemonic = match parser.word() {
         Word::Mnemonic(mnemonic) => mnemonic,
-        _ if parser.is_at_end() => return Ok(syntax),
+        _ if parser.is_at_end() => return Ok(()),
         _ => return Err(parser.unexpected("an instruction")),
     };
     syntax.mnemonic = Some(mnemonic);
@@ -116,7 +121,7 @@ pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes) -> Result<Instr
             if count == MOST_OPERANDS {
                 return Err(Problem::error(OperandListError::TooMany).at(parser.pos()));
             }
-            operand::parse(parser, mnemonic, &mut syntax.prefixes, &mut syntax.operands[count])?;
+            syntax.operands.push(operand::parse(parser, mnemonic, &mut syntax.prefixes)?);
             count += 1;
         }
         if parser.eat(Kind::Comma) || parser.is_at_end() {
@@ -129,6 +134,5 @@ pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes) -> Result<Instr
             return Err(parser.unexpected("`,` or the end of the line"));
         }
     }
-    syntax.operand_count = count as u8;
-    Ok(syntax)
+    Ok(())
 }

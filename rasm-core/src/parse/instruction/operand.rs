@@ -27,7 +27,6 @@ pub(super) struct OperandSyntax {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
-    Unused,
     Register(Register),
     /// An immediate, or a register that takes working out, such as `(eax)` or `zmm4+3`.
     Expression(Expr),
@@ -43,34 +42,32 @@ pub(super) struct MemorySyntax {
     pub style: AddressStyle,
 }
 
-impl OperandSyntax {
-    pub const UNUSED: OperandSyntax = OperandSyntax { shape: Shape::Unused, modifiers: Modifiers::NONE, pos: Pos(0) };
-}
-
 pub(super) fn parse(
     parser: &mut Parser<'_>,
     mnemonic: Mnemonic,
     prefixes: &mut Prefixes,
-    operand: &mut OperandSyntax,
-) -> Result<(), Problem> {
-    let mut word = parser.word();
+) -> Result<OperandSyntax, Problem> {
+    let (mut word, mut modifiers) = (parser.word(), Modifiers::NONE);
     if let Word::Size(_) | Word::Keyword(_) | Word::Prefix(_) = word {
-        parse_keywords(parser, &mut operand.modifiers)?;
+        parse_keywords(parser, &mut modifiers)?;
         word = parser.word();
     }
     let rest = parser.rest();
-    operand.pos = if rest.is_empty() { parser.pos() } else { rest[0].pos };
-    operand.shape = match word {
+    let pos = if rest.is_empty() { parser.pos() } else { rest[0].pos };
+    let shape = match word {
         Word::Register(register) if rest.len() == 1 || matches!(rest[1].kind, Kind::Comma | Kind::OpenBrace) => {
-            if operand.modifiers.marks & mark::FAR != 0 && !mnemonic.takes_far_pointer() {
-                return Err(Problem::error(OperandError::FarRegister).at(operand.pos));
+            if modifiers.marks & mark::FAR != 0 && !mnemonic.takes_far_pointer() {
+                return Err(Problem::error(OperandError::FarRegister).at(pos));
             }
             parser.bump();
             Shape::Register(register)
         }
         _ => ShapeParser { parser, mnemonic, prefixes, style: AddressStyle::PLAIN }.parse()?,
     };
-    if parser.is_at(Kind::OpenBrace) { braces::parse_decorators(parser, &mut operand.modifiers) } else { Ok(()) }
+    if parser.is_at(Kind::OpenBrace) {
+        braces::parse_decorators(parser, &mut modifiers)?;
+    }
+    Ok(OperandSyntax { shape, modifiers, pos })
 }
 
 fn parse_keywords(parser: &mut Parser<'_>, modifiers: &mut Modifiers) -> Result<(), Problem> {

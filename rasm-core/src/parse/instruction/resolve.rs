@@ -28,16 +28,15 @@ impl InstructionSyntax {
             prefixes: self.prefixes,
             mnemonic: self.mnemonic,
             pos: self.pos,
-            operand_count: self.operand_count as usize,
+            operand_count: self.operands.len(),
             operands: UNUSED,
         };
         let mut index = 0;
         while index < instruction.operand_count {
-            let (syntax, operand) = (&self.operands[index], &mut instruction.operands[index]);
+            let (syntax, operand) = (&(*self.operands)[index], &mut instruction.operands[index]);
             operand.modifiers = syntax.modifiers;
             operand.pos = syntax.pos;
             let outcome = match &syntax.shape {
-                Shape::Unused => Ok(()),
                 Shape::Register(register) => {
                     set_register(operand, *register, warnings);
                     Ok(())
