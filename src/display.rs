@@ -59,7 +59,7 @@ impl Code {
         }
         labels()
             .filter(|label| !(section.offset..offset).contains(&label.offset()))
-            .try_for_each(|label| writeln!(formatter, "{}: {:04x}", label.name(), label.wide_offset()))
+            .try_for_each(|label| writeln!(formatter, "{}: {:04x}", label.name(), label.offset))
     }
 
     fn write_relocation(&self, formatter: &mut Formatter<'_>, relocation: &Relocation) -> fmt::Result {

@@ -133,7 +133,7 @@ impl Code {
     /// ```
     pub const fn address(&self, label: &str, base: u64) -> Option<u64> {
         let Some(label) = self.find_label(label) else { return None };
-        let within = label.wide_offset().wrapping_sub(self.sections[label.section()].offset as u64);
+        let within = label.offset.wrapping_sub(self.sections[label.section()].offset as u64);
         Some(self.place(label.section(), base).address.wrapping_add(within))
     }
 

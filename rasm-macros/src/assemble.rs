@@ -67,9 +67,10 @@ pub fn assemble(mut source: Source, reports: &mut Reports) -> Option<Program> {
     Some(program)
 }
 
-/// NASM only warns of an `extern` in a field that no relocation can fill, such as the four flag bits of `ccmp`.
+/// In places NASM takes an `extern` for zero and only warns: in the four flag bits of `ccmp`, and in `equ N * 2`.
 fn may_be_due_to_operand(diagnostic: &Diagnostic) -> bool {
-    diagnostic.severity() == Severity::Error || diagnostic.class() == Some(WarningClass::NumberOverflow)
+    diagnostic.severity() == Severity::Error
+        || matches!(diagnostic.class(), Some(WarningClass::NumberOverflow | WarningClass::Other))
 }
 
 fn line_of(diagnostic: &Diagnostic) -> Option<(&Path, u32)> {

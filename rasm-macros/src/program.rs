@@ -98,7 +98,7 @@ impl Program {
         }
     }
 
-    /// Reports the operands whose names the source gave another meaning or never used.
+    /// Reports the operands that the source gave another meaning, took for text or never used.
     pub fn check_operands(&self, reports: &mut Reports) {
         for (index, operand) in self.operands.iter().enumerate() {
             let fields = self.sections.iter().flat_map(|section| &section.fields).map(|field| &field.target);
@@ -107,12 +107,24 @@ impl Program {
             if self.symbols.iter().any(|symbol| symbol.name == placeholder) {
                 reports
                     .error(operand.span, format!("`{}` is an operand, but the source defines it", operand.describe()));
+            } else if self.spells(&placeholder) {
+                let cause = "has its value only after assembly, so it cannot be part of a string or a name";
+                reports.error(operand.span, format!("`{}` {cause}", operand.describe()));
             } else if operand.name.is_some()
                 && !targets.any(|it| [Target::Const(index), Target::Sym(index)].contains(it))
             {
                 reports.warning(operand.span, format!("the operand `{}` is never used", operand.describe()));
             }
         }
+    }
+
+    /// Whether `%str` or pasting put `text` into the bytes or into a name.
+    fn spells(&self, text: &str) -> bool {
+        self.symbols.iter().any(|symbol| symbol.name.contains(text))
+            || self
+                .sections
+                .iter()
+                .any(|it| it.name.contains(text) || String::from_utf8_lossy(&it.bytes).contains(text))
     }
 }
 

@@ -33,7 +33,10 @@ impl Wording {
         Wording {
             severity: Severity::Error,
             cause: "the assembler needs a value here, but a Rust operand has its value only after assembly".into(),
-            help: vec!["an operand can be an immediate, a displacement or a data item, alone or plus a number".into()],
+            help: vec![
+                "an operand can be an immediate, a displacement or a data item, alone or plus a number".into(),
+                "do any other arithmetic in the Rust expression".into(),
+            ],
         }
     }
 

@@ -42,6 +42,10 @@ pub const fn section(
     Section { name, kind, alignment, offset, size, address }
 }
 
+pub const fn label(name: &'static str, section: usize, offset: u64) -> Label {
+    Label { name, section, offset }
+}
+
 pub const fn constant(name: &'static str, value: i64) -> Constant {
     Constant { name, value }
 }

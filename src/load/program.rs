@@ -58,7 +58,7 @@ impl Program<'static> {
         let labels = code.labels.iter().map(|label| Label {
             name: label.name().into(),
             section: label.section(),
-            offset: label.wide_offset().wrapping_sub(code.sections[label.section()].offset as u64),
+            offset: label.offset.wrapping_sub(code.sections[label.section()].offset as u64),
         });
         let relocations = code.relocations.iter().map(|relocation| Relocation {
             section: relocation.section,

@@ -9,6 +9,8 @@ static PRODUCT: Code = x86! { mov eax, const(N) * 2 };
 static TWO: Code = x86! { table: mov eax, [table + const(N)] };
 static NAMED: Code = x86!("resb SIZE", SIZE = const N);
 static FOUR_BITS: Code = x86! { ccmpz const(N), eax, ebx };
+static IN_EQU: Code = x86! { TWICE equ const(N) * 2; db TWICE };
+static AS_TEXT: Code = x86!("db %str(SIZE)", SIZE = const N);
 static NO_PATH: Code = x86! { call sym(main()) };
 static EMPTY: Code = x86! { db const() };
 

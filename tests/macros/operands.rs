@@ -47,6 +47,12 @@ fn a_small_constant_takes_the_long_form() {
 }
 
 #[test]
+fn a_constant_can_be_subtracted() {
+    let code = x86! { mov eax, [rbp - const(size_of::<Frame>()) + 4]; db -const(3_u8), 10 - const(1 + 2), 1 - -2 };
+    assert_eq!(code, x86! { mov eax, [dword rbp - 12]; db -3, 7, 3 });
+}
+
+#[test]
 fn a_displacement_that_evex_would_scale_stays_long() {
     assert_eq!(x86! { vmovaps zmm0, [byte rax + const(64)] }, x86! { vmovaps zmm0, [dword rax + 64] });
 }

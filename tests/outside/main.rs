@@ -22,6 +22,22 @@ fn the_whole_api_works_with_and_without_std() {
 }
 
 #[test]
+#[cfg(all(unix, target_arch = "x86_64"))]
+fn the_examples_run() {
+    let project = Project::new("example", "");
+    project.write("examples/asm/trampoline.asm", include_str!("../../examples/asm/trampoline.asm"));
+    for (source, line) in [
+        (include_str!("../../examples/sum.rs"), "(2 + 3 + 5 + 7 + 11) * 1.5 = 42"),
+        (include_str!("../../examples/multiply.rs"), "6 * 7 = 42"),
+        (include_str!("../../examples/trampoline.rs"), "linked to 0x8000:"),
+    ] {
+        project.write("src/main.rs", source);
+        let printed = project.run(&[]);
+        assert!(printed.lines().any(|printed| printed == line), "{printed}");
+    }
+}
+
+#[test]
 fn expansions_need_no_prelude_no_unsafe_and_no_recent_edition() {
     let project = Project::new("strict", "");
     project.write("Cargo.toml", &project.manifest("").replace("2024", "2018"));

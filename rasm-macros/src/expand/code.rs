@@ -47,17 +47,18 @@ impl<'a> Expansion<'a> {
 
     fn finish(mut self) -> TokenStream {
         let (labels, constants) = self.symbols();
-        let (mut bytes, mut sections, mut patches, mut relocations) = Default::default();
+        let (mut bytes, mut sections) = (Vec::new(), String::new());
+        let (mut patches, mut relocations) = (String::new(), String::new());
         for (index, section) in self.program.sections.iter().enumerate() {
             if !section.bytes.is_empty() {
-                Vec::resize(&mut bytes, section.offset as usize, 0);
+                bytes.resize(section.offset as usize, 0);
                 bytes.extend_from_slice(&section.bytes);
             }
-            String::push_str(&mut sections, &section_entry(section));
+            sections += &section_entry(section);
             for field in &section.fields {
                 match self.patch(section, field) {
-                    Some(patch) => String::push_str(&mut patches, &patch),
-                    None => String::push_str(&mut relocations, &self.relocation(index, field)),
+                    Some(patch) => patches += &patch,
+                    None => relocations += &self.relocation(index, field),
                 }
             }
         }
@@ -71,8 +72,10 @@ impl<'a> Expansion<'a> {
         let is_plain = is_only_text(self.program) && constants.is_empty() && relocations.is_empty();
         let origin = option(self.program.origin);
         // Most calls are small and plain, and each expression less makes a crate of them quicker to check.
-        let expression = if is_plain {
-            format!("{SUPPORT}::text({bytes}, &[{labels}])")
+        let expression = if is_plain && labels.is_empty() {
+            format!("{SUPPORT}::text({bytes}, &[])")
+        } else if is_plain {
+            format!("{SUPPORT}::text({bytes}, const {{ &[{labels}] }})")
         } else {
             let tables = format!("&[{sections}], &[{labels}], &[{constants}], &[{relocations}]");
             format!("const __RASM_CODE: ::rasm::Code = {SUPPORT}::code({bytes}, {origin}, {tables}); __RASM_CODE")
@@ -89,7 +92,7 @@ impl<'a> Expansion<'a> {
             let value = match symbol.target {
                 Target::Section(section) => {
                     let offset = self.program.sections[section].offset.wrapping_add_signed(symbol.addend);
-                    labels += &format!("::rasm::Label(({name}, {section}, {offset})),");
+                    labels += &format!("{SUPPORT}::label({name}, {section}, {offset}),");
                     self.labels.push((section, symbol.addend, self.labels.len()));
                     continue;
                 }

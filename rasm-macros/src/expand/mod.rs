@@ -16,7 +16,9 @@ use crate::quote::{SUPPORT, option, parse, quote, string};
 
 /// Items that make Cargo compile the crate again when something that the assembler read changes.
 fn dependencies(program: &Program) -> TokenStream {
-    let files = program.files.iter().map(|path| ("include_bytes", path.to_string_lossy()));
+    // rustc would read a device such as `/dev/urandom` for ever.
+    let files =
+        program.files.iter().filter(|path| path.is_file()).map(|path| ("include_bytes", path.to_string_lossy()));
     let variables = program.variables.iter().map(|name| ("option_env", name.into()));
     let item = |(reader, name): (&str, std::borrow::Cow<'_, str>)| {
         parse(&format!("const _: () = {{ let _ = ::core::{reader}!({}); }};", string(&name)))
@@ -31,6 +33,7 @@ fn operand_item(index: usize, operand: &Operand) -> TokenStream {
     } else {
         format!("{{ let __rasm_value = @; {SUPPORT}::widen(&__rasm_value, __rasm_value as i128) }}")
     };
+    let value = if operand.is_negated { format!("i128::saturating_neg({value})") } else { value };
     quote(&format!("const {}: i128 = {value};", operand_name(index)), operand.span, &operand.value)
 }
 

@@ -29,6 +29,8 @@ pub struct Operand {
     pub value: TokenStream,
     /// The value as it was written.
     pub text: String,
+    /// Whether it took over the `-` before it, since the assembler cannot subtract an `extern`.
+    pub is_negated: bool,
     pub span: Span,
 }
 
@@ -48,7 +50,7 @@ impl Operand {
         } else if trees.is_empty() {
             reports.error(span, "`const` takes an integer constant expression");
         }
-        Operand { kind, name: name.map(spelling), value: trees.into_iter().collect(), text, span }
+        Operand { kind, name: name.map(spelling), value: trees.into_iter().collect(), text, is_negated: false, span }
     }
 
     /// What the assembler calls the operand with this index.
@@ -64,6 +66,7 @@ impl Operand {
     pub fn describe(&self) -> String {
         match (&self.name, self.kind) {
             (Some(name), _) => name.clone(),
+            (None, OperandKind::Const) if self.is_negated => format!("-const({})", self.text),
             (None, OperandKind::Const) => format!("const({})", self.text),
             (None, OperandKind::Sym) => format!("sym({})", self.text),
         }

@@ -88,12 +88,7 @@ impl Writer<'_> {
                 Item::Token => self.write_token(&written),
                 Item::Semicolon => self.line_break = Some(true),
                 Item::Group(group) => self.write_group(&group),
-                Item::Operand(kind, group) => {
-                    self.write(&Operand::placeholder(self.operands.len()), written.span);
-                    // The placeholder's last byte stands for the parentheses, so that both are underlined.
-                    self.map.tokens.push((self.text.len() - 1, group.span()));
-                    self.operands.push(Operand::new(kind, None, group.stream(), group.span(), self.reports));
-                }
+                Item::Operand(kind, group) => self.write_operand(kind, written.span, &group),
             }
         }
     }
@@ -118,6 +113,19 @@ impl Writer<'_> {
             Some(literal) => self.write(&backquoted(&literal.bytes), token.span),
             None => self.write(text, token.span),
         }
+    }
+
+    fn write_operand(&mut self, kind: OperandKind, keyword: Span, group: &Group) {
+        let mut operand = Operand::new(kind, None, group.stream(), group.span(), self.reports);
+        let end = self.text.trim_end().len();
+        if kind == OperandKind::Const && self.line_break.is_none() && self.text[..end].ends_with('-') {
+            self.text.replace_range(end - 1..end, "+");
+            operand.is_negated = true;
+        }
+        self.write(&Operand::placeholder(self.operands.len()), keyword);
+        // The placeholder's last byte stands for the parentheses, so that both are underlined.
+        self.map.tokens.push((self.text.len() - 1, group.span()));
+        self.operands.push(operand);
     }
 
     fn write_group(&mut self, group: &Group) {
