@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use rasm_core::Format;
 
 use crate::archive::{self, Dialect, Member};
+use crate::batch::Batch;
 use crate::cargo::Cargo;
 use crate::error::{Cause, Error};
 use crate::job::Job;
 use crate::paths;
-use crate::session::Session;
 use crate::target::{self, Target};
 
 /// A part of the command line that NASM would be given.
@@ -22,7 +22,8 @@ pub(crate) enum Argument {
 
 /// Assembles files into a linked library, into objects or into a flat binary.
 ///
-/// ```no_run
+/// ```
+/// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["asm/blur.asm", "asm/scale.asm"]);
 /// rasm_build::Build::new()
 ///     .files(["asm/blur.asm", "asm/scale.asm"])
 ///     .include("asm/include")
@@ -93,7 +94,8 @@ impl Build {
 
     /// Defines a single-line macro as a Rust value, such as a size or an offset.
     ///
-    /// ```no_run
+    /// ```
+    /// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["context.asm"]);
     /// rasm_build::Build::new().file("context.asm").define_value("SLOT_SIZE", size_of::<u64>()).compile("context");
     /// ```
     pub fn define_value(&mut self, name: &str, value: impl Display) -> &mut Self {
@@ -158,7 +160,8 @@ impl Build {
     /// Assembles the files into the static library `name` and links it into the crate. On an error it ends the build
     /// script.
     ///
-    /// ```no_run
+    /// ```
+    /// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["boot.asm", "interrupts.asm"]);
     /// rasm_build::Build::new().files(["boot.asm", "interrupts.asm"]).compile("boot");
     /// ```
     pub fn compile(&self, name: &str) {
@@ -167,45 +170,47 @@ impl Build {
 
     /// Like [`compile`](Self::compile), but returns an error.
     ///
-    /// ```no_run
-    /// if rasm_build::Build::new().file("fast.asm").try_compile("fast").is_ok() {
-    ///     println!("cargo::rustc-cfg=has_assembly");
-    /// }
+    /// ```
+    /// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["fast.asm"]);
+    /// rasm_build::Build::new().file("fast.asm").try_compile("fast")?;
+    /// # Ok::<(), rasm_build::Error>(())
     /// ```
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
         paths::check_name(name)?;
         let target = Target::new(self.target.as_deref())?;
-        let session = Session::for_objects(self, &target, self.keep_unused)?;
-        let dialect = match session.options.format() {
-            Format::Bin => return Err(Cause::FlatInLibrary.into()),
+        let batch = Batch::for_objects(self, &target, self.keep_unused)?;
+        let dialect = match batch.options.format() {
+            Format::Bin | Format::Ith | Format::Srec => return Err(Cause::FlatInLibrary.into()),
             format if target::is_mach_o(format) => Dialect::Darwin,
             _ => Dialect::Gnu,
         };
-        let jobs = session.object_jobs();
-        let records = session.run(&jobs)?;
+        let jobs = batch.object_jobs();
+        let records = batch.run(&jobs)?;
         if self.archiver.is_some() || archive::is_archiver_set(&target.name, self.cargo()) {
             let objects: Vec<PathBuf> = jobs.into_iter().map(|job| job.output).collect();
-            archive::run_archiver(self.archiver.as_deref(), &target.name, &objects, &session.directory, name)?;
+            archive::run_archiver(self.archiver.as_deref(), &target.name, &objects, &batch.directory, name)?;
         } else {
             let members = jobs.iter().zip(records).map(|(job, record)| Member::read(&job.output, record.symbols));
             let library = archive::pack(&members.collect::<Result<Vec<_>, _>>()?, dialect)?;
-            paths::write(&session.directory.join(target.library_file(name)), &library)?;
+            paths::write(&batch.directory.join(target.library_file(name)), &library)?;
         }
-        self.cargo().link(&session.directory, name, self.keep_unused);
+        self.cargo().link(&batch.directory, name, self.keep_unused);
         Ok(())
     }
 
     /// Assembles the files and returns the paths of their objects, in the same order. Nothing is linked.
     ///
-    /// ```no_run
+    /// ```
+    /// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["idct.asm"]);
     /// let objects = rasm_build::Build::new().file("idct.asm").compile_objects()?;
-    /// cc::Build::new().file("decoder.c").objects(objects).compile("decoder");
+    /// let mut library = cc::Build::new();
+    /// library.file("decoder.c").objects(objects);
     /// # Ok::<(), rasm_build::Error>(())
     /// ```
     pub fn compile_objects(&self) -> Result<Vec<PathBuf>, Error> {
-        let session = Session::for_objects(self, &Target::new(self.target.as_deref())?, false)?;
-        let jobs = session.object_jobs();
-        session.run(&jobs)?;
+        let batch = Batch::for_objects(self, &Target::new(self.target.as_deref())?, false)?;
+        let jobs = batch.object_jobs();
+        batch.run(&jobs)?;
         Ok(jobs.into_iter().map(|job| job.output).collect())
     }
 
@@ -215,7 +220,8 @@ impl Build {
     /// Beside the binary goes `name.rs`, which has `BYTES`, `ORIGIN` and the modules `labels` and `constants`. Use it
     /// as `mod mbr { include!(concat!(env!("OUT_DIR"), "/mbr.rs")); }`.
     ///
-    /// ```no_run
+    /// ```
+    /// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["mbr.asm"]);
     /// rasm_build::Build::new().file("mbr.asm").flat("mbr");
     /// ```
     pub fn flat(&self, name: &str) -> PathBuf {
@@ -234,10 +240,10 @@ impl Build {
     /// ```
     pub fn try_flat(&self, name: &str) -> Result<PathBuf, Error> {
         paths::check_name(name)?;
-        let session = Session::for_flat_binary(self)?;
-        let output = session.directory.join(format!("{name}.bin"));
+        let batch = Batch::for_flat_binary(self)?;
+        let output = batch.directory.join(format!("{name}.bin"));
         let rust_module = Some(output.with_extension("rs"));
-        session.run(&[Job { source: session.sources[0].clone(), output: output.clone(), rust_module }])?;
+        batch.run(&[Job { source: batch.sources[0].clone(), output: output.clone(), rust_module }])?;
         Ok(output)
     }
 

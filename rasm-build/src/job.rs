@@ -1,16 +1,17 @@
 //! Brings the output of one source up to date.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rasm_core::{Assembly, Binding, Host, Place, Severity, assemble};
 
+use crate::batch::Batch;
 use crate::error::{Cause, Error};
 use crate::flat;
 use crate::inputs::Reader;
 use crate::paths::{self, digest};
 use crate::record::Record;
-use crate::session::Session;
 
 pub(crate) struct Job {
     /// A portable path.
@@ -22,9 +23,9 @@ pub(crate) struct Job {
 
 impl Job {
     /// The record names the inputs even after a failure, so that Cargo watches the file that needs mending.
-    pub fn run(&self, session: &Session) -> (Record, Result<(), Error>) {
-        let reader = Reader::new(&session.paths, session.time);
-        let recipe = digest((session.recipe, &self.source));
+    pub fn run(&self, batch: &Batch) -> (Record, Result<(), Error>) {
+        let reader = Reader::new(&batch.paths, batch.time);
+        let recipe = digest((batch.recipe, &self.source));
         let record_path = self.output.with_extension("record");
         if let Some(record) = fs::read(&record_path).ok().and_then(|bytes| Record::from_bytes(&bytes))
             && record.recipe == recipe
@@ -34,7 +35,7 @@ impl Job {
             return (record, Ok(()));
         }
         let mut record = Record { recipe, ..Record::default() };
-        let result = self.assemble(session, &reader, &mut record);
+        let result = self.assemble(batch, &reader, &mut record);
         record.inputs = reader.take_inputs();
         let result = result.and_then(|()| paths::write(&record_path, &record.to_bytes()));
         (record, result)
@@ -45,19 +46,23 @@ impl Job {
         Some(digest((fs::read(&self.output).ok()?, rust_module)))
     }
 
-    fn assemble(&self, session: &Session, reader: &Reader, record: &mut Record) -> Result<(), Error> {
+    fn assemble(&self, batch: &Batch, reader: &Reader, record: &mut Record) -> Result<(), Error> {
         let text = reader.read(&self.source, u64::MAX).map_err(|error| Cause::Read(self.source.clone(), error))?;
-        let mut options = session.options.clone();
+        let mut options = batch.options.clone();
         // NASM does not look beside the source, but `compile` has no other way to find a file there.
         if let Some(directory) = self.source.parent().filter(|directory| *directory != Path::new("")) {
             options.include_directory(directory);
         }
         let assembly = assemble(&self.source, text, &options, reader);
 
-        let mut errors = Vec::new();
+        let (mut errors, mut shown) = (Vec::new(), HashSet::new());
         for diagnostic in assembly.diagnostics() {
             let list = if diagnostic.severity() == Severity::Error { &mut errors } else { &mut record.warnings };
-            list.push(diagnostic.render(session.style));
+            let text = diagnostic.render(batch.style);
+            // A mistake inside `%rep` comes once for each round.
+            if shown.insert(text.clone()) {
+                list.push(text);
+            }
         }
         let (Some(output), Some(module)) = (assembly.output(), assembly.module()) else {
             return Err(Cause::Source(errors.join("\n\n")).into());
@@ -68,7 +73,7 @@ impl Job {
             let file = self.output.file_name().unwrap_or_default().to_string_lossy();
             paths::write(path, flat::rust_module(module, &file, output.len()).as_bytes())?;
         }
-        self.write_reports(session, &assembly)?;
+        self.write_reports(batch, &assembly)?;
         record.output = self.output_digest().unwrap_or_default();
         for symbol in module.symbols() {
             if symbol.binding() == Binding::Global && symbol.place() != Place::External {
@@ -78,16 +83,16 @@ impl Job {
         Ok(())
     }
 
-    fn write_reports(&self, session: &Session, assembly: &Assembly) -> Result<(), Error> {
-        if let (Some(path), Some(text)) = (&session.listing, assembly.listing()) {
-            paths::write(&session.directory.join(path), text)?;
+    fn write_reports(&self, batch: &Batch, assembly: &Assembly) -> Result<(), Error> {
+        if let (Some(path), Some(text)) = (&batch.listing, assembly.listing()) {
+            paths::write(&batch.directory.join(path), text)?;
         }
         match assembly.map() {
             // The standard output belongs to Cargo's directives.
             Some((path, text)) if path == Path::new("stdout") || path == Path::new("stderr") => {
                 paths::write(&self.output.with_extension("map"), text)
             }
-            Some((path, text)) => paths::write(&session.directory.join(path), text),
+            Some((path, text)) => paths::write(&batch.directory.join(path), text),
             None => Ok(()),
         }
     }

@@ -2,9 +2,10 @@
 //!
 //! This is a whole `build.rs`. It assembles a file for Cargo's target and links it into the crate:
 //!
-//! ```no_run
+//! ```
 //! # #![allow(clippy::needless_doctest_main)]
 //! fn main() {
+//! # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["boot.asm"]);
 //!     rasm_build::compile("boot.asm");
 //! }
 //! ```
@@ -13,6 +14,7 @@
 //! start at the package's manifest.
 
 mod archive;
+mod batch;
 mod builder;
 mod cargo;
 mod error;
@@ -22,7 +24,6 @@ mod job;
 mod parallel;
 mod paths;
 mod record;
-mod session;
 mod target;
 
 use std::path::Path;
@@ -32,7 +33,8 @@ pub use error::Error;
 
 /// Assembles one file for Cargo's target and links it into the crate. On an error it ends the build script.
 ///
-/// ```no_run
+/// ```
+/// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doctests/package.rs"))(&["boot.asm"]);
 /// rasm_build::compile("boot.asm");
 /// ```
 pub fn compile(file: impl AsRef<Path>) {

@@ -83,7 +83,9 @@ pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), Error> {
     let written = if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         fs::write(path, contents)
     } else {
-        fs::write(&partial, contents).and_then(|()| fs::rename(&partial, path))
+        fs::write(&partial, contents)
+            .and_then(|()| fs::rename(&partial, path))
+            .inspect_err(|_| drop(fs::remove_file(&partial)))
     };
     written.map_err(Error::writing(path))
 }

@@ -2,7 +2,8 @@
 //!
 //! Like nasm-rs, it leaves `rustc-link-lib` and `rerun-if-changed` to the build script:
 //!
-//! ```no_run
+//! ```
+//! # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/doctests/package.rs"))(&["src/idct.asm"]);
 //! nasm_rs::Build::new().file("src/idct.asm").include("src").compile("idct").unwrap();
 //! println!("cargo:rustc-link-lib=static=idct");
 //! ```
@@ -12,7 +13,8 @@ use std::{env, fs};
 
 /// Assembles `files` into the static library `output`.
 ///
-/// ```no_run
+/// ```
+/// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/doctests/package.rs"))(&["idct.asm"]);
 /// nasm_rs::compile_library("libidct.a", &["idct.asm"]).unwrap();
 /// ```
 pub fn compile_library(output: &str, files: &[&str]) -> Result<(), String> {
@@ -21,7 +23,8 @@ pub fn compile_library(output: &str, files: &[&str]) -> Result<(), String> {
 
 /// Assembles `files` into the static library `output`, with NASM's flags `args`.
 ///
-/// ```no_run
+/// ```
+/// # let _package = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/doctests/package.rs"))(&["idct.asm"]);
 /// nasm_rs::compile_library_args("libidct.a", &["idct.asm"], &["-DPIC"]).unwrap();
 /// ```
 pub fn compile_library_args<P: AsRef<Path>>(output: &str, files: &[P], args: &[&str]) -> Result<(), String> {
@@ -147,7 +150,11 @@ impl Build {
         }
         inner.try_compile(name).map_err(report)?;
         if let Some(directory) = self.out_dir.clone().or(env::var_os("OUT_DIR").map(PathBuf::from)) {
-            println!("cargo:rustc-link-search={}", directory.display());
+            // Cargo would take what follows a line break for a directive.
+            let Some(directory) = directory.to_str().filter(|text| !text.contains('\n')) else {
+                return Err(format!("Cargo cannot be told of the directory {directory:?}"));
+            };
+            println!("cargo:rustc-link-search={directory}");
         }
         Ok(())
     }

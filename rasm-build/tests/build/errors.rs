@@ -18,6 +18,13 @@ fn every_error_of_every_file_is_shown_and_no_library_is_written() {
 }
 
 #[test]
+fn a_repeated_mistake_is_shown_once() {
+    let folder = Folder::new(&[("a.asm", "%rep 256\njmp nowhere\n%endrep")]);
+    let error = folder.build(&["a.asm"]).compile_objects().unwrap_err().to_string();
+    assert_eq!(error.matches("is not defined").count(), 1, "{error}");
+}
+
+#[test]
 fn a_failure_is_not_hidden_by_an_earlier_success() {
     let folder = Folder::new(&[("a.asm", "db 1")]);
     folder.build(&["a.asm"]).compile_objects().unwrap();
@@ -36,6 +43,7 @@ fn a_mistake_in_the_build_script_is_named() {
         (build().flag("--no-such-flag").try_compile("x").err(), "`--no-such-flag` is not a known flag"),
         (build().flag("-oa.o").try_compile("x").err(), "call `Build::out_dir`"),
         (build().flag("-fbin").try_compile("x").err(), "call `Build::flat`"),
+        (build().flag("-fsrec").try_compile("x").err(), "cannot hold flat binaries"),
         (build().flag("-felf64").try_flat("x").err(), "`-f elf64` is not a flat binary"),
         (build().file(folder.path("b.asm")).try_flat("x").err(), "from one file, but this `Build` has 2"),
         (build().try_compile("x\ncargo:rustc-cfg=y").err(), r#""x\ncargo:rustc-cfg=y" cannot name an output"#),

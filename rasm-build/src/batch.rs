@@ -21,7 +21,7 @@ use crate::paths::{self, Paths, digest};
 use crate::record::Record;
 use crate::target::{self, Target};
 
-pub(crate) struct Session {
+pub(crate) struct Batch {
     pub paths: Paths,
     /// Where the output goes.
     pub directory: PathBuf,
@@ -36,17 +36,17 @@ pub(crate) struct Session {
     cargo: Cargo,
 }
 
-impl Session {
-    pub fn for_flat_binary(build: &Build) -> Result<Session, Error> {
-        let session = Session::new(build, Options::new(Format::Bin))?;
-        match (session.options.format(), session.sources.len()) {
-            (Format::Bin, 1) => Ok(session),
+impl Batch {
+    pub fn for_flat_binary(build: &Build) -> Result<Batch, Error> {
+        let batch = Batch::new(build, Options::new(Format::Bin))?;
+        match (batch.options.format(), batch.sources.len()) {
+            (Format::Bin, 1) => Ok(batch),
             (Format::Bin, count) => Err(Cause::FileCount { product: "a flat binary", count }.into()),
             (format, _) => Err(Cause::ObjectAsFlat(format.name()).into()),
         }
     }
 
-    pub fn for_objects(build: &Build, target: &Target, keep_sections: bool) -> Result<Session, Error> {
+    pub fn for_objects(build: &Build, target: &Target, keep_sections: bool) -> Result<Batch, Error> {
         // With `-f` the target does not matter, and the flag replaces this format.
         let is_format_flag = |argument: &Argument| matches!(argument, Argument::Flag(flag) if flag.starts_with("-f"));
         let format = target.format().or(build.arguments.iter().any(is_format_flag).then_some(Format::Bin));
@@ -59,10 +59,10 @@ impl Session {
         if build.platform_underscore && target::has_underscores(options.format()) {
             options.global_prefix("_");
         }
-        Session::new(build, options)
+        Batch::new(build, options)
     }
 
-    fn new(build: &Build, options: Options) -> Result<Session, Error> {
+    fn new(build: &Build, options: Options) -> Result<Batch, Error> {
         let (paths, cargo) = (Paths::package(), build.cargo());
         let directory = paths.output_directory(build.out_dir.as_deref())?;
         let mut sources = Vec::new();
@@ -72,13 +72,12 @@ impl Session {
             }
         }
         let (style, time) = (Style::Plain, build_time(cargo)?);
-        let mut session = Session { paths, directory, sources, options, style, listing: None, time, recipe: 0, cargo };
-        session.apply(&build.arguments)?;
+        let mut batch = Batch { paths, directory, sources, options, style, listing: None, time, recipe: 0, cargo };
+        batch.apply(&build.arguments)?;
         // The build script holds the assembler, so a new script may assemble differently.
         let assembler = env::current_exe().and_then(fs::metadata).and_then(|metadata| metadata.modified()).ok();
-        session.recipe =
-            digest((assembler, time, format!("{:?}", (&session.options, session.style, &session.listing))));
-        Ok(session)
+        batch.recipe = digest((assembler, time, format!("{:?}", (&batch.options, batch.style, &batch.listing))));
+        Ok(batch)
     }
 
     fn apply(&mut self, arguments: &[Argument]) -> Result<(), Error> {
