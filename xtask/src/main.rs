@@ -14,10 +14,12 @@ mod newcomer;
 mod portability;
 mod programs;
 mod record;
+mod rustlib;
 mod scratch;
 mod sweep;
 mod table;
 mod tools;
+mod windows;
 mod windows_build;
 mod windows_macros;
 

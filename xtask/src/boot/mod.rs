@@ -4,12 +4,10 @@ mod header;
 mod linker;
 mod qemu;
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::{newcomer, tools};
+use crate::{newcomer, rustlib, tools};
 use linker::Linker;
 
 const LINUX: &str = "x86_64-unknown-linux-gnu";
@@ -67,23 +65,7 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
 /// Builds for a target whose standard library need not be installed, by compiling `core` for it.
 fn build_with_own_core(shell: &Shell, target: &str) -> Result<()> {
     let build = cmd!(shell, "cargo build --quiet -Zbuild-std=core --target {target}").quiet();
+    let library = rustlib::sysroot_with("src/rust/library", "rust-src")?.join("lib/rustlib/src/rust/library");
     // Cargo has no other way to take the library's source from outside the toolchain.
-    Ok(build.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", library_source(shell)?).run()?)
-}
-
-/// The source of the standard library: the toolchain's own, or else conda-forge's.
-fn library_source(shell: &Shell) -> Result<PathBuf> {
-    let inside = "lib/rustlib/src/rust/library";
-    let installed = PathBuf::from(cmd!(shell, "rustc --print sysroot").read()?).join(inside);
-    if installed.is_dir() {
-        return Ok(installed);
-    }
-    let version = cmd!(shell, "rustc --version").read()?;
-    let version = version.split(' ').nth(1).context("rustc gave no version")?;
-    let prefix = tools::work_folder("rust-src")?.join(version);
-    if !prefix.join(inside).is_dir() {
-        let micromamba = tools::program("micromamba", "it, or run `rustup component add rust-src`")?;
-        cmd!(shell, "{micromamba} create -q -y -p {prefix} -c conda-forge --no-deps rust-src={version}").run()?;
-    }
-    Ok(prefix.join(inside))
+    Ok(build.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", library).run()?)
 }

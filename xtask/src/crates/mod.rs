@@ -1,6 +1,7 @@
 //! Builds published crates, unmodified, with only the `[patch]` for nasm-rs and no nasm on `PATH`, and runs them.
 //!
-//! `--quick` builds only rav1e, and only with the dev profile.
+//! `--quick` builds only rav1e, and only with the dev profile. It needs no NASM: it compares with the clips in
+//! `recorded`, which each full run writes from rav1e's build with NASM.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,8 @@ const OPENH264: Program = Program {
 };
 
 const BIT_DEPTHS: [&str; 2] = ["8", "10"];
+/// rav1e runs other assembly for each, as far as the processor has it, and all give the same clip.
+const EXTENSIONS: [&str; 5] = ["sse2", "ssse3", "sse4.1", "avx2", "native"];
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
     let quick = match arguments.next()? {
@@ -51,19 +54,15 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     };
     let folder = tools::work_folder("crates")?;
     let shell = tools::shell()?;
+    if quick {
+        return check_encoder(&shell, "dev", &folder).map(drop);
+    }
     let reference = build_with_nasm(&RAV1E, &folder)?;
-    let clips = BIT_DEPTHS.iter().map(|depth| encode(&shell, &reference, depth)).collect::<Result<Vec<_>>>()?;
-
-    for profile in if quick { &["dev"][..] } else { &["dev", "release"] } {
-        let encoder = build_with_rasm(&RAV1E, profile, &folder)?;
-        for (depth, expected) in BIT_DEPTHS.iter().zip(&clips) {
-            let clip = fs::read(encode(&shell, &encoder, depth)?)?;
-            ensure!(clip == fs::read(expected)?, "rav1e's {depth}-bit clip differs from that of its build with NASM");
-            println!("  the {depth}-bit clip has the same {} bytes as with NASM", clip.len());
-        }
-        if quick {
-            continue;
-        }
+    for depth in BIT_DEPTHS {
+        shell.copy_file(encode(&shell, &reference, depth, "native")?, recorded_clip(depth))?;
+    }
+    for profile in ["dev", "release"] {
+        let clips = check_encoder(&shell, profile, &folder)?;
         let decoder = build_with_rasm(&RAV1D, profile, &folder)?;
         for (depth, clip) in BIT_DEPTHS.iter().zip(&clips) {
             let luma = cmd!(shell, "{decoder} {clip}").output()?.stdout;
@@ -77,11 +76,32 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     Ok(())
 }
 
+fn recorded_clip(depth: &str) -> PathBuf {
+    tools::workspace().join(format!("xtask/src/crates/recorded/{depth}-bit.clip"))
+}
+
+/// Returns a clip of each depth.
+fn check_encoder(shell: &Shell, profile: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+    let encoder = build_with_rasm(&RAV1E, profile, folder)?;
+    let mut clips = Vec::new();
+    for depth in BIT_DEPTHS {
+        let expected = shell.read_binary_file(recorded_clip(depth))?;
+        for extension in EXTENSIONS {
+            let clip = encode(shell, &encoder, depth, extension)?;
+            ensure!(fs::read(&clip)? == expected, "with {extension}, rav1e's {depth}-bit clip is not that of NASM");
+            clips.push(clip);
+        }
+        println!("  the {depth}-bit clip has the same {} bytes as with NASM", expected.len());
+    }
+    clips.dedup();
+    Ok(clips)
+}
+
 /// Returns the path of the clip. Its luma lies beside it.
-fn encode(shell: &Shell, encoder: &Path, depth: &str) -> Result<PathBuf> {
+fn encode(shell: &Shell, encoder: &Path, depth: &str, extension: &str) -> Result<PathBuf> {
     let clip = encoder.with_file_name(format!("{depth}-bit.clip"));
     let luma = clip.with_extension("luma");
-    cmd!(shell, "{encoder} {depth} {clip} {luma}").quiet().run()?;
+    cmd!(shell, "{encoder} {depth} {clip} {luma}").env("RAV1E_CPU_TARGET", extension).quiet().run()?;
     Ok(clip)
 }
 

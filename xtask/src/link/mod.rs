@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{tools, windows};
 
 /// What `inputs/main.c` prints when every kind of reference in `inputs/library.asm` reaches its target.
 const EXPECTED: &str = "calls 42, reads 7, counts 2, picks 30, shares 5";
@@ -52,10 +52,9 @@ impl Linker {
 
     fn windows(&self) -> Result<()> {
         let gcc = tools::program("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64")?;
-        let (wine, main) = (tools::program("wine", "wine")?, self.inputs.join("main.c"));
-        let object = self.assemble("win64", "library")?;
+        let (main, object) = (self.inputs.join("main.c"), self.assemble("win64", "library")?);
         cmd!(self.shell, "{gcc} {main} {object} -o win64.exe").quiet().run()?;
-        check("win64", &cmd!(self.shell, "{wine} win64.exe").env("WINEDEBUG", "-all").read()?)
+        check("win64", &windows::wine(&self.shell, "win64.exe".as_ref())?)
     }
 
     /// Links the library with stand-ins for what C would define.

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
-use crate::windows_macros::{TARGET, rustflags, wine};
+use crate::windows::{TARGET, rustflags, wine};
 use crate::{newcomer, scratch, tools};
 
 const FILES: [(&str, &str); 4] = [
