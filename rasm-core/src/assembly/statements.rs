@@ -173,12 +173,7 @@ impl FrontEnd<'_, '_> {
         Ok(())
     }
 
-    fn instruction(
-        &mut self,
-        times: Option<Count>,
-        reads_layout: bool,
-        programs: usize,
-    ) -> Result<(), Problem> {
+    fn instruction(&mut self, times: Option<Count>, reads_layout: bool, programs: usize) -> Result<(), Problem> {
         if let Some(count) = times
             && self.is_void(count)?
         {
@@ -196,7 +191,12 @@ impl FrontEnd<'_, '_> {
             return Ok(());
         }
         let origin = self.origin();
-        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(self.draft.syntax.clone(), mode, times, origin))));
+        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(
+            self.draft.syntax.clone(),
+            mode,
+            times,
+            origin,
+        ))));
         Ok(())
     }
 

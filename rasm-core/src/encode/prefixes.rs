@@ -3,7 +3,7 @@
 use super::Encoded;
 use super::request::Request;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::isa::{Bits, Form, Immediate, Prefix, Register, Scheme, Trait, Width};
+use crate::isa::{Bits, Form, Immediate, Operand, OperandKind, Prefix, Register, Scheme, Trait, Width};
 
 causes! {
     enum PrefixError {
@@ -76,7 +76,11 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
 
 /// One prefix sizes both the register and the address in `movdir64b eax, [ebx]`, so the two must agree.
 fn check_address_size(request: &Request<'_>, width: Width) -> Result<(), Problem> {
-    match request.instruction.operands().iter().find(|operand| operand.is_memory()) {
+    let depends_on_size = |operand: &&Operand| match operand.kind {
+        OperandKind::Memory(memory) => memory.base.or(memory.index).is_some() || request.mode.bits != Bits::B64,
+        _ => false,
+    };
+    match request.instruction.operands().iter().find(depends_on_size) {
         Some(memory) if matches!(width, Width::Word | Width::Dword | Width::Qword) => {
             Err(Problem::error(PrefixError::AddressSizes { bits: width.name() }).at(memory.pos))
         }

@@ -28,13 +28,7 @@ pub(crate) enum Statement {
     /// The contents are in the caller's [`Data`].
     Data,
     /// The caller's [`Data`] is to get the file's bytes, and then to close the repeat, if any.
-    Incbin {
-        file: Vec<u8>,
-        pos: Pos,
-        skip: Option<Expr>,
-        length: Option<Expr>,
-        repeat: Option<usize>,
-    },
+    Incbin { file: Vec<u8>, pos: Pos, skip: Option<Expr>, length: Option<Expr>, repeat: Option<usize> },
 }
 
 /// Takes the label that the line starts with, if it has one.
@@ -62,7 +56,11 @@ fn starts_statement(parser: &Parser<'_>) -> bool {
 }
 
 /// Parses what follows the label, which is not an `equ`.
-pub(crate) fn statement(parser: &mut Parser<'_>, syntax: &mut InstructionSyntax, data: &mut Data) -> Result<Statement, Problem> {
+pub(crate) fn statement(
+    parser: &mut Parser<'_>,
+    syntax: &mut InstructionSyntax,
+    data: &mut Data,
+) -> Result<Statement, Problem> {
     let (mut prefixes, mut times) = (Prefixes::default(), None);
     let start = parser.consumed();
     let mut has_prefixes = false;

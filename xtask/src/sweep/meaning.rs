@@ -131,9 +131,12 @@ impl Reader {
 
     /// The written operands must be among the decoded ones, in order: NASM lets a line leave some out.
     fn has_operands(&self, line: &Line, decoded: &Instruction, is_loose: bool) -> bool {
+        let implies_xmm0 = decoded.encoding() == EncodingKind::Legacy
+            && matches!(&line.operands[..], [_, _, last] if last.value == "xmm0");
         let in_order = |written: &mut dyn Iterator<Item = &Operand>| {
             let mut places = 0..decoded.op_count();
             written
+                .take(if implies_xmm0 { 2 } else { usize::MAX })
                 .filter(|operand| !operand.is_rounding() && !self.is_implied(operand, decoded))
                 .all(|operand| places.any(|place| self.is_operand(operand, decoded, place, is_loose)))
         };
@@ -197,14 +200,17 @@ impl Reader {
         let mut registers = BTreeMap::new();
         for (register, factor) in [(decoded.memory_base(), 1), (decoded.memory_index(), decoded.memory_index_scale())] {
             if register != Register::None && !register.is_ip() {
-                *registers.entry(register.full_register()).or_default() += factor;
+                *registers.entry(in_address(register)).or_default() += factor;
             }
         }
         // Outside 64-bit mode, W is ignored, and `vcvtsi2sd` reads a dword whatever was asked for.
         let is_narrowed = operand.keywords.ends_with("qword")
             && matches!(decoded.memory_size(), MemorySize::Int32 | MemorySize::UInt32)
             && decoded.encoding() != EncodingKind::Legacy;
-        written.registers == registers
+        // In 64-bit mode, MPX ignores the size of an address.
+        let widened = written.registers.iter().map(|(register, &factor)| (register.full_register(), factor));
+        let is_widened = decoded.cpuid_features().contains(&CpuidFeature::MPX) && registers == widened.collect();
+        (written.registers == registers || is_widened)
             && !is_narrowed
             && written.constant as u16 == decoded.memory_displacement64() as u16
     }
@@ -215,13 +221,18 @@ impl Reader {
         for term in text.replace('-', "+-").split('+') {
             let (name, factor) = term.split_once('*').unwrap_or((term, "1"));
             if let Some(&register) = self.registers.get(name) {
-                *sum.registers.entry(register.full_register()).or_default() += factor.parse().unwrap_or(0);
+                *sum.registers.entry(in_address(register)).or_default() += factor.parse().unwrap_or(0);
             } else if let Ok(number) = i128::from_str_radix(&term.replace("0x", ""), 16) {
                 sum.constant += number;
             }
         }
         sum
     }
+}
+
+/// The size of a general register decides the address. That of a vector index follows from the other operands.
+fn in_address(register: Register) -> Register {
+    if register.is_gpr() { register } else { register.full_register() }
 }
 
 /// Whether a processor would run the bytes. [`Reader::read`] overlooks reserved fields.

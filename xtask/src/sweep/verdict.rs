@@ -95,7 +95,7 @@ impl Judge {
 
     pub fn judge(&self, line: &Line, bits: u32, nasm: &Outcome, rasm: &Outcome) -> Verdict {
         let verdict = self.compare(line, bits, nasm, rasm);
-        let is_excepted = verdict.is_failure() && verdict != Verdict::Crash && exceptions::covers(line, bits);
+        let is_excepted = verdict.is_failure() && verdict != Verdict::Crash && exceptions::covers(line, bits, verdict);
         if is_excepted { Verdict::Excepted } else { verdict }
     }
 
@@ -106,6 +106,12 @@ impl Judge {
             (Crashed, _) => Verdict::NasmCrash,
             (Refused(_), Refused(_)) => Verdict::BothRefuse,
             (Refused(refusal), Taken { bytes, .. }) if self.is_addition(line, refusal, read(bytes)) => {
+                Verdict::Addition
+            }
+            // A value that is cut, with a warning, no longer decodes to what was written.
+            (Refused(refusal), Taken { warning: Some(_), .. })
+                if self.is_addition(line, refusal, Reading::AsWritten) =>
+            {
                 Verdict::Addition
             }
             (Refused(_), Taken { .. }) => Verdict::WronglyTaken,

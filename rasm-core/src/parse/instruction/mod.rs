@@ -101,7 +101,11 @@ fn set<T: Copy + PartialEq>(
 }
 
 /// Replaces `syntax` with the rest of the line after its prefixes.
-pub(crate) fn parse(parser: &mut Parser<'_>, prefixes: Prefixes, syntax: &mut InstructionSyntax) -> Result<(), Problem> {
+pub(crate) fn parse(
+    parser: &mut Parser<'_>,
+    prefixes: Prefixes,
+    syntax: &mut InstructionSyntax,
+) -> Result<(), Problem> {
     (syntax.prefixes, syntax.mnemonic, syntax.pos) = (prefixes, None, parser.pos());
     syntax.operands.clear();
     let mnemonic = match parser.word() {
