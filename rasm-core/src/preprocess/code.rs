@@ -133,7 +133,9 @@ impl Run<'_, '_> {
 pub(super) fn argument_number(digits: &[u8]) -> Option<u32> {
     match digits {
         [digit @ b'1'..=b'9'] => Some(u32::from(digit - b'0')),
-        [b'1'..=b'9', ..] => std::str::from_utf8(digits).ok()?.parse().ok(),
+        [b'1'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit) => {
+            Some(std::str::from_utf8(digits).ok()?.parse().unwrap_or(u32::MAX))
+        }
         _ => None,
     }
 }

@@ -94,7 +94,10 @@ impl Run<'_, '_> {
             self.warn(class, Warning::AfterElse { directive: self.show(token) }, token.pos);
         }
         let outcome = match (progress, condition) {
-            (Progress::Seeking, Some(condition)) => self.holds(condition, operands, space),
+            (Progress::Seeking, Some(condition)) => match self.holds(condition, operands, space) {
+                Err(problem) => self.excuse_branch(condition, token, operands).ok_or(problem),
+                outcome => outcome,
+            },
             (Progress::Seeking, None) => Ok(Some(true)),
             _ => Ok(None),
         };
@@ -106,6 +109,23 @@ impl Run<'_, '_> {
         self.pp.is_skipping = !matches!(progress, Progress::Taking);
         outcome?;
         Ok(())
+    }
+
+    /// What becomes of an `%elif` that lacks its operands or has no names to test. NASM reports nothing there, since it
+    /// is still leaving lines out, so sources with such a mistake exist and must assemble.
+    #[cold]
+    fn excuse_branch(&mut self, condition: Condition, token: Token, operands: &[Token]) -> Option<Option<bool>> {
+        let tests_names = matches!(condition.test, Test::Defined | Test::DefinedAlias | Test::Context);
+        match operands.iter().find(|operand| !matches!(operand.kind, Kind::Identifier | Kind::ContextLocal)) {
+            _ if !tests_names && !operands.is_empty() => None,
+            // A name whose context is missing is not defined.
+            None if !operands.is_empty() => Some(Some(condition.negated)),
+            culprit => {
+                let warning = Warning::Untestable { directive: self.show(token) };
+                self.warn(WarningClass::Other, warning, culprit.unwrap_or(&token).pos);
+                Some(None)
+            }
+        }
     }
 
     #[inline(always)]
@@ -150,6 +170,9 @@ impl Run<'_, '_> {
         let is_true = match condition.test {
             Test::Ignored => return Ok(None),
             Test::Expression => self.expand_and_evaluate(operands)? != 0,
+            Test::Defined | Test::DefinedAlias if operands.is_empty() && space => {
+                return Err(self.expected("a name", operands));
+            }
             Test::Defined => self.any_name(operands, Self::is_defined)?,
             Test::DefinedAlias => self.any_name(operands, Self::is_alias)?,
             Test::Context => self.any_name(operands, |run, name| Ok(run.is_context(name)))?,
@@ -187,7 +210,11 @@ impl Run<'_, '_> {
                 while let [Token { kind: Kind::Plus | Kind::Minus, .. }, rest @ ..] = tokens {
                     tokens = rest;
                 }
-                matches!(tokens, [Token { kind: Kind::Integer, .. }, ..])
+                match tokens {
+                    // NASM's preprocessor reads `1.` as an integer and a name.
+                    [Token { kind: Kind::Float, name, .. }, ..] => self.cx.names.text(*name).ends_with(b"."),
+                    _ => matches!(tokens, [Token { kind: Kind::Integer, .. }, ..]),
+                }
             }
             Test::Identifier => matches!(tokens, [Token { kind: Kind::Identifier, .. }, ..]),
             Test::String => matches!(tokens, [Token { kind: Kind::String, .. }, ..]),

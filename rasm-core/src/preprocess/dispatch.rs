@@ -55,6 +55,9 @@ impl Run<'_, '_> {
             self.pass_over(directive, tokens[0].pos);
             return Ok(false);
         }
+        if directive.is_some() {
+            self.warn_of_open_string(tokens);
+        }
         if tokens.iter().any(|token| SUBSTITUTED.has(token.kind)) && !self.has_passed(directive) {
             // Substitution works on stored lines. Unless a standard macro was stored meanwhile, this one can go again.
             let (first_token, first_line) = (self.pp.code.tokens.len, self.pp.code.lines.len);

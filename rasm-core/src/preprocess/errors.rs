@@ -21,7 +21,9 @@ causes! {
         TextAfterBraces => "braces must enclose the whole argument",
         GreedyNotLast => "only the last parameter can be greedy",
         AliasLoop { name: String } => "the alias `{name}` leads back to itself",
-        AliasParameters => "an alias cannot have parameters",
+        MacroInUse { name: String } => "`{name}` cannot be removed while it is being expanded",
+        ControlCharacter => "a string with a control character cannot be made into tokens",
+        TooManyDigits { digits: i64 } => "`%num` gives at most 255 digits, not {digits}",
         NoContext { token: String } => "`{token}` needs a context, but none is left from `%push`",
         ShallowContext { token: String, depth: usize } => "`{token}` reaches below the {depth} contexts that were pushed",
         WrongContext { expected: String, found: String } => "the innermost context is {found}, not `{expected}`",
@@ -41,6 +43,7 @@ causes! {
         CommentBackslash => "this comment ends in a backslash, so the next line is part of it",
         Trailing { token: String } => "`{token}` and the rest of the line are ignored",
         AfterElse { directive: String } => "`{directive}` follows an `%else`, so its lines are never assembled",
+        Untestable { directive: String } => "`{directive}` cannot test this, so none of the remaining branches is assembled",
         NegativeCount { count: i64 } => "the count is {count}, so nothing is repeated",
         OpenIndirection => "this `%[` has no `]`",
         OpenString => "the string has no closing quote",
@@ -53,6 +56,7 @@ causes! {
         GreedyShadowed { name: String } => "`{name}` hides a macro with a greedy parameter",
         ParametersDiffer { name: String } => "`{name}` is defined both with and without parameters",
         SelectorOutside { selector: i64, count: usize } => "`%sel` has no choice {selector} among its {count}",
+        UnknownLimit => "this pragma names no limit",
         BadPragma => "this pragma's value is not understood",
     }
 }

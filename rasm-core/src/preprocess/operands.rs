@@ -68,6 +68,8 @@ impl Run<'_, '_> {
                 text.extend(token.spaced.then_some(b' '));
                 text.extend(self.variable_value(token));
             } else {
+                // The name stays as it is written, but it must have a context.
+                self.resolve_context(token)?;
                 spell(token, &self.cx.names, &mut text);
             }
             self.check_growth(start, text.len())?;

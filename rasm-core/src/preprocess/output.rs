@@ -22,8 +22,8 @@ impl Run<'_, '_> {
         if line.kinds.meets(PREPROCESSOR_KINDS) {
             let written = line.all().to_vec();
             line.clear();
-            for (index, token) in written.into_iter().enumerate() {
-                self.push_finished(token, index == 0, line)?;
+            for token in written {
+                self.push_finished(token, line)?;
             }
         }
         if line.has_seam {
@@ -34,7 +34,7 @@ impl Run<'_, '_> {
         Ok(line.buffer.len > 0)
     }
 
-    fn push_finished(&mut self, token: Token, is_first: bool, line: &mut Tokens) -> Outcome {
+    fn push_finished(&mut self, token: Token, line: &mut Tokens) -> Outcome {
         line.space |= token.spaced;
         match token.kind {
             Kind::ContextLocal => {
@@ -50,7 +50,9 @@ impl Run<'_, '_> {
             }
             kind if self.pp.is_text_only || !PREPROCESSOR_KINDS.has(kind) => line.push(token),
             Kind::OpenString => return Err(Problem::error(LexError::UnterminatedString).at(token.pos)),
-            Kind::Directive if is_first || self.family(token.name).directive.is_some() => {
+            Kind::Directive
+                if line.buffer.len == 0 || (self.family(token.name).directive.is_some() && !ends_in_operand(line)) =>
+            {
                 return Err(self.misplaced(token));
             }
             // What looked like a directive is a remainder: `size %count`.
@@ -75,6 +77,11 @@ impl Run<'_, '_> {
         };
         problem.at(token.pos)
     }
+}
+
+/// Whether a line so far could be a statement whose last token is a value, and not just a label or a mnemonic.
+fn ends_in_operand(line: &Tokens) -> bool {
+    matches!(line.all(), [_, .., Token { kind: Kind::Identifier | Kind::Integer | Kind::CloseParen, .. }])
 }
 
 /// The expanded text of `main`, as `-E` shows it. `%line` directives say where the lines came from.

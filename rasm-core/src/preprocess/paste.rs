@@ -10,28 +10,29 @@ use crate::source::Pos;
 
 #[derive(Clone, Copy)]
 pub(super) enum Paste {
-    /// Once arguments are in place: all that touches a name from the right, and digits with digits.
+    /// Once arguments are in place: all that touches a name from the right, and numbers with numbers.
     AfterSubstitution,
-    /// Once single-line macros are expanded: names with names and digits, and whatever `%+` stands between.
+    /// Once single-line macros are expanded: names with names and numbers, and whatever `%+` stands between.
     AfterExpansion,
     /// On the way out: all that would be one token in the line's text.
     Final,
 }
 
-const NAMES: Kinds = Kinds::of(&[Kind::Identifier, Kind::ContextLocal, Kind::Variable, Kind::Directive]);
+const NAMES: Kinds =
+    Kinds::of(&[Kind::Identifier, Kind::Question, Kind::ContextLocal, Kind::Variable, Kind::Directive]);
 const NOTHING: Kinds = Kinds::of(&[]);
 
 impl Paste {
     /// The kinds that continue a run of touching tokens whose first is `head`.
     #[inline(always)]
     fn tails(self, head: Kind) -> Kinds {
-        const DIGITS: Kinds = Kinds::of(&[Kind::Integer]);
-        const NAMES_AND_DIGITS: Kinds = NAMES.or(DIGITS);
+        const NUMBERS: Kinds = Kinds::of(&[Kind::Integer, Kind::Float]);
+        const NAMES_AND_NUMBERS: Kinds = NAMES.or(NUMBERS);
         const PLAIN: Kinds = Kinds::from(Kind::OpenString).or(Kinds::of(&[Kind::String])).complement();
         match (self, head) {
-            (Paste::AfterSubstitution, Kind::Identifier | Kind::Float) | (Paste::Final, _) => PLAIN,
-            (Paste::AfterSubstitution, Kind::Integer) => DIGITS,
-            (Paste::AfterExpansion, _) if NAMES.has(head) => NAMES_AND_DIGITS,
+            (Paste::AfterSubstitution, Kind::Identifier | Kind::Question) | (Paste::Final, _) => PLAIN,
+            (Paste::AfterSubstitution, Kind::Integer | Kind::Float) => NUMBERS,
+            (Paste::AfterExpansion, _) if NAMES.has(head) => NAMES_AND_NUMBERS,
             _ => NOTHING,
         }
     }
@@ -68,7 +69,7 @@ impl Run<'_, '_> {
                 if matches!(token.kind, Kind::Paste) {
                     // It is only a mistake if there never was anything after it.
                     line.extend((!trailing_space).then_some(token).as_slice());
-                    break;
+                    return Ok(changed);
                 } else if line.buffer.len == 0 {
                     line.push(token);
                 } else {

@@ -107,6 +107,13 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Warns of a missing quote in a line that does not go straight to the assembler, which would refuse it.
+    pub(super) fn warn_of_open_string(&mut self, line: &[Token]) {
+        if let [.., Token { kind: Kind::OpenString, pos, .. }] = *line {
+            self.warn(WarningClass::PpOpenString, Warning::OpenString, pos);
+        }
+    }
+
     /// Stores the file's lines up to the end of the block that the current line opens, if it has an end.
     pub(super) fn read_block(&mut self, block: Block) -> Outcome<Option<Range>> {
         // Classifying a line can define a standard macro, whose lines must not land among these.
@@ -117,6 +124,7 @@ impl Run<'_, '_> {
             if let Err(problem) = self.read_line(&mut line) {
                 self.report(problem);
             }
+            self.warn_of_open_string(&line);
             let directive = self.directive_of(&line);
             depth += block.nesting(directive);
             if depth == 0 {

@@ -85,9 +85,10 @@ impl Run<'_, '_> {
             true => Some(u64::MAX),
             false => Some(crate::lex::integer(word).ok()?.value),
         });
-        match limit.zip(value) {
-            Some((limit, value)) => self.cx.limits.set(limit, value),
-            None => self.warn(WarningClass::PragmaBad, Warning::BadPragma, space.pos),
+        match (limit, value) {
+            (Some(limit), Some(value)) => self.cx.limits.set(limit, value),
+            (None, Some(_)) => self.warn(WarningClass::PragmaUnknown, Warning::UnknownLimit, space.pos),
+            (_, None) => self.warn(WarningClass::PragmaBad, Warning::BadPragma, space.pos),
         }
         self.pp.next_check = 0;
         Ok(())

@@ -2,9 +2,14 @@
 
 use super::buffer::Tokens;
 use super::directive::Definer;
+use super::errors::Error;
 use super::{Outcome, Run};
+use crate::diagnostic::Problem;
 use crate::lex::{Kind, Token};
 use crate::source::Pos;
+
+/// The most digits that `%num` pads to. NASM takes a request for one more, and gives this many.
+pub(super) const MOST_DIGITS: u64 = 255;
 
 impl Run<'_, '_> {
     /// Appends the body that `%defstr`, `%deftok`, `%strcat`, `%strlen`, `%substr` or `%pathsearch` makes.
@@ -34,6 +39,9 @@ impl Run<'_, '_> {
                 let (text, _) = self.leading_string(tokens)?;
                 match definer {
                     Definer::Length => out.push(self.number(text.len() as u64, pos)),
+                    _ if text.iter().any(|&byte| byte < b' ' && byte != b'\t') => {
+                        return Err(Problem::error(Error::ControlCharacter).at(tokens[0].pos));
+                    }
                     _ => self.push_lexed(&text, pos, out),
                 }
                 return self.check_length(text.len());
@@ -62,9 +70,8 @@ impl Run<'_, '_> {
         self.check_length(text.len())?;
         let (start, rest) = self.evaluate(after_comma(rest).unwrap_or(rest))?;
         let length = match after_comma(rest) {
-            Some(length) => self.evaluate(length)?.0,
-            None if rest.is_empty() => 1,
-            None => return Err(self.expected("`,`", rest)),
+            Some(length @ [_, ..]) => self.evaluate(length)?.0,
+            _ => 1,
         };
         Ok(substring(&text, start, length).into())
     }
@@ -81,7 +88,6 @@ pub(super) fn substring(text: &[u8], start: i64, length: i64) -> &[u8] {
 /// `%num`: exactly `digits` digits, or at least `-digits`. A negative base puts the radix's prefix in front.
 pub(super) fn spell_number(mut value: u64, digits: i64, base: i64) -> Option<Vec<u8>> {
     const SYMBOLS: &[u8; 64] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_";
-    const MOST_DIGITS: u64 = 253;
     let prefix = match base {
         2..=64 => "",
         -2 => "0b",

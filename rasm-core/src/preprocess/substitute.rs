@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::buffer::{Range, Tokens};
 use super::code::argument_number;
+use super::directive::{Definer, Directive};
 use super::errors::{Error, Warning};
 use super::multi::Call;
 use super::paste::Paste;
@@ -93,7 +94,20 @@ impl Run<'_, '_> {
         if out.has_seam {
             self.paste(out, Paste::AfterSubstitution)?;
         }
+        if out.space {
+            self.paste_with_nothing(out);
+        }
         Ok(())
+    }
+
+    /// Drops a `%+` before an empty argument that ends the line. In a `%define` it waits for what follows the use.
+    fn paste_with_nothing(&mut self, line: &mut Tokens) {
+        while let [_, .., Token { kind: Kind::Paste, .. }] = line.all()
+            && !matches!(self.directive_of(line.all()), Some(Directive::Define(Definer::Verbatim, _)))
+        {
+            line.truncate(line.buffer.len - 1);
+            line.space = false;
+        }
     }
 
     fn close_indirection(&mut self, indirection: Indirection, out: &mut Tokens) -> Outcome {
@@ -101,12 +115,12 @@ impl Run<'_, '_> {
         inner.extend(&out.all()[indirection.start..]);
         self.paste(&mut inner, Paste::AfterSubstitution)?;
         self.expand(inner.all(), &mut expanded)?;
+        // In NASM, macros that expand to nothing at all leave a space, so `a%[EMPTY]b` is not pasted.
+        let space_follows = out.space || expanded.space || (inner.buffer.len > 0 && expanded.buffer.len == 0);
         out.truncate(indirection.start);
         out.space = indirection.opener.spaced;
-        if let [first, rest @ ..] = expanded.all() {
-            out.push(Token { spaced: false, ..*first });
-            out.extend(rest);
-        }
+        out.extend(expanded.all());
+        out.space |= space_follows;
         self.charge(expanded.buffer.len / 8)
     }
 
@@ -173,7 +187,7 @@ impl Run<'_, '_> {
 
     fn condition_code(&mut self, parameter: Token, argument: &[Token], inverted: bool) -> Outcome<Name> {
         let code = match argument {
-            [only] => self.cx.names.show(self.cx.names.folded(only.name)),
+            [code] | [code, Token { kind: Kind::Comma, .. }, ..] => self.cx.names.show(self.cx.names.folded(code.name)),
             _ => String::new(),
         };
         let inverse =

@@ -72,11 +72,16 @@ impl Run<'_, '_> {
 
         let pp = &mut *self.pp;
         let multi = pp.multis[definition];
-        if count < written {
+        // The last comma goes with the empty argument after it, unless the one before is empty too.
+        let keeps_comma = count < written
+            && multi.arity.is_greedy
+            && count >= multi.arity.most
+            && pp.arguments[first_argument + count - 1].tokens.is_empty();
+        if count < written && !keeps_comma {
             pp.argument_tokens.len -= 1;
         }
         pp.arguments.len = first_argument + count;
-        if count > multi.arity.most && multi.arity.most > 0 {
+        if (count > multi.arity.most || keeps_comma) && multi.arity.most > 0 {
             absorb_rest(&mut pp.arguments, first_argument + multi.arity.most - 1, &pp.argument_tokens, first_token);
         } else if count > multi.arity.most {
             pp.arguments.len = first_argument;

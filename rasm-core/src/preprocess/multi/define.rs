@@ -130,8 +130,13 @@ impl Run<'_, '_> {
         };
         let (least, rest) = count(tokens)?;
         let (most, rest) = match rest {
-            [Token { kind: Kind::Minus, spaced: false, .. }, Token { kind: Kind::Star, .. }, rest @ ..] => {
-                (usize::MAX, rest)
+            [
+                Token { kind: Kind::Minus, spaced: false, .. },
+                Token { kind: Kind::Star, spaced: false, .. },
+                rest @ ..,
+            ] => (usize::MAX, rest),
+            [Token { kind: Kind::Minus, spaced: false, .. }, Token { spaced: true, .. }, ..] => {
+                return Err(self.expected("the number of parameters right after the `-`", &rest[1..]));
             }
             [Token { kind: Kind::Minus, spaced: false, .. }, rest @ ..] => count(rest)?,
             _ => (least, rest),
@@ -172,6 +177,9 @@ impl Run<'_, '_> {
         while index != NONE {
             let multi = self.pp.multis[index as usize];
             match multi.case == case && multi.is_named(name.name) && multi.arity == arity {
+                true if multi.active > 0 => {
+                    return Err(Problem::error(Error::MacroInUse { name: self.show(name) }).at(name.pos));
+                }
                 true if newer == NONE => self.family(name.name).multi = multi.older,
                 true => self.pp.multis[newer as usize].older = multi.older,
                 false => newer = index,

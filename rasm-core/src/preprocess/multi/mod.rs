@@ -111,11 +111,20 @@ fn split(tokens: &mut Buffer<Token>, start: usize, arguments: &mut Buffer<Argume
                 found.problem = Some(Problem::error(Error::TextAfterBraces).at(tokens[next + 1].pos));
             }
         }
-        while next < end && !matches!(tokens[next].kind, Kind::Comma) {
+        let mut has_brace = false;
+        while next < end {
+            match tokens[next].kind {
+                Kind::Comma => break,
+                Kind::OpenBrace | Kind::CloseBrace => has_brace = true,
+                _ => {}
+            }
             next += 1;
         }
         arguments.push(match argument {
             Some(braced) => braced,
+            None if has_brace => {
+                Argument { tokens: Range::new(first, unbraced_end(tokens, first)), space_follows: false }
+            }
             None => Argument { tokens: Range::new(first, next), space_follows: false },
         });
         if next == end {
@@ -127,11 +136,26 @@ fn split(tokens: &mut Buffer<Token>, start: usize, arguments: &mut Buffer<Argume
     found
 }
 
+/// Where the text of an argument ends that has braces, but does not start with one. NASM starts another argument at
+/// a comma inside them, and yet lets this one run on: in `m a{b,c}`, `%1` is `a{b,c}` and `%2` is `c}`.
+fn unbraced_end(tokens: &Buffer<Token>, first: usize) -> usize {
+    let mut depth = 0;
+    let comma = (first..tokens.len).find(|&at| {
+        depth += brace_nesting(tokens[at]);
+        depth == 0 && tokens[at].kind == Kind::Comma
+    });
+    comma.unwrap_or(tokens.len)
+}
+
+fn brace_nesting(token: Token) -> isize {
+    isize::from(token.kind == Kind::OpenBrace) - isize::from(token.kind == Kind::CloseBrace)
+}
+
 /// The index of the brace that closes the one at `opener`, or the end.
 fn closing_brace(tokens: &Buffer<Token>, opener: usize) -> usize {
     let mut depth = 0;
     let closer = (opener..tokens.len).find(|&at| {
-        depth += isize::from(tokens[at].kind == Kind::OpenBrace) - isize::from(tokens[at].kind == Kind::CloseBrace);
+        depth += brace_nesting(tokens[at]);
         depth == 0
     });
     closer.unwrap_or(tokens.len)

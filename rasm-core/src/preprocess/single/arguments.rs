@@ -192,7 +192,7 @@ impl Run<'_, '_> {
         let written = self.pp.expander.argument_tokens.slice(argument).to_vec();
         let mut tokens = self.expand_argument(&written)?;
         if let Some(style) = parameter.evaluated {
-            let value = self.evaluate_all(tokens.all()).map_err(|problem| problem.at(pos))?;
+            let value = self.evaluate_argument(tokens.all()).map_err(|problem| problem.at(pos))?;
             tokens.clear();
             self.push_styled(value, style, pos, &mut tokens);
         }
@@ -209,6 +209,14 @@ impl Run<'_, '_> {
                 let string = self.string(&text, pos)?;
                 self.add_argument_tokens(&[string])
             }
+        }
+    }
+
+    /// The value of an expanded argument. Unlike a directive's operand, it cannot have anything after the expression.
+    pub(super) fn evaluate_argument(&mut self, tokens: &[Token]) -> Outcome<i64> {
+        match self.evaluate(tokens)? {
+            (value, []) => Ok(value),
+            (_, rest) => Err(self.expected("the end of the argument", rest)),
         }
     }
 

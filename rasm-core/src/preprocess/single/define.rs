@@ -29,20 +29,17 @@ impl Run<'_, '_> {
         let mut parameters = None;
         match definer {
             Definer::Verbatim | Definer::Expanded | Definer::Alias => {
-                let marked;
-                let mut text = rest;
                 if let [Token { kind: Kind::OpenParen, spaced: false, .. }, list @ ..] = rest {
-                    let (template, rest) = self.template(list)?;
-                    marked = mark_parameters(rest, &template);
-                    text = &marked;
+                    let (template, text) = self.template(list)?;
+                    self.make_body(definer, &mark_parameters(text, &template), &mut body)?;
+                    if let Definer::Expanded = definer {
+                        // A parameter's name also counts where the expansion brought it in.
+                        let marked = mark_parameters(body.all(), &template);
+                        body.buffer.replace(&marked);
+                    }
                     parameters = Some(template.into_iter().map(|(_, parameter)| parameter).collect());
-                }
-                match (definer, text) {
-                    (Definer::Expanded, _) => self.expand(text, &mut body)?,
-                    (Definer::Alias, _) if parameters.is_some() => return Err(Problem::error(Error::AliasParameters)),
-                    (Definer::Alias, [] | [_, _, ..]) => return Err(self.expected("one macro name", text)),
-                    (Definer::Alias, _) => body.push(self.macro_name(text)?.0),
-                    _ => body.buffer.extend(text),
+                } else {
+                    self.make_body(definer, rest, &mut body)?;
                 }
                 body.space |= space;
             }
@@ -58,6 +55,16 @@ impl Run<'_, '_> {
         let length = body.buffer.len;
         self.pp.return_spare(body);
         self.charge(length / 8)
+    }
+
+    #[inline(always)]
+    fn make_body(&mut self, definer: Definer, text: &[Token], body: &mut Tokens) -> Outcome {
+        match definer {
+            Definer::Expanded => self.expand(text, body)?,
+            Definer::Alias => body.push(self.macro_name(text)?.0),
+            _ => body.buffer.extend(text),
+        }
+        Ok(())
     }
 
     /// Defines a macro without parameters.
@@ -185,7 +192,10 @@ impl Run<'_, '_> {
             name = self.follow_aliases(Token { name, ..token })?;
         }
         let newest = self.family(name).single;
-        self.family(name).single = self.remove_singles(newest, |single| single.is_named(name));
+        // Only under `%aliases off` can an alias be left here, and then it is out of `%undef`'s sight.
+        self.family(name).single = self.remove_singles(newest, |single| {
+            single.is_named(name) && !(follows_aliases && matches!(single.meaning, Meaning::Alias))
+        });
         self.stamp(name, None);
         Ok(())
     }
@@ -220,6 +230,8 @@ impl Run<'_, '_> {
                 self.expand(&tokens[..length], &mut name)?;
                 match name.all() {
                     [name] if NAMES.has(name.kind) => Ok((*name, &tokens[length..])),
+                    // Parts that do not join belong to the body.
+                    [name, ..] if name.name == first.name => Ok((*first, &tokens[1..])),
                     other => Err(self.expected("a macro name", other)),
                 }
             }

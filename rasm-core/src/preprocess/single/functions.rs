@@ -156,6 +156,9 @@ impl Run<'_, '_> {
         match function {
             Function::Number => {
                 let (value, digits) = (self.value_of(&arguments[0])?, self.value_or(arguments, 1, -1)?);
+                if digits.unsigned_abs() > strings::MOST_DIGITS + 1 {
+                    return Err(Problem::error(Error::TooManyDigits { digits }));
+                }
                 let base = self.value_or(arguments, 2, 10)?;
                 contents =
                     strings::spell_number(value as u64, digits, base).ok_or(Problem::error(Error::BadBase { base }))?;
@@ -292,7 +295,7 @@ impl Run<'_, '_> {
 
     fn value_of(&mut self, argument: &[Token]) -> Outcome<i64> {
         let expanded = self.expanded(argument)?;
-        self.evaluate_all(expanded.all())
+        self.evaluate_argument(expanded.all())
     }
 
     fn value_or(&mut self, arguments: Arguments<'_>, index: usize, default: i64) -> Outcome<i64> {

@@ -14,6 +14,7 @@ use super::{Outcome, Run};
 use crate::lex::{Kind, Name, Token};
 use crate::source::Pos;
 
+/// Each defines `__?USE_NAME?__`. The older spelling `__USE_NAME__` is not defined, since NASM 2.16.03 lacks it.
 const PACKAGES: &[(&str, &str)] = &[
     ("altreg", include_str!("altreg.mac")),
     ("fp", include_str!("fp.mac")),

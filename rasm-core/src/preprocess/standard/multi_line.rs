@@ -7,6 +7,10 @@ pub(super) fn definition(name: &[u8]) -> Option<(&'static str, &'static str)> {
         b"use16" => ("0", "[bits 16]"),
         b"use32" => ("0", "[bits 32]"),
         b"use64" => ("0", "[bits 64]"),
+        b"userel" => ("0", "[default rel]"),
+        b"useabs" => ("0", "[default abs]"),
+        b"usebnd" => ("0", "[default bnd]"),
+        b"usenobnd" => ("0", "[default nobnd]"),
         b"section" | b"segment" | b"absolute" => ("1+", SECTION),
         b"global" | b"static" | b"extern" | b"required" | b"common" => ("1-*", FOR_EACH_SYMBOL),
         b"float" => ("1-*", FLOAT),
@@ -37,12 +41,12 @@ const FLOAT: &str = "\
 %rep %0
 [float %1]
 %if %findi(%1, daz, nodaz)
-    %define __?FLOAT_DAZ?__ %1
+    %xdefine __?FLOAT_DAZ?__ %sel(%findi(%1, daz, nodaz), daz, nodaz)
 %elifidni %1, default
     %define __?FLOAT_DAZ?__ nodaz
     %define __?FLOAT_ROUND?__ near
-%else
-    %define __?FLOAT_ROUND?__ %1
+%elif %findi(%1, near, up, down, zero)
+    %xdefine __?FLOAT_ROUND?__ %sel(%findi(%1, near, up, down, zero), near, up, down, zero)
 %endif
 %rotate 1
 %endrep";
