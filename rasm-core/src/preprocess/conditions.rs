@@ -95,7 +95,7 @@ impl Run<'_, '_> {
         }
         let outcome = match (progress, condition) {
             (Progress::Seeking, Some(condition)) => match self.holds(condition, operands, space) {
-                Err(problem) => self.excuse_branch(condition, token, operands).ok_or(problem),
+                Err(problem) => Ok(self.excuse_branch(condition, operands, problem)),
                 outcome => outcome,
             },
             (Progress::Seeking, None) => Ok(Some(true)),
@@ -111,21 +111,18 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    /// What becomes of an `%elif` that lacks its operands or has no names to test. NASM reports nothing there, since it
-    /// is still leaving lines out, so sources with such a mistake exist and must assemble.
+    /// Goes on from an `%elif` whose test failed. NASM is still leaving lines out there and reports nothing, so sources
+    /// with such a mistake exist and must assemble.
     #[cold]
-    fn excuse_branch(&mut self, condition: Condition, token: Token, operands: &[Token]) -> Option<Option<bool>> {
-        let tests_names = matches!(condition.test, Test::Defined | Test::DefinedAlias | Test::Context);
-        match operands.iter().find(|operand| !matches!(operand.kind, Kind::Identifier | Kind::ContextLocal)) {
-            _ if !tests_names && !operands.is_empty() => None,
+    fn excuse_branch(&mut self, condition: Condition, operands: &[Token], problem: Problem) -> Option<bool> {
+        let are_names = operands.iter().all(|name| matches!(name.kind, Kind::Identifier | Kind::ContextLocal));
+        if matches!(condition.test, Test::Defined) && are_names && !operands.is_empty() {
             // A name whose context is missing is not defined.
-            None if !operands.is_empty() => Some(Some(condition.negated)),
-            culprit => {
-                let warning = Warning::Untestable { directive: self.show(token) };
-                self.warn(WarningClass::Other, warning, culprit.unwrap_or(&token).pos);
-                Some(None)
-            }
+            return Some(condition.negated);
         }
+        let help = "this branch is left out, and so are all that follow it";
+        self.report(problem.into_warning(WarningClass::Other).help(help));
+        None
     }
 
     #[inline(always)]

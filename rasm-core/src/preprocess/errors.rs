@@ -43,7 +43,6 @@ causes! {
         CommentBackslash => "this comment ends in a backslash, so the next line is part of it",
         Trailing { token: String } => "`{token}` and the rest of the line are ignored",
         AfterElse { directive: String } => "`{directive}` follows an `%else`, so its lines are never assembled",
-        Untestable { directive: String } => "`{directive}` cannot test this, so none of the remaining branches is assembled",
         NegativeCount { count: i64 } => "the count is {count}, so nothing is repeated",
         OpenIndirection => "this `%[` has no `]`",
         OpenString => "the string has no closing quote",

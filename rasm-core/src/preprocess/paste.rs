@@ -69,7 +69,7 @@ impl Run<'_, '_> {
                 if matches!(token.kind, Kind::Paste) {
                     // It is only a mistake if there never was anything after it.
                     line.extend((!trailing_space).then_some(token).as_slice());
-                    return Ok(changed);
+                    return Ok(changed || trailing_space);
                 } else if line.buffer.len == 0 {
                     line.push(token);
                 } else {

@@ -202,7 +202,10 @@ impl Run<'_, '_> {
             }
             (Some(_), all) => {
                 let mut text = self.text_of(all)?;
-                if parameter.is_raw && !argument.is_empty() {
+                if all.is_empty() && !argument.is_empty() {
+                    // In NASM, macros that expand to nothing at all leave a space.
+                    text.push(b' ');
+                } else if parameter.is_raw && !all.is_empty() {
                     let follower = self.pp.expander.argument_tokens[argument.end as usize];
                     text = [&b" "[..all[0].spaced as usize], &text, &b" "[..follower.spaced as usize]].concat();
                 }
