@@ -115,7 +115,11 @@ fn push_legacy(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: 
     };
     let rex = (is_wide as u8) << 3 | fields.extensions(3);
     let has_rex2 = request.has_high_general || form.has(Trait::Rex2) || matches!(written.scheme, Some(Prefix::Rex2));
-    let has_rex = has_rex2 || rex != 0 || fields.needs_rex || matches!(written.scheme, Some(Prefix::Rex));
+    let needs_rex = fields.needs_rex && !(form.has(Trait::LowByte) && matches!(request.mode.bits, Bits::B64));
+    if form.has(Trait::LowByte) {
+        fields.refuse_high_byte()?;
+    }
+    let has_rex = has_rex2 || rex != 0 || needs_rex || matches!(written.scheme, Some(Prefix::Rex));
     if form.mandatory_prefix() != 0 {
         encoded.push(MANDATORY[form.mandatory_prefix() as usize]);
     }

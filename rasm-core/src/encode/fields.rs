@@ -7,7 +7,7 @@ use crate::isa::{Bank, Form, Memory, Operand, OperandKind, Register, place};
 causes! {
     enum RegisterError {
         Needs64Bit { what: &'static str, bits: u8 } => "`{what}` exists only in 64-bit mode, and this is {bits}-bit code",
-        HighByte { name: &'static str } => "`{name}` cannot be encoded in an instruction that has a REX prefix",
+        HighByte { name: &'static str } => "`{name}` cannot be encoded in this instruction",
     }
 }
 
@@ -98,7 +98,7 @@ impl<'a> Fields<'a> {
         let Some(Operand { kind: OperandKind::Register(register), pos, .. }) = self.high_byte else { return Ok(()) };
         Err(Problem::error(RegisterError::HighByte { name: register.name() })
             .at(*pos)
-            .help("a 64-bit operand, `spl`, `bpl`, `sil`, `dil` and the registers from `r8` on all need REX"))
+            .help("it cannot go with a 64-bit operand, a vector, `spl`, `bpl`, `sil`, `dil` or a register from `r8` on"))
     }
 
     /// Bit `bit` of the numbers in reg, the index and the base, as the three bits R, X and B.

@@ -126,7 +126,7 @@ words! {
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib", BareAddress = "address",
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
         Wait = "wait", Repeats = "rep", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour", Promoted = "promoted",
-        Obsolete = "obsolete", Nop = "nop", Never = "never",
+        Obsolete = "obsolete", Nop = "nop", Never = "never", LowByte = "lowbyte",
         Masking = "{k}", Zeroing = "{z}", NewDestination = "ND", NoFlags = "NF",
         ZeroUpper = "ZU", Conditional = "SCC", NoFlagsSet = "NF1",
         /// A further byte follows the opcode or the address.
