@@ -96,9 +96,9 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn refuse_high_byte(&self) -> Result<(), Problem> {
         let Some(Operand { kind: OperandKind::Register(register), pos, .. }) = self.high_byte else { return Ok(()) };
-        Err(Problem::error(RegisterError::HighByte { name: register.name() })
-            .at(*pos)
-            .help("it cannot go with a 64-bit operand, a vector, `spl`, `bpl`, `sil`, `dil` or a register from `r8` on"))
+        Err(Problem::error(RegisterError::HighByte { name: register.name() }).at(*pos).help(
+            "it cannot go with a 64-bit operand, a vector, `spl`, `bpl`, `sil`, `dil` or a register from `r8` on",
+        ))
     }
 
     /// Bit `bit` of the numbers in reg, the index and the base, as the three bits R, X and B.
