@@ -172,7 +172,7 @@ impl Run<'_, '_> {
             }
             Test::Defined => self.any_name(operands, Self::is_defined)?,
             Test::DefinedAlias => self.any_name(operands, Self::is_alias)?,
-            Test::Context => self.any_name(operands, |run, name| Ok(run.is_context(name)))?,
+            Test::Context => self.is_any_context(operands)?,
             Test::Macro => self.is_multi_defined(operands)?,
             test => {
                 let mut expanded = self.pp.take_spare();

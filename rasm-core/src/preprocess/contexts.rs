@@ -80,8 +80,13 @@ impl Run<'_, '_> {
         problem.at(token.pos)
     }
 
-    pub(super) fn is_context(&self, token: Token) -> bool {
-        self.pp.contexts.last().and_then(|scope| scope.name) == Some(self.cx.names.folded(token.name))
+    /// `%ifctx`. Unlike `%ifdef`, it checks the names after one that matches.
+    pub(super) fn is_any_context(&self, names: &[Token]) -> Outcome<bool> {
+        if let Some(&other) = names.iter().find(|name| name.kind != Kind::Identifier) {
+            return Err(self.expected("a context's name", &[other]));
+        }
+        let innermost = self.pp.contexts.last().and_then(|scope| scope.name);
+        Ok(names.iter().any(|name| innermost == Some(self.cx.names.folded(name.name))))
     }
 
     fn optional_context_name(&mut self, operands: &[Token]) -> Outcome<Option<Name>> {
@@ -89,6 +94,9 @@ impl Run<'_, '_> {
             return Ok(None);
         }
         let (name, rest) = self.macro_name(operands)?;
+        if name.kind != Kind::Identifier {
+            return Err(self.expected("a context's name", operands));
+        }
         self.ignore(rest);
         Ok(Some(self.cx.names.folded(name.name)))
     }
@@ -142,7 +150,11 @@ impl Run<'_, '_> {
     /// `%arg` and `%local`, which take a list of `name:size`.
     pub(super) fn name_stack_slots(&mut self, directive: Token, operands: &[Token], are_locals: bool) -> Outcome {
         for slot in operands.split(|token| token.kind == Kind::Comma) {
-            let &[name @ Token { kind: Kind::Identifier, .. }, Token { kind: Kind::Colon, .. }, ref size @ ..] = slot
+            let &[
+                name @ Token { kind: Kind::Identifier, .. },
+                Token { kind: Kind::Colon, spaced: false, .. },
+                ref size @ ..,
+            ] = slot
             else {
                 return Err(self.expected("`name:size`", slot));
             };

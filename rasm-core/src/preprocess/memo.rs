@@ -106,7 +106,7 @@ impl Run<'_, '_> {
             hash = (hash * 0x9e37_79b1 + token.name.0 as u64 + (stamp & 0xffff_ffff) * 31) & 0xffff_ffff;
             tokens = rest;
         }
-        Some((hash * 0x9e37_79b1 >> 21) as usize % SLOTS)
+        Some(((hash * 0x9e37_79b1) >> 21) as usize % SLOTS)
     }
 
     fn is_remembered(&self, tokens: &[Token], slot: usize) -> bool {

@@ -4,6 +4,12 @@
 //! the call's arguments [substituted](substitute), and is then either a [directive](dispatch), or has its
 //! [single-line macros](single) expanded and is a call of a [multi-line macro](multi) or goes [out](output).
 
+#![allow(
+    clippy::redundant_pattern_matching,
+    clippy::manual_unwrap_or_default,
+    reason = "unoptimised, a pattern is a comparison where a method of `Option` is a call"
+)]
+
 mod budget;
 mod buffer;
 mod code;

@@ -255,7 +255,7 @@ impl Run<'_, '_> {
         let (name, count) = (self.resolve_context(token)?, fixed.len().saturating_add(group));
         let single = self.find_single(name, |single| single.takes(count));
         let single = single.ok_or_else(|| Problem::error(Error::NoMacroToMap { name: self.show(token), count }))?;
-        if (arguments.len() - 1) % group != 0 {
+        if !(arguments.len() - 1).is_multiple_of(group) {
             return Err(Problem::error(Error::UnevenGroups { count: arguments.len() - 1, group }));
         }
         let comma = self.token(Kind::Comma, b",", pos);
