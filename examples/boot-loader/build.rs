@@ -1,3 +1,5 @@
+//! Assembles the second stage, and then the first, which is told its size.
+
 use rasm_build::Build;
 
 fn main() -> std::io::Result<()> {

@@ -1,3 +1,5 @@
+//! Assembles and links the program's `main`.
+
 fn main() {
     rasm_build::compile("main.asm");
     // The code holds absolute addresses.

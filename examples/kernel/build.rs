@@ -1,3 +1,5 @@
+//! Assembles the stubs with the offsets of `Frame`, and links the kernel to 1 MiB.
+
 #[path = "src/frame.rs"]
 mod frame;
 
