@@ -27,6 +27,7 @@ const ANY_MODE: &[&str] = &[
     "times # nop",
     "align 2",
     "align 16",
+    "section .empty& align=8\nsection .text",
     "..@place&:~dd ..@place&",
     ".local&:~jmp .local&",
     "VALUE& equ #~*~3",

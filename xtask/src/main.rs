@@ -16,6 +16,7 @@ mod programs;
 mod record;
 mod rustlib;
 mod scratch;
+mod scripted;
 mod sweep;
 mod table;
 mod tools;

@@ -1,3 +1,5 @@
+//! Compares tokens that all have one span with the same text as a string.
+
 fn main() {
     let (tokens, string) = parser::both_ways!(
         "%macro emit 1; %push; %assign %$n %1; %%here: db %$n, 7 % 4, $ - $$; jmp %%here; %pop; %endmacro;

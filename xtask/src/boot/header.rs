@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use object::{Object, ObjectSection};
 
 use super::linker::Linker;
-use crate::scratch;
+use crate::scripted::{self, LINUX};
 
 const FILES: [(&str, &str); 4] = [
     ("build.rs", r#"fn main() { rasm_build::compile("header.asm"); }"#),
@@ -15,10 +15,8 @@ const FILES: [(&str, &str); 4] = [
     ("src/main.rs", "use scratch as _;\nfn main() {}\n"),
 ];
 
-pub fn check(folder: &Path, program: &Path) -> Result<()> {
-    let tables = format!("[build-dependencies]\n{}", scratch::path_dependency("rasm-build", "rasm-build"));
-    let shell = scratch::create(&folder.join("header"), &tables, &FILES)?;
-    shell.set_var("CARGO_TARGET_DIR", folder.join("target"));
+pub fn check(folder: &Path) -> Result<()> {
+    let (shell, program) = (scripted::create(folder, &FILES)?, &scripted::program(LINUX, "scratch")?);
     for linker in Linker::ALL {
         linker.build(&shell, program)?;
         let bytes = shell.read_binary_file(program)?;

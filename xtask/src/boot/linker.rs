@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use object::{Object, ObjectSection};
 use xshell::{Shell, cmd};
 
-use super::LINUX;
+use crate::scripted::LINUX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Linker {

@@ -7,10 +7,9 @@ mod qemu;
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::scripted::{self, LINUX, program};
 use crate::{newcomer, rustlib, tools};
 use linker::Linker;
-
-const LINUX: &str = "x86_64-unknown-linux-gnu";
 
 const LOADER_OUTPUT: &str = "\
 stage 1: reading 3 sectors
@@ -28,7 +27,6 @@ the vectors from 32 to 255 add up to 32144
 
 pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     let folder = tools::work_folder("boot")?;
-    let target_folder = folder.join("target");
     let shell = tools::shell()?;
     newcomer::hide_nasm(&shell, &folder)?;
 
@@ -39,12 +37,11 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
         println!("{example} boots");
     }
 
-    shell.set_var("CARGO_TARGET_DIR", &target_folder);
-    let program = |target: &str, name: &str| target_folder.join(target).join("debug").join(name);
-    let boot_kernel = |target| qemu::boot(["-kernel", &program(target, "kernel").to_string_lossy()], KERNEL_OUTPUT);
+    shell.set_var("CARGO_TARGET_DIR", scripted::target_folder()?);
+    let boot_kernel = |target| qemu::boot(["-kernel", &program(target, "kernel")?.to_string_lossy()], KERNEL_OUTPUT);
     shell.change_dir(tools::workspace().join("examples/kernel"));
     for linker in Linker::ALL {
-        linker.build(&shell, &program(LINUX, "kernel"))?;
+        linker.build(&shell, &program(LINUX, "kernel")?)?;
         boot_kernel(LINUX).context("kernel")?;
         println!("kernel boots, linked by {linker}");
     }
@@ -52,11 +49,11 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     boot_kernel("x86_64-unknown-none").context("kernel")?;
     println!("kernel boots, built for x86_64-unknown-none");
 
-    header::check(&folder, &program(LINUX, "scratch"))?;
+    header::check(&folder.join("header"))?;
 
     shell.change_dir(tools::workspace().join("examples/invoke"));
     build_with_own_core(&shell, "i686-unknown-linux-gnu").context("this needs Debian's gcc-multilib")?;
-    let printed = shell.cmd(program("i686-unknown-linux-gnu", "invoke")).read()?;
+    let printed = shell.cmd(program("i686-unknown-linux-gnu", "invoke")?).read()?;
     ensure!(printed == "cdecl says 6 * 7 = 42", "invoke printed: {printed}");
     println!("invoke runs as a 32-bit program");
     Ok(())

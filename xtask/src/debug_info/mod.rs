@@ -1,10 +1,11 @@
 //! Holds the line information of rasm's objects against gdb and LLVM's readers.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::scripted::{self, LINUX};
 use crate::tools;
 
 /// Lines of the inputs, each with the value that `eax` has when it is about to run.
@@ -26,8 +27,9 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     for format in ["elf32", "elf64", "macho32", "macho64"] {
         checker.dwarf(format)?;
     }
-    checker.step("elf32", "-m32")?;
-    checker.step("elf64", "-m64")?;
+    checker.step(&checker.link("elf32", "-m32")?, "elf32")?;
+    checker.step(&checker.link("elf64", "-m64")?, "elf64")?;
+    checker.step(&checker.build_with_cargo()?, "rasm-build")?;
     checker.codeview("win32", "x86")?;
     checker.codeview("win64", "x64")
 }
@@ -59,22 +61,37 @@ impl Checker {
         Ok(())
     }
 
-    /// Stops at each line in gdb, where `eax` shows that it is the right instruction.
-    fn step(&self, format: &str, mode: &str) -> Result<()> {
-        let (gcc, gdb) = (tools::program("gcc", "gcc-multilib")?, tools::program("gdb", "gdb")?);
-        let object = self.assemble(format)?;
+    fn link(&self, format: &str, mode: &str) -> Result<PathBuf> {
+        let (gcc, object) = (tools::program("gcc", "gcc-multilib")?, self.assemble(format)?);
         cmd!(self.shell, "{gcc} {mode} -z noexecstack {object} -o {format}").quiet().run()?;
+        Ok(format.into())
+    }
+
+    /// The same program from a build script, where only the profile asks for debug information.
+    fn build_with_cargo(&self) -> Result<PathBuf> {
+        let script = r#"fn main() {
+            rasm_build::Build::new().file("program.asm").define("SECOND_SECTION", ".cold exec").compile("program");
+        }"#;
+        let files = [("build.rs", script), ("src/main.rs", "#![no_main]")];
+        let shell = scripted::create(&self.shell.current_dir(), &files)?;
+        cmd!(shell, "cargo build --quiet --target {LINUX}").quiet().run()?;
+        scripted::program(LINUX, "scratch")
+    }
+
+    /// Stops at each line in gdb, where `eax` shows that it is the right instruction.
+    fn step(&self, program: &Path, maker: &str) -> Result<()> {
+        let gdb = tools::program("gdb", "gdb")?;
         let breakpoints = STOPS.map(|(file, line, _)| format!("break {file}:{line}\n")).concat();
         let stops =
             STOPS.map(|(file, line, _)| format!("printf \"{file}:{line} has %d\\n\", $eax\ncontinue\n")).concat();
         self.shell.write_file("script", format!("{breakpoints}run\n{stops}"))?;
-        let output = cmd!(self.shell, "{gdb} --batch --nx --command script {format}").ignore_stderr().read()?;
+        let output = cmd!(self.shell, "{gdb} --batch --nx --command script {program}").ignore_stderr().read()?;
         for (file, line, value) in STOPS {
             expect(&output, &format!("at {file}:{line}\n"))?;
             expect(&output, &format!("{file}:{line} has {value}\n"))?;
         }
         expect(&output, "the line after a long gap")?;
-        println!("{format}: gdb stops at each line");
+        println!("{maker}: gdb stops at each line");
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use xshell::cmd;
 
 use crate::windows::{TARGET, rustflags, wine};
-use crate::{newcomer, scratch, tools};
+use crate::{scripted, tools};
 
 const FILES: [(&str, &str); 4] = [
     ("build.rs", include_str!("program/build.rs")),
@@ -14,17 +14,10 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
-    let folder = tools::work_folder("windows-build")?;
-    let tables = format!("[build-dependencies]\n{}", scratch::path_dependency("rasm-build", "rasm-build"));
-    let shell = scratch::create(&folder, &tables, &FILES)?;
-    // The boot task builds rasm-build with the same settings.
-    let target_folder = tools::work_folder("boot")?.join("target");
-    shell.set_var("CARGO_TARGET_DIR", &target_folder);
+    let shell = scripted::create(&tools::work_folder("windows-build")?, &FILES)?;
     shell.set_var("CARGO_ENCODED_RUSTFLAGS", rustflags()?);
-    newcomer::hide_nasm(&shell, &folder)?;
-
     cmd!(shell, "cargo build --quiet --target {TARGET}").quiet().run()?;
-    let printed = wine(&shell, &target_folder.join(TARGET).join("debug/scratch.exe"))?;
+    let printed = wine(&shell, &scripted::program(TARGET, "scratch.exe")?)?;
     ensure!(printed == "Hello from win64 assembly: 42", "the program printed:\n{printed}");
     println!("{printed}");
     Ok(())

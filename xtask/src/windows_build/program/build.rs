@@ -1,3 +1,5 @@
+//! Links one file whole, and another on demand.
+
 fn main() {
     rasm_build::compile("greet.asm");
     // The linker finds this one only through the library's index.
