@@ -45,7 +45,7 @@ impl Limit {
         (Limit::Lines, "lines", 100_000_000),
         (Limit::Statements, "statements", 20_000_000),
         (Limit::Bytes, "bytes", 256 << 20),
-        (Limit::Memory, "memory", 256 << 20),
+        (Limit::Memory, "memory", 400 << 20),
         (Limit::Errors, "errors", 100),
     ];
 

@@ -5,8 +5,9 @@ use super::request::Request;
 use super::{Encoded, Mode};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty};
-use crate::isa::{Bank, Bits, Form, Memory, Prefix, Register, Scheme, Size, Trait};
+use crate::isa::{Bank, Bits, Form, Prefix, Register, Scheme, Size, Trait};
 use crate::module::RelocationKind;
+use crate::parse::instruction::Memory;
 use crate::source::Pos;
 
 causes! {

@@ -1,6 +1,7 @@
 //! The usual way round each of the gaps in the instruction set that newcomers fall into.
 
-use crate::isa::{Bank, Bits, Operand, OperandKind, Register};
+use crate::isa::{Bank, Bits, Register};
+use crate::parse::instruction::{Operand, OperandKind};
 
 /// Advice for operands that no form of `mnemonic` takes.
 pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> Option<String> {

@@ -7,7 +7,8 @@ use super::request::Request;
 use super::{Encoded, prefixes, vex};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::BaseHint;
-use crate::isa::{Bits, Class, Form, Level, Memory, Prefix, Register, Scheme, Trait, Width};
+use crate::isa::{Bits, Class, Form, Level, Prefix, Register, Scheme, Trait, Width};
+use crate::parse::instruction::Memory;
 
 causes! {
     enum EncodingError {

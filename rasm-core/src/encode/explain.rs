@@ -5,7 +5,8 @@ use super::select::{self, Fit, Refusal};
 use super::signature::{self, describe, join};
 use super::{advice, fields};
 use crate::diagnostic::Problem;
-use crate::isa::{Bits, Class, Form, Level, Mnemonic, Operand, OperandKind, Size, Trait, mark};
+use crate::isa::{Bits, Class, Form, Level, Mnemonic, Size, Trait, mark};
+use crate::parse::instruction::{Operand, OperandKind};
 
 causes! {
     enum OperandError {

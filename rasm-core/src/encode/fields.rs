@@ -2,7 +2,8 @@
 
 use super::request::Request;
 use crate::diagnostic::Problem;
-use crate::isa::{Bank, Form, Memory, Operand, OperandKind, Register, place};
+use crate::isa::{Bank, Form, Register, place};
+use crate::parse::instruction::{Memory, Operand, OperandKind};
 
 causes! {
     enum RegisterError {

@@ -4,8 +4,9 @@ use super::Encoded;
 use super::request::Request;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::Address;
-use crate::isa::{Bits, Form, Immediate, OperandKind, Size, Width};
+use crate::isa::{Bits, Form, Immediate, Size, Width};
 use crate::module::RelocationKind;
+use crate::parse::instruction::OperandKind;
 use crate::source::Pos;
 
 causes! {

@@ -4,9 +4,10 @@ use super::request::Request;
 use super::{Encoded, Jump, Setting, emit, explain, immediate, select};
 use crate::diagnostic::Problem;
 use crate::expr::Certainty;
-use crate::isa::{Form, Mnemonic, OperandKind, Prefix, Trait};
+use crate::isa::{Form, Mnemonic, Prefix, Trait};
 use crate::module::Base;
 use crate::options::Optimization;
+use crate::parse::instruction::OperandKind;
 
 pub(super) fn encode(
     request: &Request<'_>,

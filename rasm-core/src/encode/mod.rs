@@ -21,9 +21,10 @@ pub(crate) use output::{Encoded, Jump};
 use request::Request;
 
 use crate::diagnostic::Problem;
-use crate::isa::{Bits, Cpu, Instruction, Trait};
+use crate::isa::{Bits, Cpu, Trait};
 use crate::module::SectionId;
 use crate::options::Optimization;
+use crate::parse::instruction::Instruction;
 
 /// What directives and options say about how instructions are encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use super::Encoded;
 use super::request::Request;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::isa::{Bits, Form, Immediate, Operand, OperandKind, Prefix, Register, Scheme, Trait, Width};
+use crate::isa::{Bits, Form, Immediate, Prefix, Register, Scheme, Trait, Width};
+use crate::parse::instruction::{Operand, OperandKind};
 
 causes! {
     enum PrefixError {

@@ -3,8 +3,9 @@
 use super::{Mode, address};
 use crate::diagnostic::Problem;
 use crate::expr::{Address, Certainty};
-use crate::isa::{Bank, Bits, Class, Instruction, MOST_OPERANDS, Memory, Modifiers, OperandKind, Register};
+use crate::isa::{Bank, Bits, Class, MOST_OPERANDS, Register};
 use crate::options::Optimization;
+use crate::parse::instruction::{Instruction, Memory, Modifiers, OperandKind};
 
 /// An instruction to encode in a mode.
 pub(super) struct Request<'a> {

@@ -1,10 +1,9 @@
 //! Finds the form that an instruction is encoded in.
 
 use super::request::Request;
-use crate::isa::{
-    Bank, Bits, Class, Form, Mnemonic, Operand, OperandKind, Prefix, Register, Scheme, Sizing, Slot, Trait, mark,
-};
+use crate::isa::{Bank, Bits, Class, Form, Mnemonic, Prefix, Register, Scheme, Sizing, Slot, Trait, mark};
 use crate::options::Optimization;
+use crate::parse::instruction::{Operand, OperandKind};
 
 /// Why a form does not take operands of the right classes. A later variant is a nearer miss. The numbers are operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

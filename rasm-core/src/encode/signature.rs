@@ -1,6 +1,7 @@
 //! Spells out forms and operands for messages.
 
-use crate::isa::{Bits, Class, Form, Mnemonic, Operand, OperandKind, Slot, Trait, mark};
+use crate::isa::{Bits, Class, Form, Mnemonic, Slot, Trait, mark};
+use crate::parse::instruction::{Operand, OperandKind};
 
 /// What kind of thing an operand is, as in "`eax`, memory and a number".
 pub(super) fn describe(operand: &Operand) -> String {

@@ -4,7 +4,8 @@ use super::fields::{Fields, needs_64_bit_mode};
 use super::request::Request;
 use super::{Encoded, immediate};
 use crate::diagnostic::Problem;
-use crate::isa::{Bits, Form, Immediate, Operand, OperandKind, Prefix, Scheme, Trait, mark};
+use crate::isa::{Bits, Form, Immediate, Prefix, Scheme, Trait, mark};
+use crate::parse::instruction::{Operand, OperandKind};
 
 causes! {
     enum VexError {

@@ -2,7 +2,6 @@
 
 mod cpu;
 mod form;
-mod instruction;
 mod mnemonic;
 mod prefix;
 mod register;
@@ -11,7 +10,6 @@ mod vocabulary;
 
 pub(crate) use cpu::Cpu;
 pub(crate) use form::{Form, Slot};
-pub(crate) use instruction::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
 pub(crate) use mnemonic::Mnemonic;
 pub(crate) use prefix::{Prefix, Prefixes};
 pub(crate) use register::{Bank, Register};

@@ -1,8 +1,9 @@
 //! The words in braces: prefixes such as `{evex}`, and decorators such as `{k1}`, `{1to8}` and `{rn-sae}`.
 
+use super::Modifiers;
 use crate::diagnostic::Problem;
 use crate::expr::Parser;
-use crate::isa::{Modifiers, Prefix, mark};
+use crate::isa::{Prefix, mark};
 use crate::lex::Kind;
 
 causes! {

@@ -3,8 +3,10 @@
 mod braces;
 mod operand;
 mod resolve;
+mod resolved;
 
 use operand::OperandSyntax;
+pub(crate) use resolved::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
 
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Parser, Word};

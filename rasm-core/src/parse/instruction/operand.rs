@@ -1,9 +1,10 @@
 //! Parses one operand, with the keywords before it and the decorators after it.
 
+use super::{AddressStyle, Modifiers};
 use super::{add_prefix, braces};
 use crate::diagnostic::Problem;
 use crate::expr::{Expr, Keyword, Parser, Word};
-use crate::isa::{AddressStyle, Bank, Mnemonic, Modifiers, Prefix, Prefixes, Register, Size, mark};
+use crate::isa::{Bank, Mnemonic, Prefix, Prefixes, Register, Size, mark};
 use crate::lex::Kind;
 use crate::source::Pos;
 

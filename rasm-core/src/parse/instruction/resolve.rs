@@ -2,9 +2,10 @@
 
 use super::InstructionSyntax;
 use super::operand::{MemorySyntax, Shape};
+use super::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
-use crate::isa::{AddressStyle, Instruction, MOST_OPERANDS, Memory, Modifiers, Operand, OperandKind, Register, mark};
+use crate::isa::{MOST_OPERANDS, Register, mark};
 use crate::source::Pos;
 
 causes! {

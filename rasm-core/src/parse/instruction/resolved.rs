@@ -1,8 +1,7 @@
 //! An instruction whose operands have values: what the parser hands to the encoder.
 
-use super::vocabulary::form::MOST_OPERANDS;
-use super::{Mnemonic, Prefixes, Register};
 use crate::expr::{Address, BaseHint};
+use crate::isa::{MOST_OPERANDS, Mnemonic, Prefixes, Register};
 use crate::source::Pos;
 
 #[derive(Clone, Debug)]
@@ -50,7 +49,7 @@ pub(crate) enum OperandKind {
 pub(crate) struct Modifiers {
     /// The size keyword in bytes, or 0.
     pub size: u8,
-    /// [`mark`](super::mark) bits.
+    /// [`mark`](crate::isa::mark) bits.
     pub marks: u8,
     pub strict: bool,
     /// The number of the mask register, or 0.
