@@ -55,7 +55,7 @@ impl FrontEnd<'_, '_> {
 
     fn ignore(&mut self, tokens: &[Token]) {
         if let Some(first) = tokens.first() {
-            self.draft.warnings.push(Problem::warning(WarningClass::Other, DirectiveError::Trailing).at(first.pos));
+            self.draft.warnings.push(Problem::warning(WarningClass::Suspect, DirectiveError::Trailing).at(first.pos));
         }
     }
 
@@ -139,7 +139,7 @@ impl FrontEnd<'_, '_> {
         let padding = Padding {
             alignment: self.alignment(alignment)?,
             style: NopStyle::named(&self.cx.names.text(style.name).to_ascii_lowercase()).ok_or_else(malformed)?,
-            threshold: u64::try_from(self.constant(threshold)?).ok(),
+            threshold: Some(self.constant(threshold)?).filter(|&threshold| threshold != -1),
             end: self.draft.scope.symbols.resolve(end.name, &mut self.cx.names),
             bits: mode.bits,
             may_jump_short: mode.optimization == Optimization::Full,
@@ -230,7 +230,7 @@ impl FrontEnd<'_, '_> {
         let is_for_output =
             namespace == "output" || backend.is_some_and(|backend| backend.owns_pragma_namespace(&namespace));
         match (name.as_str(), self.cx.affixes.named(&name)) {
-            _ if namespace == "ignore" || name == "ignore" => Ok(()),
+            _ if matches!(namespace.as_str(), "ignore" | "list" | "debug") || name == "ignore" => Ok(()),
             ("", _) if namespace.is_empty() => Err(unknown(WarningClass::PragmaEmpty)),
             ("", _) => Err(unknown(WarningClass::PragmaBad)),
             _ if !is_for_output && namespace != "asm" => Err(unknown(WarningClass::PragmaUnknown)),

@@ -39,7 +39,7 @@ impl FrontEnd<'_, '_> {
             [Token { kind: Kind::OpenBracket, .. }, ..] => self.directive(tokens),
             _ => self.labelled_statement(tokens),
         };
-        if self.draft.reading.statements % CHECK_INTERVAL == 0 || tokens.len() as u64 > CHECK_INTERVAL {
+        if self.draft.reading.statements.is_multiple_of(CHECK_INTERVAL) || tokens.len() as u64 > CHECK_INTERVAL {
             result = self.check_budget().and(result);
         }
         if result.is_err() || !self.draft.warnings.is_empty() {

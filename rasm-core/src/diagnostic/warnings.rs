@@ -80,6 +80,7 @@ classes! {
     RelocRelDword = "reloc-rel-dword", OFF;
     RelocRelQword = "reloc-rel-qword", OFF;
     RelocRelWord = "reloc-rel-word", OFF;
+    Suspect = "suspect", ON;
     UnknownWarning = "unknown-warning", OFF;
     User = "user", ON;
     WarnStackEmpty = "warn-stack-empty", ON;
@@ -93,6 +94,9 @@ impl WarningClass {
         CLASSES[self as usize].0
     }
 }
+
+/// The classes that NASM lacks. A plain `-Werror` spares them, so that it fails no source that NASM takes.
+const OWN_CLASSES: [&str; 2] = ["comment-backslash", "suspect"];
 
 /// Names that earlier NASM releases used, with today's.
 const ALIASES: &[(&str, &str)] = &[
@@ -149,7 +153,9 @@ impl Warnings {
 
         let mut known = false;
         for (index, (name, _)) in CLASSES.iter().enumerate() {
-            if group == "all" || name.strip_prefix(group).is_some_and(|tail| tail.is_empty() || tail.starts_with('-')) {
+            let is_spared = promoted.is_some() && switch == Some(true) && OWN_CLASSES.contains(name);
+            let is_named = name.strip_prefix(group).is_some_and(|tail| tail.is_empty() || tail.starts_with('-'));
+            if is_named || group == "all" && !is_spared {
                 known = true;
                 let (setting, initial) = (&mut self.0[index], initial.0[index]);
                 match promoted {

@@ -74,7 +74,7 @@ impl Parser<'_> {
         let text = self.quoted()?;
         let encoded = encoding.encode(&text).map_err(|error| Problem::error(error).at(pos))?;
         if let Some(flaw) = encoding.flaw(&text) {
-            self.warn(Problem::warning(WarningClass::Other, flaw).at(pos).help("write the two halves as numbers"));
+            self.warn(Problem::warning(WarningClass::Suspect, flaw).at(pos).help("write the two halves as numbers"));
         }
         if is_bracketed {
             self.expect(Kind::CloseParen, "`)`")?;

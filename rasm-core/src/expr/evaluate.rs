@@ -101,7 +101,8 @@ impl Evaluator {
             Variable::Register(_) => true,
         });
         if self.terms.len() < count {
-            self.warnings.push(Problem::warning(WarningClass::Other, EvaluationError::DroppedBase).help(ADDRESS_HELP));
+            self.warnings
+                .push(Problem::warning(WarningClass::Suspect, EvaluationError::DroppedBase).help(ADDRESS_HELP));
         }
         self.result(address, here)
     }

@@ -94,7 +94,7 @@ pub(crate) struct Padding {
     pub alignment: std::num::NonZeroU64,
     pub style: NopStyle,
     /// More padding than this is jumped over.
-    pub threshold: Option<u64>,
+    pub threshold: Option<i64>,
     /// The label after the padding. The jump is sized by its value like any other, so it has the same history.
     pub end: SymbolId,
     pub bits: Bits,
@@ -111,7 +111,7 @@ impl Padding {
     /// The size of the jump at `offset`, or 0 for none. `end` is the value of the end label, if it has one.
     fn jump_size(&self, offset: i64, end: Option<i64>) -> u8 {
         match self.threshold {
-            Some(threshold) if self.gap(offset) > threshold => match self.bits {
+            Some(threshold) if self.gap(offset) as i64 > threshold => match self.bits {
                 _ if self.may_jump_short && end.is_none_or(|end| reaches(offset, 2, end)) => 2,
                 Bits::B16 => 3,
                 Bits::B32 | Bits::B64 => 5,

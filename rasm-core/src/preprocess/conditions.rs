@@ -121,7 +121,7 @@ impl Run<'_, '_> {
             return Some(condition.negated);
         }
         let help = "this branch is left out, and so are all that follow it";
-        self.report(problem.into_warning(WarningClass::Other).help(help));
+        self.report(problem.into_warning(WarningClass::Suspect).help(help));
         None
     }
 

@@ -20,7 +20,7 @@ impl Run<'_, '_> {
         }
         if !options.prelude.is_empty() {
             let text: Vec<u8> = options.prelude.iter().flat_map(prelude_line).collect();
-            let file = self.cx.sources.add(Path::new("<options>"), &text);
+            let file = self.cx.sources.add(Path::new("<options>"), text);
             self.open(file, None, Visibility::Unlisted)?;
         }
         self.open_built_in(options.format.macros())
@@ -56,7 +56,7 @@ impl Run<'_, '_> {
             None => {
                 // Every later error would only follow from the missing macros.
                 let (path, text) = self.cx.read(&name).map_err(|problem| problem.into_fatal().at(operands[0].pos))?;
-                let file = self.cx.sources.add(&path, &text);
+                let file = self.cx.sources.add(&path, text);
                 self.cx.sources.included.insert(name, file);
                 file
             }

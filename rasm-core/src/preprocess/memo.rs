@@ -11,7 +11,7 @@ use crate::lex::{Kind, Token};
 /// A power of two. A newer expression takes the place of an older one with the same hash.
 const SLOTS: usize = 2048;
 /// So many expressions are evaluated before the slots are worth their allocation.
-const WARM_UP: usize = 64;
+const WARM_UP: usize = 1024;
 /// Longer expressions, and those that look up more names, are not remembered.
 const LONGEST: usize = 128;
 /// The tokens whose values the assembler knows, and may change.

@@ -85,7 +85,7 @@ impl Sources {
     /// The most bytes that all files together may have, since positions have 32 bits.
     pub const CAPACITY: u64 = 1 << 31;
 
-    pub fn add(&mut self, path: &Path, text: &[u8]) -> FileId {
+    pub fn add(&mut self, path: &Path, text: impl Into<Box<[u8]>>) -> FileId {
         let start = Pos(self.size() as u32);
         let line_starts = OnceCell::new();
         self.files.push(File { path: path.into(), text: text.into(), start, is_built_in: false, line_starts });

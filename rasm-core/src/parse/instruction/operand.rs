@@ -111,7 +111,8 @@ impl ShapeParser<'_, '_> {
             return self.parse_brackets(None);
         }
         let mut is_memory = self.parser.eat(Kind::Ampersand) || self.parser.eat_keyword(Keyword::Ptr);
-        if is_memory || self.is_at_colon(1) && !self.mnemonic.takes_far_pointer() {
+        let has_segment = self.is_at_colon(1) && matches!(self.parser.word(), Word::Register(_));
+        if is_memory || has_segment && !self.mnemonic.takes_far_pointer() {
             is_memory |= self.parse_address_words()?;
             if self.parser.is_at(Kind::OpenBracket) {
                 return self.parse_brackets(None);

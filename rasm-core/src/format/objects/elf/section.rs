@@ -7,9 +7,9 @@ use object::elf::{
 
 use super::error::ElfError;
 use super::{Abi, leading_number};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, WarningClass};
 use crate::format::Environment;
-use crate::format::error::{ignored_attribute, power_of_two, show, warning};
+use crate::format::error::{ignored_attribute, power_of_two, show};
 use crate::format::words::{split_before, split_word};
 use crate::module::SectionKind;
 
@@ -203,7 +203,7 @@ fn split_assignment(text: &[u8]) -> (&[u8], Option<&[u8]>, &[u8]) {
 fn lenient_number(text: &[u8], environment: &mut dyn Environment) -> u64 {
     let (value, rest) = leading_number(text, environment).unwrap_or((0, text));
     if !rest.is_empty() {
-        let problem = warning(ElfError::PartlyRead { text: show(text), value });
+        let problem = Problem::warning(WarningClass::Suspect, ElfError::PartlyRead { text: show(text), value });
         environment.report(environment.origin(), problem.help("`%eval(…)` turns an expression into a number"));
     }
     value

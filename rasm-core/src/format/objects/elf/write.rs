@@ -5,8 +5,7 @@ use object::elf;
 use super::error::ElfError;
 use super::symbol::SymbolTable;
 use super::{Abi, Elf, relocation};
-use crate::diagnostic::Problem;
-use crate::format::error::warning;
+use crate::diagnostic::{Problem, WarningClass};
 use crate::format::objects::buffer::Buffer;
 use crate::format::objects::narrow;
 use crate::format::objects::symbols::{SymbolsByAddress, check_exports};
@@ -104,7 +103,8 @@ impl Writer<'_> {
             // Lost target: NASM writes no relocation for a distance to a plain number in 64-bit code's objects.
             if is_relative {
                 let help = "to reach a fixed address, load it into a register, as in `mov eax, 0x8000` and `jmp rax`";
-                environment.report(relocation.origin, warning(ElfError::DistanceToNumber).help(help));
+                let warning = Problem::warning(WarningClass::Suspect, ElfError::DistanceToNumber);
+                environment.report(relocation.origin, warning.help(help));
             }
             field::store(bytes, relocation, relocation.addend, environment);
             return Ok(());
