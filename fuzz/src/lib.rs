@@ -13,7 +13,7 @@ pub use crate::mutate::mutate;
 const STACK: usize = 1 << 20;
 
 /// Low enough that a slow run means work that no limit counts.
-const LIMITS: [(Limit, u64); 8] = [
+const LIMITS: [(Limit, u64); 9] = [
     (Limit::Passes, 200),
     (Limit::StalledPasses, 20),
     (Limit::MacroLevels, 200),
@@ -21,6 +21,7 @@ const LIMITS: [(Limit, u64); 8] = [
     (Limit::Rep, 1_000),
     (Limit::Lines, 10_000),
     (Limit::Bytes, 1 << 16),
+    (Limit::Memory, 1 << 24),
     (Limit::Errors, 4),
 ];
 

@@ -1,5 +1,6 @@
 //! What every stage of one assembly shares.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -28,9 +29,10 @@ pub(crate) struct Context<'a> {
     pub names: Names,
     pub sources: Sources,
     pub reporter: Reporter,
-    /// Each file that was read, once, in the order of reading.
-    pub files_read: Vec<PathBuf>,
-    pub variables_read: Vec<String>,
+    pub files_read: Distinct<PathBuf>,
+    pub variables_read: Distinct<String>,
+    /// The bytes that macros took, when the preprocessor last counted them.
+    pub macro_memory: usize,
     /// The listing, once the front end has read all its lines.
     pub listing: Option<Listing>,
 }
@@ -45,8 +47,9 @@ impl<'a> Context<'a> {
             names: Names::default(),
             sources: Sources::default(),
             reporter: Reporter::new(options.warnings.clone(), options.limits.get(Limit::Errors)),
-            files_read: Vec::new(),
-            variables_read: Vec::new(),
+            files_read: Distinct::default(),
+            variables_read: Distinct::default(),
+            macro_memory: 0,
             listing: None,
         }
     }
@@ -92,18 +95,39 @@ impl<'a> Context<'a> {
     }
 
     pub fn note_input(&mut self, path: &Path) {
-        if !self.files_read.iter().any(|known| known == path) {
-            self.files_read.push(path.into());
-        }
+        self.files_read.add(path.into());
     }
 
     /// Reads an environment variable, and notes it as an input.
     pub fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
         let name = String::from_utf8_lossy(name).into_owned();
         let value = self.host.variable(&name);
-        if !self.variables_read.contains(&name) {
-            self.variables_read.push(name);
-        }
+        self.variables_read.add(name);
         value
+    }
+
+    /// Holds the memory in use against its limit, given the bytes that the program read so far takes.
+    pub fn check_memory(&self, program: usize) -> Result<(), Problem> {
+        let total = program + self.macro_memory + self.names.size() + self.sources.size_of_traces();
+        if total as u64 > self.limits.get(Limit::Memory) {
+            return Err(self.limits.exceeded(Limit::Memory, "macros, labels and statements take too much memory"));
+        }
+        Ok(())
+    }
+}
+
+/// A list that has each entry once, in the order of their first coming.
+#[derive(Default)]
+pub(crate) struct Distinct<T> {
+    pub entries: Vec<T>,
+    known: BTreeSet<T>,
+}
+
+impl<T: Clone + Ord> Distinct<T> {
+    fn add(&mut self, entry: T) {
+        if !self.known.contains(&entry) {
+            self.entries.push(entry.clone());
+            self.known.insert(entry);
+        }
     }
 }

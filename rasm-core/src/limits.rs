@@ -26,7 +26,7 @@ pub enum Limit {
     Statements,
     /// Bytes of output, and of any one input file.
     Bytes,
-    /// Bytes that macros take, and likewise labels and the statements that depend on them.
+    /// Bytes that macros, labels and the statements that depend on a label take.
     Memory,
     /// Errors reported before the assembler gives up.
     Errors,
@@ -43,9 +43,9 @@ impl Limit {
         (Limit::Rep, "rep", 1_000_000),
         (Limit::Eval, "eval", 1_000_000),
         (Limit::Lines, "lines", 100_000_000),
-        (Limit::Statements, "statements", 20_000_000),
+        (Limit::Statements, "statements", 10_000_000),
         (Limit::Bytes, "bytes", 256 << 20),
-        (Limit::Memory, "memory", 400 << 20),
+        (Limit::Memory, "memory", 448 << 20),
         (Limit::Errors, "errors", 100),
     ];
 

@@ -165,6 +165,12 @@ impl Program for Draft {
         self.reading.mode.bits
     }
 
+    fn memory(&self) -> usize {
+        // A format keeps a section's name and attributes too.
+        let sections = 2 * size_of_val(&*self.reading.sections);
+        self.layout.record.size() + self.scope.size() + sections + size_of_val(&*self.reading.warning_stack)
+    }
+
     fn pass(&mut self) -> Pass {
         self.reading.reads_pass = true;
         self.pass

@@ -32,7 +32,8 @@ pub struct Assembly {
 
 impl Assembly {
     fn new(cx: Context<'_>, output: Output, module: Option<Module>) -> Self {
-        let mut assembly = Assembly { files_read: cx.files_read, variables_read: cx.variables_read, ..Self::default() };
+        let (files_read, variables_read) = (cx.files_read.entries, cx.variables_read.entries);
+        let mut assembly = Assembly { files_read, variables_read, ..Self::default() };
         if !cx.reporter.has_errors() {
             (assembly.output, assembly.map, assembly.module) = (Some(output.bytes), output.map, module);
         }

@@ -10,7 +10,7 @@ use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
 use crate::parse::{self, Count, Label, Repeater, Statement};
-use crate::preprocess::Preprocessor;
+use crate::preprocess::{Preprocessor, Program};
 use crate::source::Origin;
 
 causes! {
@@ -23,7 +23,7 @@ causes! {
 }
 
 /// How many short lines go by between two looks at the limits.
-const CHECK_INTERVAL: u64 = 64;
+const CHECK_INTERVAL: u64 = 16;
 
 /// Everything that works on one line.
 pub(super) struct FrontEnd<'f, 'c> {
@@ -89,7 +89,9 @@ impl FrontEnd<'_, '_> {
         }
         if self.cx.reporter.is_enabled(WarningClass::LabelOrphan) {
             let warning = Problem::warning(WarningClass::LabelOrphan, LineError::Orphan { name });
-            self.draft.warnings.push(parse::advise(warning, label.token, &self.cx.names));
+            let is_read = self.cx.reporter.is_short();
+            let warning = if is_read { parse::advise(warning, label.token, &self.cx.names) } else { warning };
+            self.draft.warnings.push(warning);
         }
         Ok(())
     }
@@ -267,16 +269,13 @@ impl FrontEnd<'_, '_> {
 
     /// Stops a runaway source before what it leaves behind takes much time or memory.
     fn check_budget(&self) -> Result<(), Problem> {
-        let (Draft { layout, scope, reading, .. }, limits) = (&*self.draft, &self.cx.limits);
-        let memory = layout.record.size() + scope.size() + self.cx.sources.size_of_traces();
+        let (Draft { layout, reading, .. }, limits) = (&*self.draft, &self.cx.limits);
         if reading.statements > limits.get(Limit::Statements) {
             Err(limits.exceeded(Limit::Statements, "the source expands to too many statements"))
         } else if layout.record.bytes.len() as u64 > limits.get(Limit::Bytes) {
             Err(limits.exceeded(Limit::Bytes, "the output is too large"))
-        } else if memory as u64 > limits.get(Limit::Memory) {
-            Err(limits.exceeded(Limit::Memory, "labels and what depends on them take too much memory"))
         } else {
-            Ok(())
+            self.cx.check_memory(self.draft.memory())
         }
     }
 

@@ -68,6 +68,11 @@ impl Reporter {
         self.warnings.get(class).enabled
     }
 
+    /// Whether so little has been reported that a costly hint will still be read.
+    pub fn is_short(&self) -> bool {
+        self.entries.len() < 100
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }

@@ -77,7 +77,8 @@ impl Names {
     }
 
     fn grow(&mut self) {
-        self.slots = vec![VACANT; self.slots.len() * 4];
+        let factor = if self.slots.len() < 1 << 16 { 4 } else { 2 };
+        self.slots = vec![VACANT; self.slots.len() * factor];
         let mask = self.slots.len() - 1;
         for (index, entry) in self.entries.iter().enumerate() {
             let mut slot = entry.hash as usize & mask;
@@ -116,7 +117,7 @@ impl Names {
 
     /// About how many bytes the names take.
     pub fn size(&self) -> usize {
-        self.bytes.len() + self.entries.len() * size_of::<Entry>()
+        self.bytes.len() + size_of_val(&*self.entries) + size_of_val(&*self.slots)
     }
 
     /// The spelling for a message.

@@ -6,6 +6,10 @@ use crate::limits::Limit;
 
 /// How many lines go by between two looks at the memory in use.
 const CHECK_INTERVAL: u64 = 4096;
+/// What a look at the file system costs, in lines.
+pub(super) const SEARCH_COST: usize = 256;
+/// The same for a function, a message or a directive that works on strings.
+pub(super) const TEXT_COST: usize = 8;
 
 impl Run<'_, '_> {
     /// Counts work that costs about as much as `lines` lines.
@@ -24,11 +28,9 @@ impl Run<'_, '_> {
         let code = pp.code.tokens.size() + pp.code.lines.size() + pp.multis.size() + pp.default_tokens.size();
         let calls = pp.argument_tokens.size() + pp.arguments.size() + pp.conditions.size();
         let listing = pp.listing.as_ref().map_or(0, |listing| listing.size());
-        if (code + calls + listing + pp.stored_bytes + self.cx.names.size()) as u64 > limits.get(Limit::Memory) {
-            return Err(limits.exceeded(Limit::Memory, "macros and names take too much memory"));
-        }
         pp.next_check = pp.work.saturating_add(CHECK_INTERVAL).min(limits.get(Limit::Lines).saturating_add(1));
-        Ok(())
+        self.cx.macro_memory = code + calls + listing + pp.stored_bytes + pp.table.families.size();
+        self.cx.check_memory(self.program.memory())
     }
 
     /// Accounts for a string or a name of `length` bytes that is being made.

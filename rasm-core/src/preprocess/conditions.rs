@@ -1,5 +1,6 @@
 //! Conditional assembly.
 
+use super::budget::SEARCH_COST;
 use super::buffer::Tokens;
 use super::directive::{Case, Condition, Directive, Test};
 use super::errors::{Error, Warning};
@@ -220,6 +221,7 @@ impl Run<'_, '_> {
             Test::Variable => self.any_variable(tokens)?,
             Test::File => {
                 let (name, _) = self.leading_string(tokens)?;
+                self.charge(SEARCH_COST)?;
                 self.cx.search(&name, 0).is_ok()
             }
             Test::Directive => self.is_directive(&self.word_or_string(tokens, "a directive's name")?),

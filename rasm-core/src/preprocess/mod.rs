@@ -64,6 +64,9 @@ pub(crate) trait Program {
 
     fn bits(&self) -> Bits;
 
+    /// About how many bytes it takes.
+    fn memory(&self) -> usize;
+
     /// Asking makes every later pass run the preprocessor again.
     fn pass(&mut self) -> Pass;
 }

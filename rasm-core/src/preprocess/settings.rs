@@ -1,5 +1,6 @@
 //! The directives that speak to the user or set up the preprocessor: `%error`, `%pragma`, `%clear` and their like.
 
+use super::budget::TEXT_COST;
 use super::buffer::Tokens;
 use super::directive::Message;
 use super::errors::{Error, Warning};
@@ -20,6 +21,7 @@ pub(super) struct Sorts {
 
 impl Run<'_, '_> {
     pub(super) fn message(&mut self, message: Message, directive: Token, operands: &[Token]) -> Outcome {
+        self.charge(TEXT_COST)?;
         let expanded = self.expanded(operands)?;
         let text = self.contents_or_text(expanded.all())?;
         let cause = Error::User {

@@ -1,5 +1,6 @@
 //! The directives and functions that work on strings.
 
+use super::budget::{SEARCH_COST, TEXT_COST};
 use super::buffer::Tokens;
 use super::directive::Definer;
 use super::errors::Error;
@@ -21,6 +22,7 @@ impl Run<'_, '_> {
         pos: Pos,
         out: &mut Tokens,
     ) -> Outcome {
+        self.charge(if let Definer::Path = definer { SEARCH_COST } else { TEXT_COST })?;
         let expanded = self.expanded(operands)?;
         let tokens = expanded.all();
         let contents = match definer {

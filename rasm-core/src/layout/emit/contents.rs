@@ -144,8 +144,12 @@ impl Emitter<'_, '_> {
                 self.list_written(setting.offset as u64, length);
                 self.list_copies(setting.offset as u64, copies);
             }
-            if copy == 0 && length * (copies - 1) > self.cx.limits.get(Limit::Bytes) {
-                self.claim(length * (copies - 1), VALUES);
+            let (rest, is_constant) = (length * (copies - copy - 1), encoded.fields().is_empty());
+            if is_constant || rest > self.cx.limits.get(Limit::Bytes) {
+                if let Some(section) = self.claim(rest, VALUES) {
+                    self.sections[section.index()].bytes.extend(encoded.bytes().repeat((copies - copy - 1) as usize));
+                }
+                break;
             }
         }
         self.sweep.encoded = encoded;

@@ -4,6 +4,7 @@ use super::expand::Invocation;
 use super::{Meaning, NumberStyle};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{Kind, Token};
+use crate::preprocess::budget::TEXT_COST;
 use crate::preprocess::buffer::Tokens;
 use crate::preprocess::directive::{Case, Condition, Definer, look_up};
 use crate::preprocess::errors::{Error, Warning};
@@ -90,6 +91,7 @@ impl Run<'_, '_> {
     /// What a function or a computed macro stands for, before that is expanded in its turn.
     pub(super) fn call_function(&mut self, invocation: Invocation) -> Outcome<Tokens> {
         self.pp.memo.is_recording = false;
+        self.charge(TEXT_COST)?;
         let (mut out, pos) = (Tokens::default(), invocation.name.pos);
         match self.pp.singles[invocation.single].meaning {
             Meaning::Computed(computed) => out.push(self.compute(computed, pos)?),
