@@ -44,7 +44,7 @@ const OPENH264: Program = Program {
 
 const BIT_DEPTHS: [&str; 2] = ["8", "10"];
 /// rav1e runs other assembly for each, as far as the processor has it, and all give the same clip.
-const EXTENSIONS: [&str; 5] = ["sse2", "ssse3", "sse4.1", "avx2", "native"];
+const EXTENSIONS: [&str; 5] = ["native", "sse2", "ssse3", "sse4.1", "avx2"];
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
     let quick = match arguments.next()? {
@@ -83,10 +83,12 @@ fn recorded_clip(depth: &str) -> PathBuf {
 /// Returns a clip of each depth.
 fn check_encoder(shell: &Shell, profile: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     let encoder = build_with_rasm(&RAV1E, profile, folder)?;
+    // Unoptimised, rav1e takes seconds for each clip.
+    let extensions = if profile == "dev" { &EXTENSIONS[..1] } else { &EXTENSIONS };
     let mut clips = Vec::new();
     for depth in BIT_DEPTHS {
         let expected = shell.read_binary_file(recorded_clip(depth))?;
-        for extension in EXTENSIONS {
+        for extension in extensions {
             let clip = encode(shell, &encoder, depth, extension)?;
             ensure!(fs::read(&clip)? == expected, "with {extension}, rav1e's {depth}-bit clip is not that of NASM");
             clips.push(clip);
