@@ -70,7 +70,7 @@ pub fn assemble(mut source: Source, reports: &mut Reports) -> Option<Program> {
 /// In places NASM takes an `extern` for zero and only warns: in the four flag bits of `ccmp`, and in `equ N * 2`.
 fn may_be_due_to_operand(diagnostic: &Diagnostic) -> bool {
     diagnostic.severity() == Severity::Error
-        || matches!(diagnostic.class(), Some(WarningClass::NumberOverflow | WarningClass::Other))
+        || matches!(diagnostic.class(), Some(WarningClass::NumberOverflow | WarningClass::Suspect))
 }
 
 fn line_of(diagnostic: &Diagnostic) -> Option<(&Path, u32)> {
