@@ -1,6 +1,6 @@
 //! Builds published crates, unmodified, with only the `[patch]` for nasm-rs and no nasm on `PATH`, and runs them.
 //!
-//! `--quick` builds only rav1e, and only with the dev profile. It needs no NASM: it compares with the clips in
+//! `crates rav1e` builds only rav1e, and only with the dev profile. It needs no NASM: it compares with the clips in
 //! `recorded`, which each full run writes from rav1e's build with NASM.
 
 use std::fs;
@@ -47,14 +47,14 @@ const BIT_DEPTHS: [&str; 2] = ["8", "10"];
 const EXTENSIONS: [&str; 5] = ["native", "sse2", "ssse3", "sse4.1", "avx2"];
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
-    let quick = match arguments.next()? {
-        Some(Arg::Long("quick")) => true,
+    let only_rav1e = match arguments.next()? {
+        Some(Arg::Value(name)) if name == RAV1E.name => true,
         Some(other) => return Err(other.unexpected().into()),
         None => false,
     };
     let folder = tools::work_folder("crates")?;
     let shell = tools::shell()?;
-    if quick {
+    if only_rav1e {
         return check_encoder(&shell, "dev", &folder).map(drop);
     }
     let reference = build_with_nasm(&RAV1E, &folder)?;
