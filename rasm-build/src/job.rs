@@ -1,6 +1,5 @@
 //! Brings the output of one source up to date.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -55,14 +54,10 @@ impl Job {
         }
         let assembly = assemble(&self.source, text, &options, reader);
 
-        let (mut errors, mut shown) = (Vec::new(), HashSet::new());
+        let mut errors = Vec::new();
         for diagnostic in assembly.diagnostics() {
             let list = if diagnostic.severity() == Severity::Error { &mut errors } else { &mut record.warnings };
-            let text = diagnostic.render(batch.style);
-            // A mistake inside `%rep` comes once for each round.
-            if shown.insert(text.clone()) {
-                list.push(text);
-            }
+            list.push(diagnostic.render(batch.style));
         }
         let (Some(output), Some(module)) = (assembly.output(), assembly.module()) else {
             return Err(Cause::Source(errors.join("\n\n")).into());

@@ -144,7 +144,12 @@ impl FrontEnd<'_, '_> {
         let reads_layout = parser.reads_layout();
         match statement {
             Statement::Instruction { times } => self.instruction(times, reads_layout, programs),
-            Statement::Data => self.data(Listed::OneByOne),
+            Statement::Data { element_size } => {
+                if self.cx.options.debug_info {
+                    self.draft.push(Item::ElementSize(element_size));
+                }
+                self.data(Listed::OneByOne)
+            }
             Statement::Incbin { file, pos, skip, length, repeat } => {
                 self.incbin(&file, skip, length).map_err(|problem| problem.at(pos))?;
                 if let Some(repeat) = repeat {

@@ -1,5 +1,7 @@
 //! Collects problems, and turns them into diagnostics in source order.
 
+use std::collections::BTreeSet;
+
 use super::problem::Level;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
 use crate::lex::Names;
@@ -102,8 +104,8 @@ impl Reporter {
                 help: details.help,
             }
         };
-        let mut diagnostics: Vec<Diagnostic> = self.entries.into_iter().map(describe).collect();
-        diagnostics.dedup();
-        diagnostics
+        // A mistake inside `%rep` comes once for each round.
+        let mut shown = BTreeSet::new();
+        self.entries.into_iter().map(describe).filter(|diagnostic| shown.insert(format!("{diagnostic:?}"))).collect()
     }
 }

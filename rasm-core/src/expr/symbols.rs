@@ -50,6 +50,8 @@ pub(crate) struct Symbol {
     pub is_used: bool,
     pub declaration: Option<Declaration>,
     pub attributes: Option<Box<Attributes>>,
+    /// The size of an element of the data that follows it.
+    pub element_size: Option<u8>,
     /// The line that defined it, or else declared it.
     pub origin: Origin,
 }
@@ -85,6 +87,7 @@ impl Symbols {
             is_used: false,
             declaration: None,
             attributes: None,
+            element_size: None,
             origin: Origin::default(),
         });
         id

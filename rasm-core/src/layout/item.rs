@@ -65,6 +65,8 @@ pub(crate) enum Item {
     Probe(Box<(Expr, Option<Value>)>),
     /// The start of a statement, for debug information.
     Line(Origin),
+    /// The data that follows has elements of this size, which tells a debugger the type of the latest label.
+    ElementSize(u8),
     /// The start of a statement, for the listing. `None` while that is turned off.
     Row(Option<RowId>, Listed),
     Warnings(Box<Warnings>),

@@ -204,7 +204,8 @@ impl Sweep {
             }
             Item::Section(id) => return self.cursor.enter_section(*id),
             Item::Absolute(location) => return self.cursor.enter_absolute(*location),
-            Item::External(_) | Item::Probe(_) | Item::Line(_) | Item::Row(..) | Item::Warnings(_) => return,
+            Item::External(_) | Item::Probe(_) | Item::Warnings(_) => return,
+            Item::Line(_) | Item::ElementSize(_) | Item::Row(..) => return,
         };
         self.cursor.advance(size);
     }

@@ -132,6 +132,7 @@ impl Section {
 
 /// The source line that made the bytes from `offset` on.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "debug-info"), expect(dead_code))]
 pub(crate) struct LineRow {
     pub offset: u64,
     pub path: Arc<Path>,
@@ -162,6 +163,7 @@ pub struct Relocation {
     /// the instruction, or the section's start in `dd x - $`. It has been taken off `addend`.
     pub(crate) anchor: i64,
     /// One of the format's `wrt` targets, such as `..plt`.
+    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) wrt: Option<&'static str>,
     /// The mode of the jump or call that the field is the target of.
     pub(crate) branch: Option<Bits>,
@@ -246,6 +248,9 @@ pub struct Symbol {
     pub(crate) place: Place,
     /// What follows the colon in `global name:function hidden` or `common name 4:16`, for the format to interpret.
     pub(crate) attributes: Option<Attributes>,
+    /// With debug information: the size of an element of the first data after it.
+    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
+    pub(crate) element_size: Option<u8>,
     pub(crate) origin: Origin,
 }
 

@@ -26,7 +26,7 @@ pub(crate) enum Statement {
     /// The instruction is in the caller's [`InstructionSyntax`].
     Instruction { times: Option<Count> },
     /// The contents are in the caller's [`Data`].
-    Data,
+    Data { element_size: u8 },
     /// The caller's [`Data`] is to get the file's bytes, and then to close the repeat, if any.
     Incbin { file: Vec<u8>, pos: Pos, skip: Option<Expr>, length: Option<Expr>, repeat: Option<usize> },
 }
@@ -97,13 +97,14 @@ fn pseudo_instruction(
     let pos = parser.pos();
     data.clear();
     let repeat = times.map(|count| data.open(count));
-    match pseudo {
-        Pseudo::Data(width) => data::parse(parser, width, data)?,
+    let element_size = match pseudo {
+        Pseudo::Data(width) => data::parse(parser, width, data).map(|()| width)?,
         Pseudo::Reserve(width) => {
             let reservation = data.open(Count { expression: parser.expression()?, repeater: Repeater::Reserve, pos });
             data.push(Piece::Reserve(width));
             data.close(reservation);
             parser.expect_end()?;
+            width
         }
         Pseudo::Incbin => {
             let file = parser.string()?.ok_or_else(|| parser.unexpected("a file name in quotes"))?;
@@ -113,9 +114,9 @@ fn pseudo_instruction(
             return Ok(Statement::Incbin { file, pos, skip, length, repeat });
         }
         Pseudo::Equ => return Err(Problem::error(StatementError::EquWithoutName).at(keyword_pos)),
-    }
+    };
     if let Some(repeat) = repeat {
         data.close(repeat);
     }
-    Ok(Statement::Data)
+    Ok(Statement::Data { element_size })
 }

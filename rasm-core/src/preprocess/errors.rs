@@ -40,6 +40,7 @@ causes! {
 
 causes! {
     pub(super) enum Warning {
+        StandardMacroAsLabel { name: String } => "`{name}` is a directive; to make it a label, write `${name}`",
         CommentBackslash => "this comment ends in a backslash, so the next line is part of it",
         Trailing { token: String } => "`{token}` and the rest of the line are ignored",
         AfterElse { directive: String } => "`{directive}` follows an `%else`, so its lines are never assembled",

@@ -249,7 +249,7 @@ struct Sum {
 fn has_decorators(line: &Line, decoded: &Instruction, is_loose: bool) -> bool {
     let written: HashSet<&str> = (line.operands.iter())
         .flat_map(|operand| operand.decorators.split(['{', '}']))
-        .filter(|&decorator| !matches!(decorator, "" | "k0") && !(is_loose && decorator.starts_with("1to")))
+        .filter(|&decorator| !(matches!(decorator, "" | "k0") || is_loose && decorator.starts_with("1to")))
         .collect();
     let mask = name(decoded.op_mask());
     let elements = decoded.op_code().memory_size().size().checked_div(decoded.memory_size().size());

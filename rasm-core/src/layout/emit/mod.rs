@@ -84,6 +84,11 @@ impl Emitter<'_, '_> {
             Item::Absolute(location) => self.sweep.cursor.enter_absolute(*location),
             Item::Probe(_) => {}
             Item::Line(origin) => self.pending_line = Some(*origin),
+            Item::ElementSize(size) => {
+                if let Some(&latest) = self.definitions.last() {
+                    self.scope.symbols.get_mut(latest).element_size.get_or_insert(*size);
+                }
+            }
             Item::Row(row, listed) => self.row = row.map(|row| (row, *listed)),
             Item::Warnings(warnings) => self.cx.reporter.warnings = (**warnings).clone(),
         }

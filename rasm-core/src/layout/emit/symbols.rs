@@ -120,7 +120,8 @@ impl Emitter<'_, '_> {
                 Some(_) => (Binding::Global, &self.cx.affixes.global),
             };
             let name = affix.around(self.cx.names.text(symbol.name));
-            Symbol { name, binding, place, attributes: symbol.attributes.as_deref().cloned(), origin: symbol.origin }
+            let attributes = symbol.attributes.as_deref().cloned();
+            Symbol { name, binding, place, attributes, element_size: symbol.element_size, origin: symbol.origin }
         };
         let symbols = self.definitions.iter().map(describe).collect();
         Emitted {

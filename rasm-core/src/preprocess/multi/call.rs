@@ -70,8 +70,11 @@ impl Run<'_, '_> {
             return chosen.map(|_| false);
         };
 
+        let multi = self.pp.multis[definition];
+        if let (Visibility::Hidden, [Token { kind: Kind::Colon, .. }, ..]) = (multi.visibility, &line.all()[at + 1..]) {
+            self.warn(WarningClass::Suspect, Warning::StandardMacroAsLabel { name: self.show(name) }, name.pos);
+        }
         let pp = &mut *self.pp;
-        let multi = pp.multis[definition];
         // The last comma goes with the empty argument after it, unless the one before is empty too.
         let keeps_comma = count < written
             && multi.arity.is_greedy

@@ -45,6 +45,9 @@ impl Entry {
         };
         let binding = if symbol.binding == Binding::Global { elf::STB_GLOBAL } else { elf::STB_LOCAL };
         let mut entry = Entry { value, size, binding, ..Entry::local(home, elf::STT_NOTYPE) };
+        if let (Some(size), Binding::Local, Place::Section(..)) = (symbol.element_size, symbol.binding, symbol.place) {
+            (entry.kind, entry.size) = (elf::STT_OBJECT, size.into());
+        }
         if let Some(attributes) = &symbol.attributes
             && let Err(problem) = entry.apply(attributes.text.trim_ascii(), id, symbol, environment)
         {
