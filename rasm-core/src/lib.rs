@@ -1,4 +1,34 @@
 //! A NASM-dialect x86 assembler as a library: source in; sections, symbols, relocations and diagnostics out.
+//!
+//! [`assemble`] gives the sections, relocations and symbols that NASM 2.16.03 does. It has no globals and prints
+//! nothing, and it reaches files, variables and the clock only through a [`Host`]. So it can be a compiler's back end,
+//! on any number of threads.
+//!
+//! ```
+//! use std::{io, path::Path};
+//!
+//! use rasm_core::{Format, Host, Options, assemble};
+//!
+//! struct Runtime;
+//!
+//! impl Host for Runtime {
+//!     fn read(&self, path: &Path, _limit: u64) -> io::Result<Vec<u8>> {
+//!         match path.to_str() {
+//!             Some("runtime.inc") => Ok(b"%define ANSWER 42".to_vec()),
+//!             _ => Err(io::ErrorKind::NotFound.into()),
+//!         }
+//!     }
+//! }
+//!
+//! let assembly = assemble("main.asm", "%include 'runtime.inc'\nmov al, ANSWER", &Options::new(Format::Bin), &Runtime);
+//! assert_eq!(assembly.output(), Some(&[0xB0, 42][..]));
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `objects` (default) | The ELF, COFF and Mach-O formats |
+//! | `debug-info` (default) | DWARF and CodeView in those objects |
+//! | `flags` | A parser of NASM's command-line flags |
 
 #[macro_use]
 mod cause;

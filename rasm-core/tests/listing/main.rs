@@ -1,0 +1,14 @@
+//! The listing of `source.asm` is the one that NASM 2.16.03 wrote with `-f elf32 -w-all`.
+
+use std::path::Path;
+
+use rasm_core::{FileSystem, Format, Options, assemble};
+
+#[test]
+fn a_listing_is_nasms() {
+    let mut options = Options::new(Format::Elf32);
+    options.listing(true).include_directory(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/listing"));
+    let assembly = assemble("source.asm", include_str!("source.asm"), &options, &FileSystem);
+    let listing = String::from_utf8_lossy(assembly.listing().unwrap());
+    assert_eq!(listing.lines().collect::<Vec<_>>(), include_str!("nasm.lst").lines().collect::<Vec<_>>());
+}
