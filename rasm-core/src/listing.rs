@@ -28,6 +28,7 @@ pub(crate) enum Shown<'a> {
     Repeated(u64),
 }
 
+#[derive(Default)]
 struct Row {
     line: u32,
     level: u32,
@@ -36,12 +37,18 @@ struct Row {
     cells: Vec<(u64, String)>,
 }
 
-#[derive(Default)]
 pub(crate) struct Listing {
+    /// The first is line 0, which takes the bytes of `-P` and `--before`, and is shown only if there are any.
     rows: Vec<Row>,
     size: usize,
     /// `[list -]` is in force.
     is_off: bool,
+}
+
+impl Default for Listing {
+    fn default() -> Self {
+        Listing { rows: vec![Row::default()], size: 0, is_off: false }
+    }
 }
 
 impl Listing {
@@ -65,7 +72,7 @@ impl Listing {
 
     /// The row that shows the contents of the line just read. For a macro that is not listed, that is its call.
     pub fn current_row(&self) -> Option<RowId> {
-        self.rows.len().checked_sub(1).filter(|_| !self.is_off).map(|index| RowId(index as u32))
+        (!self.is_off).then_some(RowId(self.rows.len() as u32 - 1))
     }
 
     /// Adds contents that start at `offset` in their section. A row's contents must come in order.
@@ -90,7 +97,7 @@ impl Listing {
 
     pub fn to_text(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        for row in &self.rows {
+        for row in self.rows.iter().skip(usize::from(self.rows[0].cells.is_empty())) {
             for index in 0..row.cells.len().max(1) {
                 text.extend(row.columns(index).bytes());
                 if index == 0 && !row.text.is_empty() {

@@ -87,6 +87,13 @@ fn a_listing_shows_offsets_bytes_and_source() {
 }
 
 #[test]
+fn a_listing_shows_what_comes_before_the_source_as_line_0() {
+    let folder = Folder::with(&[("a.asm", "db 3\n"), ("first.inc", "nop\n")]);
+    folder.rasm("a.asm -Pfirst.inc --before hlt -l a.lst").succeeds();
+    assert_eq!(folder.read("a.lst").lines().next().map(str::trim), Some("0 00000000 90F4"));
+}
+
+#[test]
 fn a_map_goes_where_its_directive_says() {
     let folder = Folder::with(&[("a.asm", "[map all WHERE]\nmy_label: db 1")]);
     let map = folder.rasm("a.asm -DWHERE=stdout").succeeds();
