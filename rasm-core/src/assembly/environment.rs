@@ -18,6 +18,7 @@ pub(super) struct FormatEnvironment<'e, 'c> {
     draft: &'e mut Draft,
     origin: Origin,
     /// For each symbol of the module, its entry in the symbol table.
+    #[cfg_attr(not(feature = "objects"), allow(dead_code))]
     table_ids: Vec<SymbolId>,
     /// The reverse, by entry.
     module_ids: Vec<Option<SymbolId>>,

@@ -25,6 +25,8 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     cmd!(shell, "cargo fetch --quiet --locked").quiet().run()?;
     let cargo = toolchain.join("cargo");
     shell.set_var("RUSTC", toolchain.join("rustc"));
+    // Those who depend on rasm by path see its warnings.
+    shell.set_var("RUSTFLAGS", "-D warnings");
     shell.set_var("CARGO_TARGET_DIR", tools::work_folder("portability")?.join("target"));
 
     cmd!(shell, "{cargo} build --quiet --locked --workspace --all-features").run()?;
