@@ -26,9 +26,13 @@ pub const fn code(
 }
 
 /// Code that is one `.text` section with labels, and nothing else.
-pub const fn text<const SIZE: usize>(bytes: &'static [u8; SIZE], labels: &'static [Label]) -> Code {
+pub const fn text<const SIZE: usize>(bytes: &'static [u8; SIZE]) -> Code {
     let sections = const { &[section(".text", SectionKind::Code, 1, 0, SIZE, None)] };
-    Code { bytes, origin: None, sections, labels, constants: &[], relocations: &[] }
+    Code { bytes, origin: None, sections, labels: &[], constants: &[], relocations: &[] }
+}
+
+pub const fn labelled_text<const SIZE: usize>(bytes: &'static [u8; SIZE], labels: &'static [Label]) -> Code {
+    Code { labels, ..text(bytes) }
 }
 
 pub const fn section(

@@ -73,7 +73,7 @@ impl Words {
     /// Makes room for every name interned so far.
     pub fn cover(&mut self, names: &Names) {
         if self.meanings.len() < names.len() {
-            self.meanings.resize(names.len() + 256, Cell::new(Word::None));
+            self.meanings.resize(names.len() + 16, Cell::new(Word::None));
         }
     }
 

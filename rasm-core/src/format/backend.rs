@@ -9,6 +9,14 @@ use crate::module::{Module, Section, SectionId, SymbolId};
 use crate::options::Options;
 use crate::source::Origin;
 
+/// A multi-line macro that a format adds to the standard ones. Like them it ignores case.
+pub(crate) struct Macro {
+    pub name: &'static str,
+    /// What follows the name in a `%imacro` line.
+    pub parameters: &'static str,
+    pub body: &'static str,
+}
+
 /// What a format may ask of the assembler.
 pub(crate) trait Environment {
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]

@@ -12,11 +12,11 @@ mod words;
 #[cfg(feature = "objects")]
 use self::objects::{coff, elf, macho};
 use crate::isa::Bits;
-pub(crate) use backend::{Backend, Directive, Environment, Output};
+pub(crate) use backend::{Backend, Directive, Environment, Macro, Output};
 
 /// What the formats of one kind have in common.
 struct Family {
-    macros: &'static str,
+    macros: &'static [Macro],
     debug_format: Option<&'static str>,
 }
 
@@ -136,9 +136,9 @@ impl Format {
         self.row().family.debug_format
     }
 
-    /// Source text that defines the format's own macros, such as `org`. It is read after the standard macros.
-    pub(crate) fn macros(self) -> &'static str {
-        self.row().family.macros
+    /// The format's own macro with this lower-case name, such as `org`.
+    pub(crate) fn macro_named(self, name: &[u8]) -> Option<&'static Macro> {
+        self.row().family.macros.iter().find(|found| found.name.as_bytes() == name)
     }
 
     /// The most bytes that the format's linkers fill in.

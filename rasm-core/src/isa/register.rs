@@ -78,13 +78,16 @@ impl Register {
         }
         // A name with digits can only be the entry of that number; one without is among the first eight.
         let digits = name.iter().filter(|byte| byte.is_ascii_digit());
-        let (banks, numbers) =
-            match digits.fold(None, |sum, digit| Some(sum.unwrap_or(0) * 10 + (digit - b'0') as usize)) {
-                Some(number) => (NAMES, number..number + 1),
-                None if name.len() <= 3 => (&NAMES[..=Bank::Segment as usize], 0..8),
-                None => return None,
-            };
-        banks.iter().find_map(|&(bank, names)| {
+        let number = digits.fold(None, |sum, digit| Some(sum.unwrap_or(0) * 10 + (digit - b'0') as usize));
+        let (first, last, numbers) = match (number, name) {
+            (Some(number), _) => (Bank::Byte, Bank::Tile, number..number + 1),
+            (None, [b'e', _, _]) => (Bank::Dword, Bank::Dword, 0..8),
+            (None, [b'r', _, _]) => (Bank::Qword, Bank::Qword, 0..8),
+            (None, [_, b'l'] | [_, _, b'l']) => (Bank::Byte, Bank::Byte, 0..8),
+            (None, [_, _]) => (Bank::HighByte, Bank::Segment, 0..8),
+            _ => return None,
+        };
+        NAMES[first as usize..=last as usize].iter().find_map(|&(bank, names)| {
             let index = names.get(numbers.clone())?.iter().position(|candidate| candidate.as_bytes() == name)?;
             Some(Register { bank, number: (numbers.start + index) as u8 })
         })

@@ -50,6 +50,11 @@ impl<T: Copy> Buffer<T> {
 
     #[cold]
     fn grow(&mut self, needed: usize, filler: T) {
+        const FIRST_CAPACITY: usize = 32;
+        if needed <= FIRST_CAPACITY && self.items.is_empty() {
+            self.items = Box::new([filler; FIRST_CAPACITY]);
+            return;
+        }
         let mut items = std::mem::take(&mut self.items).into_vec();
         let capacity = needed.max(items.len() + items.len() / 2 + 8);
         items.reserve_exact(capacity - items.len());

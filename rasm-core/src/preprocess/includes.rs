@@ -15,20 +15,12 @@ impl Run<'_, '_> {
     pub(super) fn open_main(&mut self, main: FileId) -> Outcome {
         self.open(main, None, Visibility::Listed)?;
         let options = self.cx.options;
-        if options.skip_preprocessor {
-            return Ok(());
-        }
-        if !options.prelude.is_empty() {
+        if !options.skip_preprocessor && !options.prelude.is_empty() {
             let text: Vec<u8> = options.prelude.iter().flat_map(prelude_line).collect();
             let file = self.cx.sources.add(Path::new("<options>"), text);
             self.open(file, None, Visibility::Unlisted)?;
         }
-        self.open_built_in(options.format.macros())
-    }
-
-    fn open_built_in(&mut self, text: &str) -> Outcome {
-        let file = self.cx.sources.add_built_in(text);
-        self.open(file, None, Visibility::Hidden)
+        Ok(())
     }
 
     /// The file's name that is a directive's operand.
@@ -87,7 +79,10 @@ impl Run<'_, '_> {
             return Err(problem.at(operands[0].pos).help(standard::list_packages()));
         };
         match self.pp.standard.begin_using(package) {
-            Some(text) => self.open_built_in(text),
+            Some(text) => {
+                let file = self.cx.sources.add_built_in(text);
+                self.open(file, None, Visibility::Hidden)
+            }
             None => Ok(()),
         }
     }

@@ -73,9 +73,9 @@ impl<'a> Expansion<'a> {
         let origin = option(self.program.origin);
         // Most calls are small and plain, and each expression less makes a crate of them quicker to check.
         let expression = if is_plain && labels.is_empty() {
-            format!("{SUPPORT}::text({bytes}, &[])")
+            format!("{SUPPORT}::text({bytes})")
         } else if is_plain {
-            format!("{SUPPORT}::text({bytes}, const {{ &[{labels}] }})")
+            format!("{SUPPORT}::labelled_text({bytes}, const {{ &[{labels}] }})")
         } else {
             let tables = format!("&[{sections}], &[{labels}], &[{constants}], &[{relocations}]");
             format!("const __RASM_CODE: ::rasm::Code = {SUPPORT}::code({bytes}, {origin}, {tables}); __RASM_CODE")

@@ -5,15 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
-use super::{Figures, Peers, once};
+use super::{Figures, Peers, ROUNDS, best_of, once};
 use crate::compare::corpus::{self, Job};
 use crate::compare::measure::Run;
 use crate::tools;
 
 const RAV1E: &[&str] = &["rav1e/elf64"];
 const SMALL_FILES: &[&str] = &["aws-lc/win64", "isa-l/elf64", "openh264/elf64", "mozjpeg/elf64"];
-/// Rounds of the short measurements, of which the best counts.
-const ROUNDS: usize = 5;
 
 pub fn rav1e(peers: &mut Peers) -> Result<Figures> {
     rav1e_with(&tools::rasm()?, ROUNDS, peers)
@@ -55,8 +53,7 @@ pub fn memory(_: &mut Peers) -> Result<Figures> {
 }
 
 fn seconds(assembler: &Path, jobs: &[Job], rounds: usize) -> Result<f64> {
-    let round = || jobs.iter().map(|job| Ok(assemble(assembler, job)?.seconds)).sum::<Result<f64>>();
-    (0..rounds).try_fold(f64::INFINITY, |best, _| Ok(best.min(round()?)))
+    best_of(rounds, || jobs.iter().map(|job| Ok(assemble(assembler, job)?.seconds)).sum())
 }
 
 fn assemble(assembler: &Path, job: &Job) -> Result<Run> {

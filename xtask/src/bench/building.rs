@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::{Figures, Peers, once};
+use super::{Figures, Peers, ROUNDS, best_of, once};
 use crate::compare::measure::Run;
 use crate::{scratch, tools};
 
@@ -44,8 +44,12 @@ pub fn many_calls(_: &mut Peers) -> Result<Figures> {
     let check = |name: &str, manifest: &str, source: String| {
         let shell = fresh_crate(name, manifest, &[("src/lib.rs", "")])?;
         cargo(&shell, "check")?;
-        shell.write_file("src/lib.rs", source)?;
-        cargo(&shell, "check")
+        let round = || {
+            shell.remove_path("target/debug/incremental")?;
+            shell.write_file("src/lib.rs", &source)?;
+            cargo(&shell, "check")
+        };
+        best_of(ROUNDS, round)
     };
     let rasm = check("calls-rasm", &rasm_manifest(), rasm_calls(MANY_CALLS))?;
     Ok(Figures::seconds(rasm, check("calls-dynasm", DYNASM, dynasm_calls(MANY_CALLS))?))

@@ -6,6 +6,9 @@ mod building;
 use anyhow::{Context, Result, ensure};
 use lexopt::{Parser, ValueExt};
 
+/// Rounds of the short measurements, of which the best counts.
+const ROUNDS: usize = 5;
+
 type Measurement = fn(&mut Peers) -> Result<Figures>;
 
 /// Each row's name, work, peer, target and measurement.
@@ -51,6 +54,10 @@ struct Peers {
 fn once(slot: &mut Option<f64>, measure: impl FnOnce() -> Result<f64>) -> Result<f64> {
     let seconds = slot.map_or_else(measure, Ok)?;
     Ok(*slot.insert(seconds))
+}
+
+fn best_of(rounds: usize, measure: impl Fn() -> Result<f64>) -> Result<f64> {
+    (0..rounds).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
 }
 
 pub fn run(arguments: &mut Parser) -> Result<()> {

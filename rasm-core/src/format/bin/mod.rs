@@ -16,18 +16,14 @@ pub(super) use self::place::Placement;
 use self::place::Placer;
 use super::error::{refuse_symbol_attributes, show};
 use super::words::split_word;
-use super::{Backend, Directive, Environment, Output, field};
+use super::{Backend, Directive, Environment, Macro, Output, field};
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limit;
 use crate::module::{Base, Binding, Module, Place, RelocationKind, Section, SectionId, SectionKind};
 use crate::source::Origin;
 
-pub(super) const MACROS: &str = "\
-%imacro org 1+.nolist
-[org %1]
-%endmacro
-";
+pub(super) const MACROS: &[Macro] = &[Macro { name: "org", parameters: "1+", body: "[org %1]" }];
 
 #[derive(Default)]
 pub(super) struct Bin {

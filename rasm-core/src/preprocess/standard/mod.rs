@@ -143,7 +143,8 @@ impl Run<'_, '_> {
                 }
             }
             name => {
-                if let Some((signature, body)) = multi_line::definition(name)
+                let of_format = || self.cx.options.format.macro_named(name).map(|found| (found.parameters, found.body));
+                if let Some((signature, body)) = multi_line::definition(name).or_else(of_format)
                     && !cleared.multis
                 {
                     self.add_standard_multi(folded, signature, body);

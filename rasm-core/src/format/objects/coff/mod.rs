@@ -14,19 +14,15 @@ use super::table::{FileOrder, SectionTable};
 use crate::diagnostic::Problem;
 use crate::format::error::{refuse_symbol_attributes, show, warning};
 use crate::format::words::split_word;
-use crate::format::{Backend, Directive, Environment, Output};
+use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Section, SectionId};
 use crate::source::Origin;
 
-pub(in crate::format) const MACROS: &str = "\
-%imacro export 1+.nolist
-[export %1]
-%endmacro
-%imacro safeseh 1.nolist
-[safeseh %1]
-%endmacro
-";
+pub(in crate::format) const MACROS: &[Macro] = &[
+    Macro { name: "export", parameters: "1+", body: "[export %1]" },
+    Macro { name: "safeseh", parameters: "1", body: "[safeseh %1]" },
+];
 
 const LINKER_OPTIONS: &[u8] = b".drectve";
 const HANDLER_TABLE: &[u8] = b".sxdata";

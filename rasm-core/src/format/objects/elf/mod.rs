@@ -14,15 +14,11 @@ use super::table::SectionTable;
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::{split_before, split_word};
-use crate::format::{Backend, Directive, Environment, Output};
+use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId, SectionKind};
 
-pub(in crate::format) const MACROS: &str = "\
-%imacro osabi 1+.nolist
-[osabi %1]
-%endmacro
-";
+pub(in crate::format) const MACROS: &[Macro] = &[Macro { name: "osabi", parameters: "1+", body: "[osabi %1]" }];
 
 /// Its presence tells the linker that the code needs no executable stack.
 const STACK_NOTE: &[u8] = b".note.GNU-stack";

@@ -14,19 +14,15 @@ use super::table::SectionTable;
 use crate::diagnostic::Problem;
 use crate::format::error::show;
 use crate::format::words::{split_word, words};
-use crate::format::{Backend, Directive, Environment, Output};
+use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId};
 use crate::source::Origin;
 
-pub(in crate::format) const MACROS: &str = "\
-%imacro subsections_via_symbols 0.nolist
-%pragma macho subsections_via_symbols
-%endmacro
-%imacro no_dead_strip 1+.nolist
-%pragma macho no_dead_strip %1
-%endmacro
-";
+pub(in crate::format) const MACROS: &[Macro] = &[
+    Macro { name: "subsections_via_symbols", parameters: "0", body: "%pragma macho subsections_via_symbols" },
+    Macro { name: "no_dead_strip", parameters: "1+", body: "%pragma macho no_dead_strip %1" },
+];
 
 const TEXT: &[u8] = b"__TEXT,__text";
 const DATA_CONSTANTS: &[u8] = b"__DATA,__const";
