@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
-use super::{Figures, Peers, ROUNDS, best_of, once};
+use super::{Figures, Peers, in_turns, once};
 use crate::compare::corpus::{self, Job};
 use crate::compare::measure::Run;
 use crate::tools;
@@ -14,7 +14,7 @@ const RAV1E: &[&str] = &["rav1e/elf64"];
 const SMALL_FILES: &[&str] = &["aws-lc/win64", "isa-l/elf64", "openh264/elf64", "mozjpeg/elf64"];
 
 pub fn rav1e(peers: &mut Peers) -> Result<Figures> {
-    rav1e_with(&tools::rasm()?, ROUNDS, peers)
+    rav1e_with(&tools::rasm()?, peers)
 }
 
 /// Every crate is built as Cargo builds a build script's dependencies.
@@ -23,18 +23,17 @@ pub fn rav1e_unoptimized(peers: &mut Peers) -> Result<Figures> {
     let target = tools::work_folder("bench")?.join("unoptimized");
     let plain = "profile.dev.package.rasm-core.opt-level=0";
     cmd!(shell, "cargo build --quiet --package rasm-cli --config {plain} --target-dir {target}").quiet().run()?;
-    rav1e_with(&target.join("debug/rasm"), 1, peers)
+    rav1e_with(&target.join("debug/rasm"), peers)
 }
 
-fn rav1e_with(rasm: &Path, rounds: usize, peers: &mut Peers) -> Result<Figures> {
+fn rav1e_with(rasm: &Path, peers: &mut Peers) -> Result<Figures> {
     let jobs = corpus::jobs(RAV1E)?;
-    let nasm = once(&mut peers.nasm_on_rav1e, || seconds(&tools::nasm()?, &jobs, 1))?;
-    Ok(Figures::seconds(seconds(rasm, &jobs, rounds)?, nasm))
+    let nasm = once(&mut peers.nasm_on_rav1e, || seconds(&tools::nasm()?, &jobs))?;
+    Ok(Figures::seconds(seconds(rasm, &jobs)?, nasm))
 }
 
 pub fn small_files(_: &mut Peers) -> Result<Figures> {
-    let jobs = corpus::jobs(SMALL_FILES)?;
-    Ok(Figures::seconds(seconds(&tools::rasm()?, &jobs, ROUNDS)?, seconds(&tools::nasm()?, &jobs, ROUNDS)?))
+    beside(&tools::nasm()?, &corpus::jobs(SMALL_FILES)?)
 }
 
 pub fn beside_yasm(_: &mut Peers) -> Result<Figures> {
@@ -42,7 +41,12 @@ pub fn beside_yasm(_: &mut Peers) -> Result<Figures> {
     let mut jobs = corpus::jobs(SMALL_FILES)?;
     jobs.retain(|job| assemble(&yasm, job).is_ok());
     ensure!(!jobs.is_empty(), "yasm takes none of the files");
-    Ok(Figures::seconds(seconds(&tools::rasm()?, &jobs, ROUNDS)?, seconds(&yasm, &jobs, ROUNDS)?))
+    beside(&yasm, &jobs)
+}
+
+fn beside(peer: &Path, jobs: &[Job]) -> Result<Figures> {
+    let rasm = tools::rasm()?;
+    in_turns(|| seconds(&rasm, jobs), || seconds(peer, jobs))
 }
 
 pub fn memory(_: &mut Peers) -> Result<Figures> {
@@ -52,8 +56,8 @@ pub fn memory(_: &mut Peers) -> Result<Figures> {
     Ok(Figures { rasm: megabytes(&tools::rasm()?)?, peer: megabytes(&tools::nasm()?)?, unit: "MB" })
 }
 
-fn seconds(assembler: &Path, jobs: &[Job], rounds: usize) -> Result<f64> {
-    best_of(rounds, || jobs.iter().map(|job| Ok(assemble(assembler, job)?.seconds)).sum())
+fn seconds(assembler: &Path, jobs: &[Job]) -> Result<f64> {
+    jobs.iter().map(|job| Ok(assemble(assembler, job)?.seconds)).sum()
 }
 
 fn assemble(assembler: &Path, job: &Job) -> Result<Run> {

@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::{Figures, Peers, ROUNDS, best_of, once};
+use super::{Figures, Peers, in_turns, once};
 use crate::compare::measure::Run;
 use crate::{scratch, tools};
 
@@ -41,18 +41,16 @@ pub fn rav1e(_: &mut Peers) -> Result<Figures> {
 
 /// Times the crate alone: its dependencies are built first.
 pub fn many_calls(_: &mut Peers) -> Result<Figures> {
-    let check = |name: &str, manifest: &str, source: String| {
-        let shell = fresh_crate(name, manifest, &[("src/lib.rs", "")])?;
-        cargo(&shell, "check")?;
-        let round = || {
-            shell.remove_path("target/debug/incremental")?;
-            shell.write_file("src/lib.rs", &source)?;
-            cargo(&shell, "check")
-        };
-        best_of(ROUNDS, round)
+    let rasm = fresh_crate("calls-rasm", &rasm_manifest(), &[("src/lib.rs", "")])?;
+    let dynasm = fresh_crate("calls-dynasm", DYNASM, &[("src/lib.rs", "")])?;
+    cargo(&rasm, "check")?;
+    cargo(&dynasm, "check")?;
+    let check = |shell: &Shell, source: String| {
+        shell.remove_path("target/debug/incremental")?;
+        shell.write_file("src/lib.rs", source)?;
+        cargo(shell, "check")
     };
-    let rasm = check("calls-rasm", &rasm_manifest(), rasm_calls(MANY_CALLS))?;
-    Ok(Figures::seconds(rasm, check("calls-dynasm", DYNASM, dynasm_calls(MANY_CALLS))?))
+    in_turns(|| check(&rasm, rasm_calls(MANY_CALLS)), || check(&dynasm, dynasm_calls(MANY_CALLS)))
 }
 
 fn dynasm_build(peers: &mut Peers) -> Result<f64> {

@@ -6,9 +6,6 @@ mod building;
 use anyhow::{Context, Result, ensure};
 use lexopt::{Parser, ValueExt};
 
-/// Rounds of the short measurements, of which the best counts.
-const ROUNDS: usize = 5;
-
 type Measurement = fn(&mut Peers) -> Result<Figures>;
 
 /// Each row's name, work, peer, target and measurement.
@@ -56,8 +53,15 @@ fn once(slot: &mut Option<f64>, measure: impl FnOnce() -> Result<f64>) -> Result
     Ok(*slot.insert(seconds))
 }
 
-fn best_of(rounds: usize, measure: impl Fn() -> Result<f64>) -> Result<f64> {
-    (0..rounds).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
+/// Takes the mean of short measurements. The two sides take turns, so that a slow spell of the machine hits both.
+fn in_turns(rasm: impl Fn() -> Result<f64>, peer: impl Fn() -> Result<f64>) -> Result<Figures> {
+    const ROUNDS: u8 = 15;
+    let mut mean = Figures::seconds(0.0, 0.0);
+    for _ in 0..ROUNDS {
+        mean.rasm += rasm()? / f64::from(ROUNDS);
+        mean.peer += peer()? / f64::from(ROUNDS);
+    }
+    Ok(mean)
 }
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
