@@ -80,7 +80,7 @@ fn line_of(diagnostic: &Diagnostic) -> Option<(&Path, u32)> {
 /// `declare` gives the line that introduces an operand's placeholder.
 fn run(source: &Source, host: &Crate, declare: fn(&str) -> String) -> Assembly {
     let mut options = Options::new(Format::Image);
-    options.before("[default rel]").labels_need_colon(matches!(source.form, Form::Tokens(_)));
+    options.labels_need_colon(matches!(source.form, Form::Tokens(_)));
     for (index, operand) in source.operands.iter().enumerate() {
         let placeholder = Operand::placeholder(index);
         options.before(declare(&placeholder));

@@ -19,7 +19,6 @@ fn a_module_runs_with_its_constants_variables_and_externals() {
         value * value
     }
     let source = "
-        default rel
         global entry:function
         extern square
         entry: add rdi, [offset]

@@ -55,11 +55,12 @@ pub(super) struct Reading {
 impl Reading {
     fn new(cx: &Context<'_>) -> Self {
         let backend = cx.options.format.backend();
-        let (bits, optimization) = (backend.default_bits(), cx.options.optimization);
+        let (bits, default_rel) = (backend.default_bits(), backend.default_rel());
+        let optimization = cx.options.optimization;
         Reading {
             backend: Some(backend),
             sections: Vec::new(),
-            mode: Mode { bits, cpu: Cpu::default(), default_rel: false, default_bnd: false, optimization },
+            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd: false, optimization },
             modes_used: Vec::new(),
             warning_stack: Vec::new(),
             statements: 0,

@@ -19,7 +19,8 @@ macro_rules! classes {
             $(#[doc = concat!("`", $name, "`")] $variant,)*
         }
 
-        const CLASSES: &[(&str, Setting)] = &[$(($name, $default)),*];
+        const CLASSES: &[&str] = &[$($name),*];
+        const DEFAULTS: Warnings = Warnings([$($default),*]);
     };
 }
 
@@ -91,7 +92,7 @@ classes! {
 impl WarningClass {
     /// The name that `-w` takes.
     pub fn name(self) -> &'static str {
-        CLASSES[self as usize].0
+        CLASSES[self as usize]
     }
 }
 
@@ -131,7 +132,7 @@ pub(crate) struct Warnings([Setting; CLASSES.len()]);
 
 impl Default for Warnings {
     fn default() -> Self {
-        Warnings(std::array::from_fn(|index| CLASSES[index].1))
+        DEFAULTS
     }
 }
 
@@ -152,7 +153,7 @@ impl Warnings {
         let group = ALIASES.iter().find(|alias| alias.0 == group).map_or(group, |alias| alias.1);
 
         let mut known = false;
-        for (index, (name, _)) in CLASSES.iter().enumerate() {
+        for (index, name) in CLASSES.iter().enumerate() {
             let is_spared = promoted.is_some() && switch == Some(true) && OWN_CLASSES.contains(name);
             let is_named = name.strip_prefix(group).is_some_and(|tail| tail.is_empty() || tail.starts_with('-'));
             if is_named || group == "all" && !is_spared {

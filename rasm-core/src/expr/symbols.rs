@@ -72,7 +72,7 @@ impl Symbols {
         let name = self.qualify(name, names);
         let index = name.0 as usize;
         if index >= self.by_name.len() {
-            self.by_name.resize(names.len() + 256, None);
+            self.by_name.resize(names.len() + 16, None);
         }
         if let Some(id) = self.by_name[index] {
             return id;

@@ -69,6 +69,11 @@ pub(crate) struct Output {
 pub(crate) trait Backend {
     fn default_bits(&self) -> Bits;
 
+    /// Whether a source starts as `default rel`.
+    fn default_rel(&self) -> bool {
+        false
+    }
+
     /// The special symbols that may follow `wrt`, such as `..got`.
     fn wrt_targets(&self) -> &'static [&'static str] {
         &[]

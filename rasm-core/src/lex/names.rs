@@ -27,7 +27,7 @@ const VACANT: u32 = u32::MAX;
 
 impl Default for Names {
     fn default() -> Self {
-        Names { bytes: Vec::with_capacity(1024), entries: Vec::with_capacity(128), slots: vec![VACANT; 256] }
+        Names { bytes: Vec::with_capacity(1024), entries: Vec::with_capacity(128), slots: [VACANT; 256].into() }
     }
 }
 

@@ -15,11 +15,13 @@ use crate::report::Reports;
 const ANY_64_BITS: &str = "::rasm::__expansion::field(::rasm::__expansion::Absolute, 8, ::core::option::Option::None)";
 
 pub fn code(program: Option<Program>, reports: Reports) -> TokenStream {
-    let program = program.filter(|_| !reports.has_errors());
-    let mut body = reports.into_items();
-    if let Some(program) = &program {
-        body.extend([dependencies(program), Expansion::new(program).finish()]);
-    }
+    let Some(program) = program.filter(|_| !reports.has_errors()) else { return block(reports.into_items()) };
+    let (constants, expression) = Expansion::new(&program).finish();
+    let items = TokenStream::from_iter([reports.into_items(), dependencies(&program), constants]);
+    if items.is_empty() { expression } else { block(TokenStream::from_iter([items, expression])) }
+}
+
+fn block(body: TokenStream) -> TokenStream {
     TokenTree::from(Group::new(Delimiter::Brace, body)).into()
 }
 
@@ -45,7 +47,8 @@ impl<'a> Expansion<'a> {
         Expansion { program, items: items.collect(), checks: HashMap::new(), labels: Vec::new() }
     }
 
-    fn finish(mut self) -> TokenStream {
+    /// The items, and the expression that uses them.
+    fn finish(mut self) -> (TokenStream, TokenStream) {
         let (labels, constants) = self.symbols();
         let (mut bytes, mut sections) = (Vec::new(), String::new());
         let (mut patches, mut relocations) = (String::new(), String::new());
@@ -78,10 +81,11 @@ impl<'a> Expansion<'a> {
             format!("{SUPPORT}::labelled_text({bytes}, const {{ &[{labels}] }})")
         } else {
             let tables = format!("&[{sections}], &[{labels}], &[{constants}], &[{relocations}]");
-            format!("const __RASM_CODE: ::rasm::Code = {SUPPORT}::code({bytes}, {origin}, {tables}); __RASM_CODE")
+            let code = format!("{SUPPORT}::code({bytes}, {origin}, {tables})");
+            self.items.extend([parse(&format!("const __RASM_CODE: ::rasm::Code = {code};"))]);
+            "__RASM_CODE".into()
         };
-        self.items.extend([parse(&expression)]);
-        self.items
+        (self.items, parse(&expression))
     }
 
     /// The entries of the table of labels and of the table of constants.

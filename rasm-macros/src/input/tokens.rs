@@ -196,19 +196,25 @@ fn after_doc_comment(trees: &[TokenTree]) -> Option<&[TokenTree]> {
 
 fn written(tree: &TokenTree) -> Written {
     let span = tree.span();
-    let (start, end) = (start_of(span), end_of(span));
     let (spelling, is_joint) = match tree {
         TokenTree::Group(group) => (delimiters(group.delimiter()).0.into(), false),
         TokenTree::Ident(name) => (spelling(name), false),
         TokenTree::Punct(mark) => (mark.as_char().into(), mark.spacing() == Spacing::Joint),
         TokenTree::Literal(literal) => (literal.to_string(), false),
     };
+    let (start, typed) = (start_of(span), span.source_text());
+    // rustc gives a token's text much sooner than its end.
+    if typed.as_ref() == Some(&spelling) && !spelling.contains('\n') {
+        let end = (start.0, start.1 + spelling.chars().count());
+        return Written { spelling, span, start, end, is_placed: true, is_joint };
+    }
+    let end = end_of(span);
     let is_placed = match tree {
         TokenTree::Group(_) => start < end,
         _ if start.0 != end.0 => spelling.contains('\n'),
         _ if end.1 == start.1 + spelling.len() || end.1 == start.1 + tree.to_string().chars().count() => true,
         // A `tt` argument that is used a second time has the position of its hole.
-        _ => span.source_text().is_some_and(|text| text.starts_with('$')),
+        _ => typed.is_some_and(|text| text.starts_with('$')),
     };
     Written { spelling, span, start, end, is_placed, is_joint }
 }

@@ -95,11 +95,16 @@ impl Bin {
         self.attributes[index].real.alignment.unwrap_or(if index == 0 { 1 } else { place::DEFAULT_ALIGNMENT })
     }
 
-    /// Sets the address of each section, and the value of each `section.<name>.start`. `None` after an error.
-    pub fn place(&mut self, module: &mut Module, environment: &mut dyn Environment) -> Option<Placement> {
+    /// Evaluates the attributes that had to wait for later labels.
+    pub fn settle(&mut self, environment: &mut dyn Environment) {
         for attributes in &mut self.attributes {
             attributes.settle(environment);
         }
+    }
+
+    /// Sets the address of each section, and the value of each `section.<name>.start`. `None` after an error.
+    pub fn place(&mut self, module: &mut Module, environment: &mut dyn Environment) -> Option<Placement> {
+        self.settle(environment);
         let (placement, addresses) = Placer { bin: self, sections: &module.sections }
             .place()
             .map_err(|(index, problem)| environment.report(module.sections[index].origin, problem))

@@ -12,7 +12,7 @@ use super::{Backend, Directive, Environment, Output};
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limit;
-use crate::module::{Base, Module, Place, Section, SectionId, SectionKind, SymbolId};
+use crate::module::{Base, Binding, Module, Place, Section, SectionId, SectionKind, SymbolId};
 
 causes! {
     enum ImageError {
@@ -39,13 +39,8 @@ impl Image {
     }
 
     fn keep_movable(&mut self, module: &mut Module, environment: &mut dyn Environment) {
-        let starts = tie_start_labels(module, environment);
-        if self.flat.place(module, environment).is_none() {
-            return;
-        }
-        for (symbol, section) in starts {
-            module.symbols[symbol.index()].place = Place::Section(section, 0);
-        }
+        tie_start_labels(module, environment);
+        self.flat.settle(environment);
         // Zeroed sections come last. A flat binary lets one overlap the sections that are named after it.
         let mut order: Vec<usize> = (0..module.sections.len()).collect();
         order.sort_by_key(|&index| module.sections[index].kind == SectionKind::Zeroed);
@@ -61,7 +56,7 @@ impl Image {
 }
 
 /// Makes the uses of each `section.<name>.start` refer to the section, so that they move with it.
-fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) -> Vec<(SymbolId, SectionId)> {
+fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) {
     let labels = module.sections.iter().zip(0..).filter_map(|(section, index)| {
         Some((environment.symbol(&[b"section.", section.name(), b".start"].concat())?, SectionId(index)))
     });
@@ -80,7 +75,10 @@ fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) -> V
             symbol.place = Place::Section(section, offset);
         }
     }
-    labels
+    for (id, section) in labels {
+        let symbol = &mut module.symbols[id.index()];
+        (symbol.binding, symbol.place) = (Binding::Local, Place::Section(section, 0));
+    }
 }
 
 /// Whoever lays the sections end to end must fill the gaps between them.
@@ -98,6 +96,11 @@ fn refuse_large_gaps(module: &Module, environment: &mut dyn Environment) {
 impl Backend for Image {
     fn default_bits(&self) -> Bits {
         Bits::B64
+    }
+
+    /// Loaded code lies where no 32-bit address reaches it.
+    fn default_rel(&self) -> bool {
+        true
     }
 
     /// A linker or the loader adds a stub wherever a call needs one, so this changes nothing.
