@@ -81,7 +81,11 @@ impl Listing {
         let cells = row.cells.len();
         let hexadecimal = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
         match shown {
-            Shown::Bytes(bytes) => (offset..).zip(bytes).for_each(|(at, byte)| row.add(at, &hexadecimal(&[*byte]))),
+            Shown::Bytes(bytes) => {
+                for (byte, index) in bytes.iter().zip(0..) {
+                    row.add(offset.wrapping_add(index), &hexadecimal(&[*byte]));
+                }
+            }
             Shown::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
             Shown::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
             Shown::Reserved(0) => {}

@@ -12,3 +12,10 @@ fn a_listing_is_nasms() {
     let listing = String::from_utf8_lossy(assembly.listing().unwrap());
     assert_eq!(listing.lines().collect::<Vec<_>>(), include_str!("nasm.lst").lines().collect::<Vec<_>>());
 }
+
+#[test]
+fn offsets_wrap_at_the_top_of_memory() {
+    let source = "%use smartalign\nabsolute -1\ndb 1, 2\nabsolute -3\nalign 4";
+    let assembly = assemble("top.asm", source, Options::new(Format::Bin).listing(true), &FileSystem);
+    assert!(assembly.diagnostics()[0].message().contains("absolute"), "{:?}", assembly.diagnostics());
+}

@@ -61,7 +61,7 @@ impl Emitter<'_, '_> {
         for (bytes, copies) in padding.runs(offset, end).into_iter().filter(|run| run.1 > 0) {
             self.list(offset_of_run, Shown::Bytes(&bytes));
             self.list_copies(offset_of_run, copies);
-            offset_of_run += bytes.len() as u64 * copies;
+            offset_of_run = offset_of_run.wrapping_add(bytes.len() as u64 * copies);
         }
     }
 
