@@ -172,7 +172,11 @@ impl Run<'_, '_> {
             }
             Function::Characters => {
                 for argument in given() {
-                    contents.push(self.value_of(argument)? as u8);
+                    let value = self.value_of(argument)?;
+                    if !(-128..=255).contains(&value) {
+                        self.warn(WarningClass::NumberOverflow, Warning::NotAByte { value }, argument[0].pos);
+                    }
+                    contents.push(value as u8);
                 }
             }
             Function::BytesToHexadecimal => {
