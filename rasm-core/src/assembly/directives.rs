@@ -168,6 +168,7 @@ impl FrontEnd<'_, '_> {
     /// A directive that takes one word.
     fn setting(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
         let word = line.arguments.first().map(|token| self.cx.names.text(token.name).to_ascii_lowercase());
+        let before = self.draft.settings();
         let (word, mode) = (word.unwrap_or_default(), &mut self.draft.reading.mode);
         let refuse = |choices| Problem::error(DirectiveError::Choice { name: line.name.clone(), choices });
         let too_old = |bits, cpu| Problem::error(DirectiveError::ModeTooNew { bits: bits as u8, cpu });
@@ -185,10 +186,10 @@ impl FrontEnd<'_, '_> {
             ("list", _) => return Err(refuse("`+` or `-`")),
             (_, setting) => {
                 let choices = "`near`, `up`, `down`, `zero`, `daz`, `nodaz` or `default`";
-                self.draft.scope.float_mode =
-                    self.draft.scope.float_mode.with(setting).ok_or_else(|| refuse(choices))?;
+                self.draft.scope.floats.set(setting).ok_or_else(|| refuse(choices))?;
             }
         }
+        self.draft.note_change(before);
         self.ignore(line.arguments.get(1..).unwrap_or_default());
         Ok(())
     }

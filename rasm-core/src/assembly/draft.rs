@@ -1,5 +1,6 @@
 //! The program as far as it has been read, and the questions that must be answered while it is read.
 
+use super::inherited::Settings;
 use crate::context::Context;
 use crate::diagnostic::{Problem, Warnings};
 use crate::encode::{Encoded, Mode};
@@ -28,6 +29,8 @@ pub(super) struct Draft {
     pub scope: Scope,
     pub layout: Layout,
     pub pass: Pass,
+    /// What a run of the front end starts with.
+    pub inherited: Settings,
     /// What one run of the front end builds up.
     pub reading: Reading,
     /// Buffers that every statement reuses.
@@ -48,24 +51,27 @@ pub(super) struct Reading {
     pub statements: u64,
     pub has_probes: bool,
     pub reads_pass: bool,
+    /// A setting changed after lines that may have used it.
+    pub has_late_setting: bool,
     /// A name was taken for a register, and turned out to be a label.
     pub misread_name: bool,
 }
 
 impl Reading {
-    fn new(cx: &Context<'_>) -> Self {
+    fn new(cx: &Context<'_>, inherited: Settings) -> Self {
         let backend = cx.options.format.backend();
-        let (bits, default_rel) = (backend.default_bits(), backend.default_rel());
-        let optimization = cx.options.optimization;
+        let (bits, default_rel) = (backend.default_bits(), backend.default_rel() || inherited.default_rel);
+        let (default_bnd, optimization) = (inherited.default_bnd, cx.options.optimization);
         Reading {
             backend: Some(backend),
             sections: Vec::new(),
-            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd: false, optimization },
+            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd, optimization },
             modes_used: Vec::new(),
             warning_stack: Vec::new(),
             statements: 0,
             has_probes: false,
             reads_pass: false,
+            has_late_setting: false,
             misread_name: false,
         }
     }
@@ -73,9 +79,9 @@ impl Reading {
 
 impl Draft {
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
-        let (scope, layout, syntax, data, encoded, warnings) = Default::default();
-        let (pass, reading) = (Pass::Preparatory, Reading::new(cx));
-        let mut draft = Draft { main, scope, layout, pass, reading, syntax, data, encoded, warnings };
+        let (scope, layout, inherited, syntax, data, encoded, warnings) = Default::default();
+        let (pass, reading) = (Pass::Preparatory, Reading::new(cx, inherited));
+        let mut draft = Draft { main, scope, layout, pass, inherited, reading, syntax, data, encoded, warnings };
         draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
         draft.scope.depth_limit = cx.limits.get(Limit::Eval);
         draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
@@ -84,8 +90,8 @@ impl Draft {
 
     /// Forgets all but the symbols' values, for a run of the front end.
     pub fn begin_reading(&mut self, cx: &Context<'_>) {
-        self.reading = Reading::new(cx);
-        self.scope.begin_reading();
+        self.reading = Reading::new(cx, self.inherited);
+        self.scope.begin_reading(self.inherited.float_mode);
         self.layout.begin_recording(&mut self.scope);
     }
 

@@ -30,6 +30,9 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         draft.scope.symbols = Default::default();
         read(cx, &mut draft);
     }
+    if draft.inherit_settings() && cx.reporter.may_start_over() {
+        read(cx, &mut draft);
+    }
     settle(cx, &mut draft);
     if draft.reading.reads_pass && cx.reporter.may_start_over() {
         read_last_pass(cx, &mut draft);

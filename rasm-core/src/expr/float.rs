@@ -16,6 +16,7 @@ causes! {
         Overflow => "the number is too large for its format, and becomes infinity",
         Underflow => "the number is too small for its format, and becomes zero",
         Denormal => "the number is so small that it is stored as a denormal",
+        LaterDirective => "as in NASM, a later `float` directive changes this number; end the source with `float default`",
     }
 }
 
@@ -68,7 +69,7 @@ pub(crate) enum SpecialFloat {
 }
 
 /// What `[float]` sets.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct FloatMode {
     rounding: Round,
     flushes_denormals: bool,
@@ -82,7 +83,7 @@ impl Default for FloatMode {
 
 impl FloatMode {
     /// The mode after `[float setting]`, if that is a setting.
-    pub fn with(self, setting: &[u8]) -> Option<FloatMode> {
+    fn with(self, setting: &[u8]) -> Option<FloatMode> {
         Some(match setting {
             b"near" => FloatMode { rounding: Round::NearestTiesToEven, ..self },
             b"up" => FloatMode { rounding: Round::TowardPositive, ..self },
@@ -93,6 +94,44 @@ impl FloatMode {
             b"default" => FloatMode::default(),
             _ => return None,
         })
+    }
+}
+
+/// How the numbers of one run of the front end are rounded.
+#[derive(Default)]
+pub(crate) struct Floats {
+    pub mode: FloatMode,
+    /// What the directives so far ask for, without what an earlier pass left.
+    as_written: FloatMode,
+    pub are_used: bool,
+}
+
+impl Floats {
+    pub fn new(inherited: FloatMode) -> Self {
+        Floats { mode: inherited, ..Floats::default() }
+    }
+
+    /// Carries out `[float setting]`, if that is a setting.
+    pub fn set(&mut self, setting: &[u8]) -> Option<()> {
+        (self.mode, self.as_written) = (self.mode.with(setting)?, self.as_written.with(setting)?);
+        Some(())
+    }
+
+    fn round(
+        &mut self,
+        number: &Magnitude,
+        is_negative: bool,
+        format: FloatFormat,
+        warnings: &mut Warnings,
+    ) -> Option<u128> {
+        self.are_used = true;
+        let bits = convert(number, is_negative, format, self.mode, warnings);
+        if self.mode != self.as_written
+            && bits != convert(number, is_negative, format, self.as_written, &mut Vec::new())
+        {
+            warnings.push((WarningClass::Suspect, FloatError::LaterDirective));
+        }
+        bits
     }
 }
 
@@ -125,18 +164,19 @@ impl Parser<'_> {
     /// Takes a floating-point number with its sign, and gives its bits.
     pub fn float(&mut self, format: FloatFormat) -> Result<u128, Problem> {
         let is_negative = !self.eat(Kind::Plus) && self.eat(Kind::Minus);
-        let (pos, mode, mut warnings) = (self.pos(), self.scope.float_mode, Warnings::new());
+        let (pos, mut warnings) = (self.pos(), Warnings::new());
         let bits = if let Word::Float(special) = self.word() {
             self.next += 1;
-            convert(&Magnitude::Special(special), is_negative, format, mode, &mut warnings)
+            self.scope.floats.round(&Magnitude::Special(special), is_negative, format, &mut warnings)
         } else {
             let token = self.expect(Kind::Float, "a floating-point number")?;
             let text = self.names.show(token.name).replace('_', "").to_ascii_lowercase();
             match text.strip_prefix("0p").or(text.strip_suffix('p').filter(|_| radix_of(&text).0 == 10)) {
                 Some(_) if format != FloatFormat::Extended => return Err(Problem::error(FloatError::BcdWidth).at(pos)),
                 Some(digits) => packed_decimal(digits, is_negative, &mut warnings),
-                None => normalize(&text, &mut warnings)
-                    .and_then(|text| convert(&Magnitude::Finite(text), is_negative, format, mode, &mut warnings)),
+                None => normalize(&text, &mut warnings).and_then(|text| {
+                    self.scope.floats.round(&Magnitude::Finite(text), is_negative, format, &mut warnings)
+                }),
             }
         };
         self.warnings.extend(warnings.into_iter().map(|(class, cause)| Problem::warning(class, cause).at(pos)));

@@ -1,6 +1,7 @@
 //! A cursor over one line's tokens, on which expressions and statements are parsed.
 
 use super::compile::Pending;
+use super::float::Floats;
 use super::words::Words;
 use super::{FloatMode, Keyword, Programs, Symbols, Word};
 use crate::diagnostic::Problem;
@@ -20,7 +21,7 @@ pub(crate) struct Scope {
     pub symbols: Symbols,
     pub words: Words,
     pub programs: Programs,
-    pub float_mode: FloatMode,
+    pub floats: Floats,
     pub wrt_targets: &'static [&'static str],
     /// The value of `$` where no later pass can change it, as in a `struc`.
     pub fixed_position: Option<i64>,
@@ -36,10 +37,10 @@ impl Scope {
     }
 
     /// Forgets all but the symbols' values, for a run of the front end.
-    pub fn begin_reading(&mut self) {
+    pub fn begin_reading(&mut self, float_mode: FloatMode) {
         self.symbols.begin_reading();
         self.programs.truncate(0);
-        (self.float_mode, self.fixed_position) = Default::default();
+        (self.floats, self.fixed_position) = (Floats::new(float_mode), None);
     }
 }
 

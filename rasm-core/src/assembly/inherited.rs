@@ -1,0 +1,32 @@
+//! NASM does not reset `default` and `float` between passes, so a source starts with the settings that it ends with.
+
+use super::draft::Draft;
+use crate::expr::FloatMode;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Settings {
+    pub default_rel: bool,
+    pub default_bnd: bool,
+    pub float_mode: FloatMode,
+}
+
+impl Draft {
+    pub fn settings(&self) -> Settings {
+        let mode = &self.reading.mode;
+        Settings { default_rel: mode.default_rel, default_bnd: mode.default_bnd, float_mode: self.scope.floats.mode }
+    }
+
+    /// Notes whether a directive changed a setting that earlier lines may have used. Most come before any such line.
+    pub fn note_change(&mut self, before: Settings) {
+        let (now, modes) = (self.settings(), &self.reading.modes_used);
+        self.reading.has_late_setting |= now.default_rel != before.default_rel && modes.contains(&64)
+            || now.default_bnd != before.default_bnd && !modes.is_empty()
+            || now.float_mode != before.float_mode && self.scope.floats.are_used;
+    }
+
+    /// Keeps the present settings for later runs of the front end, and says whether that calls for one.
+    pub fn inherit_settings(&mut self) -> bool {
+        self.inherited = self.settings();
+        self.reading.has_late_setting && self.inherited != Settings::default()
+    }
+}
