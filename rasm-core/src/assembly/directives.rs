@@ -142,7 +142,7 @@ impl FrontEnd<'_, '_> {
             threshold: Some(self.constant(threshold)?).filter(|&threshold| threshold != -1),
             end: self.draft.scope.symbols.resolve(end.name, &mut self.cx.names),
             bits: mode.bits,
-            may_jump_short: mode.optimization == Optimization::Full,
+            may_jump_short: mode.optimization == Optimization::Full && !mode.keeps_jumps_near,
             origin: self.origin(),
         };
         self.begin_contents(Listed::OneByOne)?;
@@ -234,7 +234,7 @@ impl FrontEnd<'_, '_> {
             _ if matches!(namespace.as_str(), "ignore" | "list" | "debug") || name == "ignore" => Ok(()),
             ("", _) if namespace.is_empty() => Err(unknown(WarningClass::PragmaEmpty)),
             ("", _) => Err(unknown(WarningClass::PragmaBad)),
-            _ if !is_for_output && namespace != "asm" => Err(unknown(WarningClass::PragmaUnknown)),
+            _ if !is_for_output => Err(unknown(WarningClass::PragmaUnknown)),
             // First affix wins: it holds for the whole file, and a flag comes before every pragma.
             (_, Some(affix)) => {
                 affix.get_or_insert_with(|| pragma.arguments.into());
@@ -242,6 +242,9 @@ impl FrontEnd<'_, '_> {
             }
             (_, None) => {
                 let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
+                let (before, reading) = (self.draft.settings(), &mut self.draft.reading);
+                reading.mode.keeps_jumps_near |= reading.backend.as_ref().is_some_and(|it| it.keeps_jumps_near());
+                self.draft.note_change(before);
                 result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)))
             }
         }

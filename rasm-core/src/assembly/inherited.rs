@@ -1,26 +1,29 @@
-//! NASM does not reset `default` and `float` between passes, so a source starts with the settings that it ends with.
+//! NASM does not reset these settings between passes, so a source starts with those that it ends with.
 
 use super::draft::Draft;
+use crate::encode::Mode;
 use crate::expr::FloatMode;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Settings {
     pub default_rel: bool,
     pub default_bnd: bool,
+    pub keeps_jumps_near: bool,
     pub float_mode: FloatMode,
 }
 
 impl Draft {
     pub fn settings(&self) -> Settings {
-        let mode = &self.reading.mode;
-        Settings { default_rel: mode.default_rel, default_bnd: mode.default_bnd, float_mode: self.scope.floats.mode }
+        let Mode { default_rel, default_bnd, keeps_jumps_near, .. } = self.reading.mode;
+        Settings { default_rel, default_bnd, keeps_jumps_near, float_mode: self.scope.floats.mode }
     }
 
     /// Notes whether a directive changed a setting that earlier lines may have used. Most come before any such line.
     pub fn note_change(&mut self, before: Settings) {
         let (now, modes) = (self.settings(), &self.reading.modes_used);
+        let affects_jumps = now.default_bnd != before.default_bnd || now.keeps_jumps_near != before.keeps_jumps_near;
         self.reading.has_late_setting |= now.default_rel != before.default_rel && modes.contains(&64)
-            || now.default_bnd != before.default_bnd && !modes.is_empty()
+            || affects_jumps && !modes.is_empty()
             || now.float_mode != before.float_mode && self.scope.floats.are_used;
     }
 

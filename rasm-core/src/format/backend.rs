@@ -74,6 +74,11 @@ pub(crate) trait Backend {
         false
     }
 
+    /// Whether a pragma has asked that no jump be shortened.
+    fn keeps_jumps_near(&self) -> bool {
+        false
+    }
+
     /// The special symbols that may follow `wrt`, such as `..got`.
     fn wrt_targets(&self) -> &'static [&'static str] {
         &[]

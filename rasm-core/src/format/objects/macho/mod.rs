@@ -150,6 +150,11 @@ impl Backend for Macho {
         matches!((namespace, self.is_64), ("macho", _) | ("macho32", false) | ("macho64", true))
     }
 
+    /// The linker may move subsections apart.
+    fn keeps_jumps_near(&self) -> bool {
+        self.header_flags & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0
+    }
+
     fn pragma(&mut self, pragma: &Directive<'_>, environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
         let mut names = pragma.arguments.split(|&byte| byte == b',').flat_map(words);
         match pragma.name {
