@@ -42,6 +42,8 @@ pub(crate) struct LinkerMarks {
 /// Text that is added to the names of symbols.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Affixes {
+    /// NASM's flags and pragmas give a `common` name the affixes of a local one.
+    pub common_is_global: bool,
     /// For the symbols that a directive such as `global` declares.
     pub global: Affix,
     pub local: Affix,
@@ -175,9 +177,10 @@ impl Options {
         self
     }
 
-    /// Puts `prefix` before the name of every `global`, `extern` and `common` symbol, like `--prefix`.
+    /// Puts `prefix` before the name of every `global`, `extern` and `common` symbol. `--prefix` leaves out the last.
     pub fn global_prefix(&mut self, prefix: impl Into<Vec<u8>>) -> &mut Self {
         self.affixes.global.prefix = Some(prefix.into());
+        self.affixes.common_is_global = true;
         self
     }
 

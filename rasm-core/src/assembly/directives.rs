@@ -142,7 +142,7 @@ impl FrontEnd<'_, '_> {
             threshold: Some(self.constant(threshold)?).filter(|&threshold| threshold != -1),
             end: self.draft.scope.symbols.resolve(end.name, &mut self.cx.names),
             bits: mode.bits,
-            may_jump_short: mode.optimization == Optimization::Full && !mode.keeps_jumps_near,
+            may_jump_short: mode.optimization == Optimization::Full && !mode.has_subsections,
             origin: self.origin(),
         };
         self.begin_contents(Listed::OneByOne)?;
@@ -243,7 +243,7 @@ impl FrontEnd<'_, '_> {
             (_, None) => {
                 let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
                 let (before, reading) = (self.draft.settings(), &mut self.draft.reading);
-                reading.mode.keeps_jumps_near |= reading.backend.as_ref().is_some_and(|it| it.keeps_jumps_near());
+                reading.mode.has_subsections |= reading.backend.as_ref().is_some_and(|it| it.has_subsections());
                 self.draft.note_change(before);
                 result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)))
             }

@@ -61,11 +61,11 @@ impl Reading {
     fn new(cx: &Context<'_>, inherited: Settings) -> Self {
         let backend = cx.options.format.backend();
         let (bits, default_rel) = (backend.default_bits(), backend.default_rel() || inherited.default_rel);
-        let (Settings { default_bnd, keeps_jumps_near, .. }, optimization) = (inherited, cx.options.optimization);
+        let (Settings { default_bnd, has_subsections, .. }, optimization) = (inherited, cx.options.optimization);
         Reading {
             backend: Some(backend),
             sections: Vec::new(),
-            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd, keeps_jumps_near, optimization },
+            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd, has_subsections, optimization },
             modes_used: Vec::new(),
             warning_stack: Vec::new(),
             statements: 0,

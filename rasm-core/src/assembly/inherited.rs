@@ -8,20 +8,20 @@ use crate::expr::FloatMode;
 pub(super) struct Settings {
     pub default_rel: bool,
     pub default_bnd: bool,
-    pub keeps_jumps_near: bool,
+    pub has_subsections: bool,
     pub float_mode: FloatMode,
 }
 
 impl Draft {
     pub fn settings(&self) -> Settings {
-        let Mode { default_rel, default_bnd, keeps_jumps_near, .. } = self.reading.mode;
-        Settings { default_rel, default_bnd, keeps_jumps_near, float_mode: self.scope.floats.mode }
+        let Mode { default_rel, default_bnd, has_subsections, .. } = self.reading.mode;
+        Settings { default_rel, default_bnd, has_subsections, float_mode: self.scope.floats.mode }
     }
 
     /// Notes whether a directive changed a setting that earlier lines may have used. Most come before any such line.
     pub fn note_change(&mut self, before: Settings) {
         let (now, modes) = (self.settings(), &self.reading.modes_used);
-        let affects_jumps = now.default_bnd != before.default_bnd || now.keeps_jumps_near != before.keeps_jumps_near;
+        let affects_jumps = now.default_bnd != before.default_bnd || now.has_subsections != before.has_subsections;
         self.reading.has_late_setting |= now.default_rel != before.default_rel && modes.contains(&64)
             || affects_jumps && !modes.is_empty()
             || now.float_mode != before.float_mode && self.scope.floats.are_used;

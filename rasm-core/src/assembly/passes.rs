@@ -6,7 +6,7 @@ use super::statements::FrontEnd;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::format::Output;
-use crate::layout::{self, Emitted, Replay};
+use crate::layout::{self, Emitted, Replay, Subsections};
 use crate::limits::Limit;
 use crate::module::Module;
 use crate::preprocess::{Pass, Preprocessor};
@@ -41,7 +41,12 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         return None;
     }
     let sections = std::mem::take(&mut draft.reading.sections);
-    let Emitted { mut module, table_ids } = layout::emit(cx, &mut draft.scope, &mut draft.layout, sections);
+    let subsections = match draft.reading.mode.has_subsections {
+        true => Subsections::at_declared_labels(&draft.scope.symbols),
+        false => Subsections::default(),
+    };
+    let Emitted { mut module, table_ids } =
+        layout::emit(cx, &mut draft.scope, &mut draft.layout, sections, subsections);
     if cx.reporter.has_errors() {
         return None;
     }

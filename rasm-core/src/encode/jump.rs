@@ -21,7 +21,7 @@ pub(super) fn encode(
     let OperandKind::Immediate(target) = &operand.kind else { return emit::emit(request, near, encoded) };
     // `-O0` shortens conditional jumps, as NASM 0.98 did, although `-O1` does not.
     let may_shorten = match setting.mode.optimization {
-        _ if setting.mode.keeps_jumps_near => false,
+        _ if setting.mode.has_subsections => false,
         Optimization::Full => true,
         Optimization::Immediates => false,
         Optimization::None => short.has(Trait::Hinted),

@@ -33,8 +33,8 @@ pub(crate) struct Mode {
     pub cpu: Cpu,
     pub default_rel: bool,
     pub default_bnd: bool,
-    /// No jump is short unless the source says so.
-    pub keeps_jumps_near: bool,
+    /// The linker may move parts of a section apart, so no jump is short unless the source says so.
+    pub has_subsections: bool,
     pub optimization: Optimization,
 }
 

@@ -74,8 +74,8 @@ pub(crate) trait Backend {
         false
     }
 
-    /// Whether a pragma has asked that no jump be shortened.
-    fn keeps_jumps_near(&self) -> bool {
+    /// Whether a pragma has let the linker split sections at their labels.
+    fn has_subsections(&self) -> bool {
         false
     }
 

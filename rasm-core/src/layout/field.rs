@@ -1,5 +1,6 @@
 //! Works out a field that holds an address: a number where that is known, and otherwise a relocation.
 
+use super::Subsections;
 use crate::diagnostic::{ByteCount, Problem, WarningClass};
 use crate::expr::Address;
 use crate::module::{Base, RelocationKind, SectionId};
@@ -30,7 +31,7 @@ pub(super) enum Filling {
 }
 
 impl Slot {
-    pub fn fill(&self, address: &Address) -> Filling {
+    pub fn fill(&self, address: &Address, subsections: &Subsections) -> Filling {
         let is_relative = self.kind == RelocationKind::Relative;
         let relative = |anchor: i64| Filling::Relocation {
             kind: RelocationKind::Relative,
@@ -42,6 +43,9 @@ impl Slot {
                 Filling::Number { value: 0, problem: Some(Problem::error(FieldError::TwiceRelative)) }
             }
             Some(Base::Section(section)) if is_relative && section == self.section && address.wrt.is_none() => {
+                if subsections.separate(section, self.offset, address.offset) {
+                    return relative(self.to_end);
+                }
                 let value = address.offset.wrapping_sub(self.offset).wrapping_sub(self.to_end);
                 Filling::Number { value, problem: self.check_distance(value) }
             }

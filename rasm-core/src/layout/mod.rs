@@ -12,10 +12,12 @@ mod field;
 mod item;
 mod padding;
 mod relax;
+mod subsections;
 mod sweep;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use emit::{Emitted, emit};
 pub(crate) use item::{DataItem, InstructionItem, Item, Listed, Record};
 pub(crate) use padding::{NopStyle, Padding};
+pub(crate) use subsections::Subsections;
 pub(crate) use sweep::{Layout, Replay};

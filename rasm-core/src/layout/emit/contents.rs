@@ -247,7 +247,7 @@ impl Emitter<'_, '_> {
     /// Writes a field's number, or adds its relocation.
     fn fill_quietly(&mut self, slot: &Slot, address: &Address, branch: Option<Bits>) -> Option<Problem> {
         let section = &mut self.sections[slot.section.index()];
-        match slot.fill(address) {
+        match slot.fill(address, &self.subsections) {
             Filling::Number { value, problem } => {
                 let field = section.bytes.get_mut(slot.offset as usize..)?.get_mut(..slot.width as usize)?;
                 field.copy_from_slice(&value.to_le_bytes()[..slot.width as usize]);

@@ -5,7 +5,7 @@ mod listing;
 mod symbols;
 
 use super::sweep::Sweep;
-use super::{Item, Layout, Listed};
+use super::{Item, Layout, Listed, Subsections};
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Meaning, Scope};
@@ -25,6 +25,7 @@ struct Emitter<'e, 'c> {
     scope: &'e mut Scope,
     sweep: &'e mut Sweep,
     sections: Vec<Section>,
+    subsections: Subsections,
     /// The symbols defined so far.
     definitions: Vec<SymbolId>,
     /// The line of the item being emitted.
@@ -37,13 +38,20 @@ struct Emitter<'e, 'c> {
     total_size: u64,
 }
 
-pub(crate) fn emit(cx: &mut Context<'_>, scope: &mut Scope, layout: &mut Layout, sections: Vec<Section>) -> Emitted {
+pub(crate) fn emit(
+    cx: &mut Context<'_>,
+    scope: &mut Scope,
+    layout: &mut Layout,
+    sections: Vec<Section>,
+    subsections: Subsections,
+) -> Emitted {
     let Layout { record, sweep } = layout;
     sweep.begin(scope);
     cx.reporter.warnings = cx.options.warnings.clone();
 
     let (definitions, origin, pending_line, row, total_size) = Default::default();
-    let mut emitter = Emitter { cx, scope, sweep, sections, definitions, origin, pending_line, row, total_size };
+    let mut emitter =
+        Emitter { cx, scope, sweep, sections, subsections, definitions, origin, pending_line, row, total_size };
     let mut bytes = record.bytes.as_slice();
     for (index, item) in record.items.iter().enumerate() {
         if emitter.cx.reporter.is_stopped() {

@@ -117,6 +117,9 @@ impl Emitter<'_, '_> {
             let (binding, affix) = match symbol.declaration {
                 None => (Binding::Local, &self.cx.affixes.local),
                 Some(Declaration::Static) => (Binding::Local, &self.cx.affixes.global),
+                Some(Declaration::Common(_)) if !self.cx.affixes.common_is_global => {
+                    (Binding::Global, &self.cx.affixes.local)
+                }
                 Some(_) => (Binding::Global, &self.cx.affixes.global),
             };
             let name = affix.around(self.cx.names.text(symbol.name));

@@ -150,8 +150,7 @@ impl Backend for Macho {
         matches!((namespace, self.is_64), ("macho", _) | ("macho32", false) | ("macho64", true))
     }
 
-    /// The linker may move subsections apart.
-    fn keeps_jumps_near(&self) -> bool {
+    fn has_subsections(&self) -> bool {
         self.header_flags & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0
     }
 
