@@ -56,6 +56,10 @@ pub(crate) struct Affix {
 }
 
 impl Affixes {
+    pub fn common(&self) -> &Affix {
+        if self.common_is_global { &self.global } else { &self.local }
+    }
+
     /// The setting that a flag or a pragma of this name stands for.
     pub fn named(&mut self, name: &str) -> Option<&mut Option<Vec<u8>>> {
         Some(match name {
@@ -71,6 +75,11 @@ impl Affixes {
 impl Affix {
     pub fn around(&self, name: &[u8]) -> Vec<u8> {
         [self.prefix.as_deref().unwrap_or_default(), name, self.suffix.as_deref().unwrap_or_default()].concat()
+    }
+
+    pub fn is_around(&self, name: &[u8]) -> bool {
+        name.starts_with(self.prefix.as_deref().unwrap_or_default())
+            && name.ends_with(self.suffix.as_deref().unwrap_or_default())
     }
 }
 

@@ -13,6 +13,7 @@ causes! {
         Repeated { name: String } => "`{name}` is defined twice, with the same value",
         Moved { name: String } => "`{name}` changes its value while the output is written",
         NotStorable => "a symbol can stand for a number or an address, and this is neither",
+        BareCommon { name: String } => "`{name}` is `common`, so it does not get the prefix or suffix of global names",
     }
 }
 
@@ -67,6 +68,7 @@ impl Emitter<'_, '_> {
             }
             Definition::Changed | Definition::Unchanged => {
                 symbol.origin = self.origin;
+                self.check_common_name(id);
                 return self.definitions.push(id);
             }
         };
@@ -76,6 +78,17 @@ impl Emitter<'_, '_> {
         } else {
             problem.related(first, "first defined here")
         });
+    }
+
+    /// Under another name than C's, a common variable still links, and is no longer shared.
+    fn check_common_name(&mut self, id: SymbolId) {
+        let symbol = self.scope.symbols.get(id);
+        let Some(Declaration::Common(_)) = symbol.declaration else { return };
+        let affixes = &self.cx.affixes;
+        if !affixes.global.is_around(&affixes.common().around(self.cx.names.text(symbol.name))) {
+            let cause = SymbolError::BareCommon { name: self.cx.names.show(symbol.name) };
+            self.report(Problem::warning(WarningClass::Suspect, cause).help("write it as part of the name"));
+        }
     }
 
     pub(super) fn external(&mut self, id: SymbolId) {
@@ -117,9 +130,7 @@ impl Emitter<'_, '_> {
             let (binding, affix) = match symbol.declaration {
                 None => (Binding::Local, &self.cx.affixes.local),
                 Some(Declaration::Static) => (Binding::Local, &self.cx.affixes.global),
-                Some(Declaration::Common(_)) if !self.cx.affixes.common_is_global => {
-                    (Binding::Global, &self.cx.affixes.local)
-                }
+                Some(Declaration::Common(_)) => (Binding::Global, self.cx.affixes.common()),
                 Some(_) => (Binding::Global, &self.cx.affixes.global),
             };
             let name = affix.around(self.cx.names.text(symbol.name));

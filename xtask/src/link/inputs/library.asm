@@ -11,6 +11,9 @@ extern twice, from_c
     section .note.GNU-stack noalloc
 %else
     global calls, reads, counts, picks, shares
+    %ifnidn __?OUTPUT_FORMAT?__, win64
+        %define shared _shared  ; `--prefix` leaves common names alone
+    %endif
     common shared 4
     %define PLT
     %define GOT wrt ..gotpcrel
