@@ -31,7 +31,7 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     if targets.is_empty() {
         targets = TARGETS.map(String::from).into();
     }
-    tools::program("cargo-fuzz", "it with `cargo install cargo-fuzz`")?;
+    tools::program("cargo-fuzz", "it with `cargo install --locked cargo-fuzz`")?;
     let folder = &tools::work_folder("fuzz")?;
     let cases: Vec<Case> = CaseFile::load("")?.into_iter().flat_map(|file| file.cases).collect();
     write_seeds(&folder.join("seeds"), &cases)?;
