@@ -37,6 +37,7 @@ const TASKS: &[(&str, Task, &str)] = &[
     ("crates", crates::run, "Builds published crates through the stand-in for nasm-rs"),
     ("debug-info", debug_info::run, "Checks debug information with gdb and the LLVM tools"),
     ("drop-in", drop_in::run, "Builds projects that run `nasm` themselves, with rasm under that name"),
+    ("facts", table::audit::run, "Holds what each row reads, writes and needs against iced-x86"),
     ("fuzz", fuzz::run, "Runs the fuzzers"),
     ("link", link::run, "Links and runs objects of each format"),
     ("listing", listing::run, "Compares listings, dependencies and preprocessed text with NASM's"),

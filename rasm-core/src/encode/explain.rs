@@ -5,7 +5,7 @@ use super::select::{self, Fit, Refusal};
 use super::signature::{self, describe, join};
 use super::{advice, fields};
 use crate::diagnostic::Problem;
-use crate::isa::{Bits, Class, Form, Level, Mnemonic, Size, Trait, mark};
+use crate::isa::{Baseline, Bits, Class, Extension, Form, Level, Mnemonic, Size, Trait, mark};
 use crate::parse::instruction::{Operand, OperandKind};
 
 causes! {
@@ -26,6 +26,8 @@ causes! {
         Disabled { name: &'static str, scheme: &'static str } => "`{name}` needs {scheme} here, which is not enabled",
         Level { name: &'static str, needed: &'static str, chosen: &'static str } =>
             "this form of `{name}` needs `cpu {needed}`, but the source chose `cpu {chosen}`",
+        Extensions { name: &'static str, needed: String, chosen: &'static str } =>
+            "this form of `{name}` needs {needed}, which `cpu {chosen}` lacks",
         Not64Bit { name: &'static str } => "this form of `{name}` does not exist in 64-bit mode",
     }
 }
@@ -109,16 +111,37 @@ impl Explainer<'_> {
             Refusal::Prefix(prefix) => Problem::error(OperandError::Prefix { name, prefix: prefix.name() }),
             Refusal::SchemeDisabled => Problem::error(OperandError::Disabled { name, scheme: form.scheme().name() })
                 .help("write `{vex}` or `{evex}` before the instruction, or enable the encoding with `cpu`"),
-            Refusal::Level => {
-                let needed = if form.level() == Level::Future { "default" } else { form.level().name() };
-                Problem::error(OperandError::Level { name, needed, chosen: self.request.mode.cpu.level.name() })
-            }
+            Refusal::Processor => self.too_new(form),
             Refusal::Mode if self.request.mode.bits != Bits::B64 => fields::needs_64_bit_mode(self.request),
             Refusal::Mode if self.mnemonic.forms().iter().all(|form| form.has(Trait::No64)) => {
                 Problem::error(OperandError::Not64Bit { name })
             }
             Refusal::Mode => self.with_forms(Problem::error(OperandError::Not64Bit { name })),
             Refusal::SizeMissing(operand) => self.missing_size(operand),
+        }
+    }
+
+    fn too_new(&self, form: Form) -> Problem {
+        let (name, cpu, bits) = (self.name, self.request.mode.cpu, self.request.mode.bits);
+        let names = |extensions: &mut dyn Iterator<Item = Extension>| {
+            join(&extensions.map(|extension| extension.name().into()).collect::<Vec<_>>(), "and")
+        };
+        let lacks = |needed, enough: &str| {
+            Problem::error(OperandError::Extensions { name, needed, chosen: cpu.name() })
+                .help(format!("`cpu {enough}` allows it"))
+        };
+        if self.request.names_apx {
+            return lacks(Extension::Apx.name().into(), "default");
+        }
+        if let Some(baseline) = cpu.baseline {
+            let enough = Baseline::ALL.iter().find(|later| later.lacks(form, bits).next().is_none());
+            return lacks(names(&mut baseline.lacks(form, bits)), enough.map_or("default", |enough| enough.name()));
+        }
+        let needed = if form.level() == Level::Future { "default" } else { form.level().name() };
+        let problem = Problem::error(OperandError::Level { name, needed, chosen: cpu.name() });
+        match names(&mut form.facts().extensions()).as_str() {
+            "" => problem,
+            extensions => problem.help(format!("it is part of {extensions}")),
         }
     }
 

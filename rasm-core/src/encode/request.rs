@@ -3,7 +3,7 @@
 use super::{Mode, address};
 use crate::diagnostic::Problem;
 use crate::expr::{Address, Certainty};
-use crate::isa::{Bank, Bits, Class, MOST_OPERANDS, Register};
+use crate::isa::{Bank, Bits, Class, MOST_OPERANDS, Prefix, Register};
 use crate::options::Optimization;
 use crate::parse::instruction::{Instruction, Memory, Modifiers, OperandKind};
 
@@ -21,6 +21,8 @@ pub(super) struct Request<'a> {
     pub has_high_vector: bool,
     /// A general-purpose register above 15 is named, which takes REX2 or EVEX.
     pub has_high_general: bool,
+    /// Such a register or `{rex2}` is named, so that even an old form needs APX.
+    pub names_apx: bool,
 }
 
 macro_rules! classes {
@@ -38,6 +40,7 @@ impl<'a> Request<'a> {
             is_decorated: false,
             has_high_vector: false,
             has_high_general: false,
+            names_apx: false,
         };
         if let Some(prefix) = instruction.prefixes.address_size {
             request.address_bits =
@@ -63,6 +66,7 @@ impl<'a> Request<'a> {
             };
             index += 1;
         }
+        request.names_apx = request.has_high_general || matches!(instruction.prefixes.scheme, Some(Prefix::Rex2));
         Ok(request)
     }
 

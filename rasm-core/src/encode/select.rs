@@ -20,7 +20,7 @@ pub(super) enum Refusal {
     HighRegister,
     Prefix(Prefix),
     SchemeDisabled,
-    Level,
+    Processor,
     Mode,
     SizeMissing(usize),
 }
@@ -191,8 +191,8 @@ pub(super) fn availability(request: &Request<'_>, form: Form) -> Result<(), Refu
         || form.has(Trait::Only16) && !matches!(request.mode.bits, Bits::B16)
     {
         Err(Refusal::Mode)
-    } else if form.level() as u8 > cpu.level as u8 {
-        Err(Refusal::Level)
+    } else if !cpu.runs(form, request.mode.bits) || request.names_apx && !cpu.has_apx() {
+        Err(Refusal::Processor)
     } else {
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! A row of the instruction table, read from its packed bytes. The accessors inline even in unoptimised builds.
 
 use super::vocabulary::{form, slot};
-use super::{Class, Immediate, Level, Scheme, Sizing, Trait, Width};
+use super::{Class, Facts, Immediate, Level, Scheme, Sizing, Trait, Width};
 
 /// One way to write and encode an instruction.
 #[derive(Clone, Copy)]
@@ -58,8 +58,13 @@ impl Form {
     }
 
     #[inline(always)]
-    pub fn has(self, fact: Trait) -> bool {
-        self.0[form::TRAITS + (fact as usize >> 3)] >> (fact as u8 & 7) & 1 != 0
+    pub fn has(self, property: Trait) -> bool {
+        self.0[form::TRAITS + (property as usize >> 3)] >> (property as u8 & 7) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn facts(self) -> Facts {
+        Facts::numbered(self.0[form::FACTS] as usize | (self.0[form::FACTS + 1] as usize) << 8)
     }
 
     #[inline(always)]

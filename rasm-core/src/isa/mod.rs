@@ -1,6 +1,8 @@
 //! The x86 instruction set as data: registers, mnemonics and their forms. `table/README.md` explains the notation.
 
 mod cpu;
+mod fact_words;
+mod facts;
 mod form;
 mod mnemonic;
 mod prefix;
@@ -8,7 +10,9 @@ mod register;
 mod size;
 mod vocabulary;
 
-pub(crate) use cpu::Cpu;
+pub(crate) use cpu::{Baseline, Cpu};
+pub(crate) use fact_words::{Access, Effect, Extension, Flow, Implicit};
+pub(crate) use facts::Facts;
 pub(crate) use form::{Form, Slot};
 pub(crate) use mnemonic::Mnemonic;
 pub(crate) use prefix::{Prefix, Prefixes};

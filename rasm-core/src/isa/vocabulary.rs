@@ -120,7 +120,7 @@ words! {
 }
 
 words! {
-    /// A fact about a form. The table's README explains each.
+    /// Something that bears on when a form is chosen, or how it is encoded. The table's README explains each.
     enum Trait {
         No64 = "no64", Only64 = "only64", Only16 = "only16", Recent = "recent", LateVex = "latevex",
         Optimized = "optimized", Relaxed = "relaxed", Sib = "sib", Mib = "mib", BareAddress = "address",
@@ -201,9 +201,11 @@ pub(crate) mod form {
     pub const CONDITION: usize = 14;
     /// A second scale under which a displacement must fit a byte to be compressed, or 0.
     pub const GUARD_SCALE: usize = 15;
+    /// Two bytes, low first: the number of the record of its facts.
+    pub const FACTS: usize = 16;
     /// Five bytes: a bit for each [`Trait`](super::Trait).
-    pub const TRAITS: usize = 16;
-    pub const SLOTS: usize = 21;
+    pub const TRAITS: usize = 18;
+    pub const SLOTS: usize = 23;
     pub const MOST_OPERANDS: usize = 5;
     pub const LENGTH: usize = SLOTS + MOST_OPERANDS * super::slot::LENGTH;
 }

@@ -1,6 +1,10 @@
 //! Checks the instruction table and writes its packed form. `rasm-core/src/isa/table/README.md` explains the notation.
 
+pub mod audit;
 mod encoding;
+#[path = "../../../rasm-core/src/isa/fact_words.rs"]
+mod fact_words;
+mod facts;
 mod operand;
 mod pack;
 mod row;
@@ -77,6 +81,7 @@ fn read_rows() -> Result<Vec<Row>> {
         }
     }
     ensure!(errors.is_empty(), "the table has errors:\n{}", errors.join("\n"));
+    facts::add_vector_length_extension(&mut rows);
     Ok(rows)
 }
 
@@ -122,6 +127,8 @@ mod tests {
             ("add r/m32, imm8 = 83 /0", "no field"),
             ("inc r/m32 = FF /0 ib", "no operand"),
             ("inc r/m32 = FF /0 ; fast", "not a trait"),
+            ("cwd = 99 ; r:ax w:dl", "cannot be implicit"),
+            ("int w:imm8 = CD ib", "only be read"),
             ("vaddps xmm{k}, xmm, xmm/m128 = VEX.128.0F 58 /r", "need EVEX"),
             ("add r32, r32, r/m32 = 03 /r", "vvvv"),
         ] {

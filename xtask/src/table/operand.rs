@@ -2,6 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::fact_words::Access;
+use super::facts::split_access;
 use super::vocabulary::{Class, Sizing, Trait, mark};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +13,7 @@ pub struct Operand {
     /// The size keyword in bytes, or 0.
     pub size: u8,
     pub sizing: Sizing,
+    pub access: Access,
     pub role: u8,
     pub marks: u8,
     /// The bytes in a broadcast element, or 0.
@@ -20,13 +23,16 @@ pub struct Operand {
 }
 
 impl Operand {
-    pub fn parse(text: &str) -> Result<Operand> {
+    /// Unless it is marked, the first operand is written and the others are read.
+    pub fn parse(text: &str, is_first: bool) -> Result<Operand> {
+        let (access, text) = split_access(text);
         let bracketed = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
         let mut operand = Operand {
             registers: Class::Nothing,
             others: Class::Nothing,
             size: 0,
             sizing: Sizing::Optional,
+            access: Access::Read,
             role: 0,
             marks: 0,
             element: 0,
@@ -55,6 +61,11 @@ impl Operand {
         }
         for part in text.split('/') {
             operand.add(part).with_context(|| format!("`{part}` is not an operand"))?;
+        }
+        if operand.is_immediate() {
+            ensure!(access.is_none(), "an immediate can only be read");
+        } else {
+            operand.access = access.unwrap_or(if is_first { Access::Write } else { Access::Read });
         }
         Ok(operand)
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 
 use super::encoding::ModRm;
+use super::facts::Records;
 use super::operand::Operand;
 use super::row::Row;
 use super::vocabulary::{Class, Sizing, Trait, form, mnemonic, slot};
 
 /// The name and contents of each packed file.
-pub fn pack(rows: Vec<Row>) -> Result<[(&'static str, Vec<u8>); 3]> {
+pub fn pack(rows: Vec<Row>) -> Result<[(&'static str, Vec<u8>); 4]> {
     let mut by_mnemonic: BTreeMap<String, Vec<Row>> = BTreeMap::new();
     for row in rows.into_iter().flat_map(Row::variants) {
         by_mnemonic.entry(row.mnemonic.clone()).or_default().push(row);
@@ -18,11 +19,14 @@ pub fn pack(rows: Vec<Row>) -> Result<[(&'static str, Vec<u8>); 3]> {
     ensure!(by_mnemonic.len() <= mnemonic::BUCKETS / 2, "there are too many mnemonics for the buckets");
 
     let (mut forms, mut mnemonics, mut buckets) = (Vec::new(), Vec::new(), vec![0_u16; mnemonic::BUCKETS]);
+    let mut facts = Records::default();
     for (number, (name, mut rows)) in (1..).zip(by_mnemonic) {
         rows.sort_by_key(|row| row.traits.contains(&Trait::Recent));
         settle_sizes(&mut rows);
         mnemonics.extend(pack_mnemonic(&name, forms.len() / form::LENGTH, rows.len()).with_context(|| name.clone())?);
-        forms.extend(rows.iter().flat_map(pack_form));
+        for row in &rows {
+            forms.extend(pack_form(row, facts.number(row)?));
+        }
         let mut bucket = mnemonic::bucket(name.as_bytes());
         while buckets[bucket] != 0 {
             bucket = (bucket + 1) % mnemonic::BUCKETS;
@@ -30,7 +34,7 @@ pub fn pack(rows: Vec<Row>) -> Result<[(&'static str, Vec<u8>); 3]> {
         buckets[bucket] = number;
     }
     let buckets = buckets.into_iter().flat_map(u16::to_le_bytes).collect();
-    Ok([("forms.bin", forms), ("mnemonics.bin", mnemonics), ("buckets.bin", buckets)])
+    Ok([("forms.bin", forms), ("mnemonics.bin", mnemonics), ("buckets.bin", buckets), ("facts.bin", facts.bytes)])
 }
 
 /// Makes a size optional where no other row could dispute it, so that matching can stop at that row.
@@ -77,7 +81,7 @@ fn pack_mnemonic(name: &str, first_form: usize, count: usize) -> Result<[u8; mne
     Ok(bytes)
 }
 
-fn pack_form(row: &Row) -> [u8; form::LENGTH] {
+fn pack_form(row: &Row, facts: u16) -> [u8; form::LENGTH] {
     let encoding = &row.encoding;
     let memory = row.operands.iter().find(|operand| operand.is_memory());
     let mut bytes = [0; form::LENGTH];
@@ -102,8 +106,9 @@ fn pack_form(row: &Row) -> [u8; form::LENGTH] {
     bytes[form::GUARD_SCALE] = encoding.guard_scale;
     bytes[form::ELEMENT] = memory.map_or(0, |memory| memory.element);
     bytes[form::CONDITION] = encoding.condition;
-    for &fact in &row.traits {
-        bytes[form::TRAITS + fact as usize / 8] |= 1 << (fact as u8 % 8);
+    bytes[form::FACTS..][..2].copy_from_slice(&facts.to_le_bytes());
+    for &property in &row.traits {
+        bytes[form::TRAITS + property as usize / 8] |= 1 << (property as u8 % 8);
     }
     for (operand, bytes) in row.operands.iter().zip(bytes[form::SLOTS..].chunks_mut(slot::LENGTH)) {
         bytes[slot::REGISTERS] = operand.registers as u8;

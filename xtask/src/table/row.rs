@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::encoding::{Encoding, ModRm};
+use super::facts::Facts;
 use super::operand::Operand;
 use super::vocabulary::{Class, Immediate, Level, Scheme, Trait, Width, form, mark, place};
 
@@ -15,6 +16,7 @@ pub struct Row {
     pub encoding: Encoding,
     pub level: Level,
     pub traits: BTreeSet<Trait>,
+    pub facts: Facts,
 }
 
 impl Row {
@@ -24,15 +26,22 @@ impl Row {
         let (syntax, encoding) = text.split_once('=').context("a row needs `=`")?;
         let (mnemonic, operands) = syntax.split_once(' ').unwrap_or((syntax, ""));
         ensure!(mnemonic.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')), "not a mnemonic");
-        let operands = operands.split(',').flat_map(|operand| operand.split_inclusive(':')).map(str::trim);
+        let operands = operands.split(',').map(str::trim).filter(|operand| !operand.is_empty()).flat_map(|operand| {
+            // Only a far pointer has a colon after an immediate.
+            operand.split_inclusive(move |c| c == ':' && operand.starts_with("imm"))
+        });
         let mut row = Row {
             mnemonic: mnemonic.into(),
-            operands: operands.filter(|operand| !operand.is_empty()).map(Operand::parse).collect::<Result<_>>()?,
+            operands: operands
+                .enumerate()
+                .map(|(index, text)| Operand::parse(text, index == 0))
+                .collect::<Result<_>>()?,
             encoding: Encoding::parse(encoding)?,
             level: Level::Future,
             traits: BTreeSet::new(),
+            facts: Facts::NONE,
         };
-        for word in common_traits.split_whitespace().chain(traits.split_whitespace()) {
+        for word in [row.facts.take(common_traits)?, row.facts.take(traits)?].concat() {
             if let Some(level) = Level::named(word.as_bytes()) {
                 row.level = level;
             } else {
@@ -131,6 +140,7 @@ impl Row {
         if !dropped.is_immediate() {
             short.operands[index - 1].role |= dropped.role;
             short.operands[index - 1].marks |= dropped.marks;
+            short.operands[index - 1].access.add(dropped.access);
         }
         [whole.variants(), short.variants()].concat()
     }
