@@ -33,7 +33,7 @@ impl FrontEnd<'_, '_> {
         self.ignore(line.trailing);
         let arguments = line.arguments;
         let result = match line.name.as_str() {
-            "section" | "segment" => self.section(&parse::spelling(arguments, &self.cx.names)),
+            "section" | "segment" => self.section(Some(&parse::spelling(arguments, &self.cx.names))),
             "sectalign" => self.align_section(arguments),
             "smartalign" => self.smart_align(arguments),
             "absolute" => self.absolute(arguments),
@@ -78,9 +78,12 @@ impl FrontEnd<'_, '_> {
             .unwrap_or_else(|| Err(Problem::error(DirectiveError::Unknown { name: line.name.clone() }).at(line.pos)))
     }
 
-    fn section(&mut self, specification: &[u8]) -> Result<(), Problem> {
-        let id =
-            self.call_format(|backend, sections, environment| backend.section(specification, sections, environment));
+    /// Enters the section that a directive specifies, or else the default one.
+    fn section(&mut self, specification: Option<&[u8]>) -> Result<(), Problem> {
+        let id = self.call_format(|backend, sections, environment| match specification {
+            Some([]) => backend.nameless_section(sections, environment),
+            _ => backend.section(specification.unwrap_or_default(), sections, environment),
+        });
         if let Some(id) = id.transpose()? {
             self.draft.scope.fixed_position = None;
             self.draft.push(Item::Section(id));
@@ -91,7 +94,7 @@ impl FrontEnd<'_, '_> {
     /// Opens the default section, if none is open yet.
     pub fn enter_some_section(&mut self) -> Result<(), Problem> {
         match self.draft.layout.cursor().section {
-            Some(Cursor::UNPLACED) => self.section(b""),
+            Some(Cursor::UNPLACED) => self.section(None),
             _ => Ok(()),
         }
     }

@@ -168,6 +168,13 @@ impl Program for Draft {
         Ok((value?, consumed))
     }
 
+    fn evaluate_leniently(&mut self, cx: &mut Context<'_>, tokens: &[Token]) -> Option<i64> {
+        let expression = self.parser(tokens, &mut cx.names).lenient_expression();
+        let value = expression.and_then(|expression| self.constant_now(expression, &cx.names));
+        self.warnings.clear();
+        value.ok()
+    }
+
     fn bits(&self) -> Bits {
         self.reading.mode.bits
     }

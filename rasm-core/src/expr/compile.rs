@@ -51,6 +51,15 @@ impl Parser<'_> {
         Compiler { parser: self, start, open_brackets: 0, has_summed: false }.run()
     }
 
+    /// The same for the test of an `%elif`, where NASM keeps its errors to itself.
+    pub fn lenient_expression(&mut self) -> Result<Expr, Problem> {
+        self.scope.programs.steps.push(Step::Lenient);
+        Ok(match self.expression()? {
+            Expr::Program { start, end } => Expr::Program { start: start - 1, end },
+            constant => constant,
+        })
+    }
+
     /// Takes a string, or a string function with its argument, if one is next.
     pub fn string(&mut self) -> Result<Option<Vec<u8>>, Problem> {
         match self.word() {

@@ -113,8 +113,14 @@ impl Evaluator {
         self.stack.clear();
         self.terms.clear();
         self.hint = BaseHint::None;
+        let mut is_lenient = false;
         for step in steps {
             match *step {
+                Step::Lenient => is_lenient = true,
+                Step::Unary(Unary::Logarithm(Logarithm::Exact), pos) if is_lenient => {
+                    self.unary(Unary::Logarithm(Logarithm::Floor), pos)?
+                }
+                Step::Binary(operator, _) if is_lenient => self.lenient_binary(operator)?,
                 Step::Number(value) => self.push(Some(value), 0),
                 Step::Register(register) => self.push_register(register),
                 Step::Here => self.push_address(here.base, here.offset),
@@ -208,6 +214,32 @@ impl Evaluator {
             }
         }
         Ok(())
+    }
+
+    /// What NASM goes on with after an operator has met an address or a register: an order does not hold, a shift
+    /// does nothing, and a logical operator sees an address's offset.
+    fn lenient_binary(&mut self, operator: Binary) -> Result<(), Problem> {
+        use Binary::*;
+        let [.., left, right] = self.stack[..] else { return Ok(()) };
+        match operator {
+            _ if left.first_term == self.terms.len() => return self.binary(operator),
+            _ if operator.is_comparison() => self.compare(operator).unwrap_or_else(|_| self.push_number(Some(0))),
+            ShiftLeft | ShiftRight | SignedShiftRight => _ = self.pop_offset(right),
+            LogicalOr | LogicalXor | LogicalAnd | Or | Xor | And => {
+                let (right, left) = (self.pop_offset(right), self.pop_offset(left));
+                self.push_number(operator.apply(left, right).ok());
+            }
+            _ => return self.binary(operator),
+        }
+        Ok(())
+    }
+
+    /// Takes `sum` off the top of the stack, and gives its constant part. With a register in it, that is 0.
+    fn pop_offset(&mut self, sum: Sum) -> i64 {
+        self.stack.pop();
+        let has_register =
+            self.terms.drain(sum.first_term..).any(|term| matches!(term.variable, Variable::Register(_)));
+        sum.constant.filter(|_| !has_register).unwrap_or(0)
     }
 
     fn scale(&mut self, factor: i64) {

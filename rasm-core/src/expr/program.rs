@@ -32,6 +32,8 @@ pub(super) enum Step {
     Wrt(Wrt),
     /// Constants were summed while compiling; see [`BaseHint::Summed`](super::BaseHint::Summed).
     Summed,
+    /// The steps that follow forgive what NASM reports and then goes on from.
+    Lenient,
 }
 
 /// The steps of many expressions, end to end.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::error::FormatError;
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limits;
@@ -14,6 +15,7 @@ pub(crate) struct Macro {
     pub name: &'static str,
     /// What follows the name in a `%imacro` line.
     pub parameters: &'static str,
+    /// The one line of a call, with the argument in place of `%1`.
     pub body: &'static str,
 }
 
@@ -92,6 +94,15 @@ pub(crate) trait Backend {
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Result<SectionId, Problem>;
+
+    /// Handles a bare `[section]`, which in NASM opens a section whose name is empty.
+    fn nameless_section(
+        &mut self,
+        _sections: &mut Vec<Section>,
+        _environment: &mut dyn Environment,
+    ) -> Result<SectionId, Problem> {
+        Err(Problem::error(FormatError::NamelessSection))
+    }
 
     /// Handles `[sectalign alignment]`, where `alignment` is a power of two.
     fn align_section(&mut self, id: SectionId, alignment: u64, sections: &mut [Section]) {

@@ -5,6 +5,7 @@ use crate::diagnostic::{Problem, WarningClass, nearest};
 causes! {
     pub(super) enum FormatError {
         NotPowerOfTwo { value: u64 } => "the alignment {value} is not a power of two",
+        NamelessSection => "a section needs a name",
         UnknownAttribute { word: String } => "`{word}` is not a section attribute of this format",
         NoSymbolAttributes { name: String, text: String } =>
             "`{name}` is declared with `:{text}`, but this output format has no symbol attributes",

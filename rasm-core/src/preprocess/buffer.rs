@@ -123,6 +123,10 @@ impl Range {
         Range { start: start as u32, end: end as u32 }
     }
 
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.start == self.end

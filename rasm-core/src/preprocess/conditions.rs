@@ -121,9 +121,19 @@ impl Run<'_, '_> {
             // A name whose context is missing is not defined.
             return Some(condition.negated);
         }
-        let help = "this branch is left out, and so are all that follow it";
+        let value = match condition.test {
+            Test::Expression => self.expanded(operands).ok(),
+            _ => None,
+        };
+        let value = value.and_then(|tokens| self.program.evaluate_leniently(self.cx, tokens.all()));
+        let holds = value.map(|value| (value != 0) != condition.negated);
+        let help = match holds {
+            Some(true) => "the test counts as true, as it does in NASM",
+            Some(false) => "the test counts as false, as it does in NASM",
+            None => "this branch is left out, and so are all that follow it",
+        };
         self.report(problem.into_warning(WarningClass::Suspect).help(help));
-        None
+        holds
     }
 
     #[inline(always)]
@@ -241,6 +251,14 @@ impl Run<'_, '_> {
         }
         if comma == tokens.len() {
             return Err(self.expected("two texts with a comma between them", &[]));
+        }
+        // A second comma is only noticed if the comparison gets that far.
+        let (left, right) = (&tokens[..comma], &tokens[comma + 1..]);
+        if let Some(second) = right.iter().position(|token| matches!(token.kind, Kind::Comma))
+            && (second < comma || second == comma && tokens[comma].spaced)
+            && self.are_identical(&left[..second], &right[..second], case)
+        {
+            return Err(Problem::error(Error::SecondComma).at(right[second].pos));
         }
         Ok(tokens.len() == 2 * comma + 1
             && !tokens[comma].spaced

@@ -3,8 +3,7 @@
 use super::buffer::Tokens;
 use super::directive::look_up;
 use super::errors::Error;
-use super::frames::Visibility;
-use super::table::NONE;
+use super::standard::Structure;
 use super::{Outcome, Run};
 use crate::diagnostic::Problem;
 use crate::lex::{Kind, Name, Token};
@@ -13,6 +12,8 @@ use crate::lex::{Kind, Name, Token};
 pub(super) struct Scope {
     name: Option<Name>,
     unique: u64,
+    /// What `struc` or `istruc` opened it for.
+    pub structure: Option<Structure>,
 }
 
 /// How `%arg` and `%local` lay out the stack.
@@ -67,12 +68,6 @@ impl Run<'_, '_> {
     }
 
     fn missing_context(&mut self, token: Token) -> Problem {
-        let frame = *self.pp.frames.top();
-        if frame.visibility == Visibility::Hidden && frame.call != NONE {
-            let closer = self.cx.names.show(self.pp.calls[frame.call as usize].name);
-            let opener = if closer.eq_ignore_ascii_case("endstruc") { "struc" } else { "istruc" };
-            return Problem::error(Error::Unopened { closer, opener });
-        }
         let problem = match self.pp.contexts.len() {
             0 => Problem::error(Error::NoContext { token: self.show(token) }),
             depth => Problem::error(Error::ShallowContext { token: self.show(token), depth }),
@@ -102,7 +97,8 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn push_context(&mut self, operands: &[Token]) -> Outcome {
-        let scope = Scope { name: self.optional_context_name(operands)?, unique: self.pp.next_unique() };
+        let scope =
+            Scope { name: self.optional_context_name(operands)?, unique: self.pp.next_unique(), structure: None };
         self.pp.contexts.push(scope);
         self.pp.stored_bytes += size_of::<Scope>();
         Ok(())

@@ -28,6 +28,8 @@ causes! {
         ShallowContext { token: String, depth: usize } => "`{token}` reaches below the {depth} contexts that were pushed",
         WrongContext { expected: String, found: String } => "the innermost context is {found}, not `{expected}`",
         UnknownPackage { name: String } => "there is no macro package `{name}`",
+        AlignMode { name: String } => "`{name}` is not an alignment mode: there are nop, generic, k7, k8 and p6",
+        SecondComma => "the texts to compare have a second comma between them",
         UnknownClearing { name: String } => "`%clear` does not know `{name}`",
         BadBase { base: i64 } => "`%num` takes a base from 2 to 64, or -2, -8, -10 or -16, not {base}",
         NotHexadecimal { text: String } => "`{text}` is not hexadecimal",

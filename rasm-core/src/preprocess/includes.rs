@@ -80,6 +80,7 @@ impl Run<'_, '_> {
         };
         match self.pp.standard.begin_using(package) {
             Some(text) => {
+                self.add_builtins_of(package)?;
                 let file = self.cx.sources.add_built_in(text);
                 self.open(file, None, Visibility::Hidden)
             }

@@ -62,6 +62,9 @@ pub(crate) trait Program {
         warnings: &mut Vec<Problem>,
     ) -> Result<(i64, usize), Problem>;
 
+    /// The value that NASM goes on with where [`Program::evaluate`] fails, if it goes on.
+    fn evaluate_leniently(&mut self, cx: &mut Context<'_>, tokens: &[Token]) -> Option<i64>;
+
     fn bits(&self) -> Bits;
 
     /// About how many bytes it takes.

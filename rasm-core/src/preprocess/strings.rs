@@ -22,7 +22,7 @@ impl Run<'_, '_> {
         pos: Pos,
         out: &mut Tokens,
     ) -> Outcome {
-        self.charge(if let Definer::Path = definer { SEARCH_COST } else { TEXT_COST })?;
+        self.charge(TEXT_COST)?;
         let expanded = self.expanded(operands)?;
         let tokens = expanded.all();
         let contents = match definer {
@@ -35,7 +35,7 @@ impl Run<'_, '_> {
             Definer::Path => {
                 let (name, rest) = self.leading_string(tokens)?;
                 self.ignore(rest);
-                self.cx.search(&name, 0).map_or(name, |(path, _)| path.into_os_string().into_encoded_bytes())
+                self.find_path(name)?
             }
             _ => {
                 let (text, _) = self.leading_string(tokens)?;
@@ -51,6 +51,12 @@ impl Run<'_, '_> {
         };
         out.push(self.string(&contents, pos)?);
         Ok(())
+    }
+
+    /// The path of the file with this name, or else the name.
+    pub(super) fn find_path(&mut self, name: Vec<u8>) -> Outcome<Vec<u8>> {
+        self.charge(SEARCH_COST)?;
+        Ok(self.cx.search(&name, 0).map_or(name, |(path, _)| path.into_os_string().into_encoded_bytes()))
     }
 
     fn concatenate(&mut self, tokens: &[Token]) -> Outcome<Vec<u8>> {

@@ -16,6 +16,9 @@ const ARROW: &str = " => ";
 /// Stands for a line break in a one-line case.
 const BREAK: &str = " ;; ";
 
+/// Stands before the cause in a refusal's result.
+const REFUSED_FOR: &str = "refused: ";
+
 /// One source with its expected result.
 #[derive(Clone, Debug, Default)]
 pub struct Case {
@@ -35,7 +38,18 @@ pub struct Case {
     pub expected: String,
     /// Whether the result comes from NASM, rather than from the case's author.
     pub is_recorded: bool,
+    /// What a refusal's first error must say.
+    pub cause: Option<String>,
     slot: Slot,
+}
+
+impl Case {
+    fn expecting(self, result: &str) -> Case {
+        match result.trim().strip_prefix(REFUSED_FOR) {
+            Some(cause) => Case { expected: "refused".into(), cause: Some(cause.into()), ..self },
+            None => Case { expected: result.into(), ..self },
+        }
+    }
 }
 
 /// Where a case's result stands in its file, as line indices.
@@ -100,6 +114,7 @@ impl CaseFile {
         for (case, outcome) in self.cases.iter().zip(outcomes).rev() {
             match (&case.slot, outcome) {
                 (_, None) => {}
+                (_, Some(Outcome::Refused)) if case.cause.is_some() => {}
                 (Slot::Block(range), Some(outcome)) => _ = lines.splice(range.clone(), outcome.lines()),
                 (Slot::Line { index, source, column }, Some(outcome)) => {
                     lines[*index] = format!("{source:column$}{ARROW}{}", outcome.line());
@@ -162,7 +177,7 @@ fn apply(part: &Part, file: &str, case: &mut Case, cases: &mut Vec<Case>) -> Res
             let is_recorded = part.keyword == "nasm";
             ensure!(is_recorded || !argument.is_empty(), "say why NASM's result is not used: `--- rasm: reason`");
             let slot = Slot::Block(part.start..part.start + part.body.len());
-            cases.push(Case { expected: part.text(), is_recorded, slot, ..case.clone() });
+            cases.push(Case { is_recorded, slot, ..case.clone() }.expecting(&part.text()));
         }
         "each" => {
             ensure!(argument.is_empty() || argument.starts_with("rasm: "), "write `--- each` or `--- each rasm: why`");
@@ -188,15 +203,14 @@ fn one_line_cases(part: &Part, file: &str, preamble: &Case) -> Vec<Case> {
         .collect();
     let widths = rows.iter().map(|row| row.1.chars().count());
     let column = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-    let case = |&(index, source, expected): &(usize, &str, &str)| Case {
+    let case = |&(index, source, _): &(usize, &str, &str)| Case {
         name: format!("{file}:{}: {source}", index + 1),
         source: format!("{}{}\n", preamble.source, source.replace(BREAK, "\n")),
-        expected: expected.into(),
         is_recorded: part.argument.is_empty(),
         slot: Slot::Line { index, source: source.into(), column },
         ..preamble.clone()
     };
-    rows.iter().map(case).collect()
+    rows.iter().map(|row| case(row).expecting(row.2)).collect()
 }
 
 #[cfg(test)]
@@ -221,6 +235,14 @@ mod tests {
         let text = file.text_with(&[Some(Outcome::Refused), None, Some(Outcome::Refused), None]);
         let expected = TEXT.replace("--- nasm\n", "--- nasm\nrefused\n").replace("ret => 00", "ret        => refused");
         assert_eq!(text, expected);
+    }
+
+    #[test]
+    fn a_refusal_keeps_its_cause() {
+        let text = "=== one\n--- each\nx => refused: no such thing\n";
+        let file = CaseFile { path: "f".into(), text: text.into(), cases: parse("f", text).unwrap() };
+        assert_eq!((&*file.cases[0].expected, file.cases[0].cause.as_deref()), ("refused", Some("no such thing")));
+        assert_eq!(file.text_with(&[Some(Outcome::Refused)]), text);
     }
 
     #[test]

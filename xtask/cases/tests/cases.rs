@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 
 use rasm_cases::{Case, CaseFile, Outcome, SOURCE_NAME};
 use rasm_core::flags::{self, Request};
-use rasm_core::{Format, Host, Options, Style};
+use rasm_core::{Format, Host, Options, Severity, Style};
 
 /// Supplies a case's own files and variables.
 struct CaseHost<'a>(&'a Case);
@@ -45,6 +45,12 @@ fn check(case: &Case) -> Result<(), String> {
     }
     if matches!(outcome, Outcome::Refused) && said.is_empty() {
         return Err("refused with no message\n".into());
+    }
+    let first_error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
+    if let Some(cause) =
+        case.cause.as_ref().filter(|&cause| !first_error.is_some_and(|it| it.message().contains(cause)))
+    {
+        return Err(format!("the first error does not say `{cause}`:\n{said}"));
     }
     // The excerpts are left out, or any text of the source would pass for a message.
     let told = |text: &String| {

@@ -207,6 +207,15 @@ impl Backend for Bin {
         Ok(id)
     }
 
+    fn nameless_section(
+        &mut self,
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Result<SectionId, Problem> {
+        self.find_or_add(b".text", sections, environment);
+        Ok(self.find_or_add(b"", sections, environment))
+    }
+
     fn align_section(&mut self, id: SectionId, alignment: u64, sections: &mut [Section]) {
         let real = &mut self.attributes[id.index()].real;
         real.alignment = real.alignment.max(Some(alignment));

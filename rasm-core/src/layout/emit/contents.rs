@@ -129,19 +129,33 @@ impl Emitter<'_, '_> {
                 warnings.append(&mut encoded.warnings);
             }
             let length = encoded.bytes().len() as u64;
-            let Some(section) = self.claim(length, VALUES) else {
+            // Where the bytes are dropped, each copy of a jump still has its own size and must reach its target.
+            let keeper = self.claim(length, Contents { has_values: copy == 0, ..VALUES });
+            let Some(section) = self.sweep.cursor.section.filter(|_| !self.cx.reporter.is_stopped()) else {
                 self.claim(length * (copies - copy - 1), VALUES);
                 break;
             };
-            self.sections[section.index()].bytes.extend_from_slice(encoded.bytes());
+            if keeper.is_some() {
+                self.sections[section.index()].bytes.extend_from_slice(encoded.bytes());
+            }
+            let mut dropped = if keeper.is_some() { Vec::new() } else { encoded.bytes().to_vec() };
             for field in encoded.fields().iter().filter(|_| is_complete) {
                 let (offset, to_end) = (i64::from(field.offset), length as i64 - i64::from(field.offset));
                 let slot =
                     Slot { section, offset: setting.offset + offset, width: field.width, kind: field.kind, to_end };
-                self.fill(&slot, &field.address, field.is_branch.then_some(instruction.mode.bits));
+                if keeper.is_some() {
+                    self.fill(&slot, &field.address, field.is_branch.then_some(instruction.mode.bits));
+                } else if let Filling::Number { value, problem } = slot.fill(&field.address, &self.subsections) {
+                    let width = usize::from(field.width);
+                    dropped[offset as usize..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
+                    warnings.extend(problem.filter(|_| warnings.is_empty()));
+                }
             }
             if copy == 0 {
-                self.list_written(setting.offset as u64, length);
+                match keeper {
+                    Some(_) => self.list_written(setting.offset as u64, length),
+                    None => self.list_bytes(setting.offset as u64, &dropped),
+                }
                 self.list_copies(setting.offset as u64, copies);
             }
             let (rest, is_constant) = (length * (copies - copy - 1), encoded.fields().is_empty());

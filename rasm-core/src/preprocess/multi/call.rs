@@ -1,12 +1,13 @@
 //! Recognises a call of a multi-line macro, and binds its arguments.
 
-use super::{Argument, Call, Multi, absorb_rest, split, trim};
+use super::{Argument, Call, Multi, absorb_rest, is_braced, split, trim};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{Kind, Name, Token};
 use crate::limits::Limit;
 use crate::preprocess::buffer::{Range, Tokens};
 use crate::preprocess::errors::{Error, Warning};
 use crate::preprocess::frames::{Input, Visibility};
+use crate::preprocess::standard::Builtin;
 use crate::preprocess::table::NONE;
 use crate::preprocess::{Outcome, Run};
 use crate::source::Step;
@@ -75,27 +76,36 @@ impl Run<'_, '_> {
             self.warn(WarningClass::Suspect, Warning::StandardMacroAsLabel { name: self.show(name) }, name.pos);
         }
         let pp = &mut *self.pp;
-        // The last comma goes with the empty argument after it, unless the one before is empty too.
-        let keeps_comma = count < written
-            && multi.arity.is_greedy
-            && count >= multi.arity.most
-            && pp.arguments[first_argument + count - 1].tokens.is_empty();
+        // A dropped empty argument takes its comma along, unless the one before is empty too, or in braces. Then a
+        // greedy macro finds the comma in its last argument, even if that is not the greedy one.
+        let has_defaults = takes_defaults && count < multi.arity.least + multi.defaults.len();
+        let keeps_comma = count < written && multi.arity.is_greedy && !has_defaults && {
+            let last = pp.arguments[first_argument + count - 1];
+            last.tokens.is_empty() || is_braced(last, &pp.argument_tokens, first_token)
+        };
         if count < written && !keeps_comma {
             pp.argument_tokens.len -= 1;
         }
         pp.arguments.len = first_argument + count;
         if (count > multi.arity.most || keeps_comma) && multi.arity.most > 0 {
-            absorb_rest(&mut pp.arguments, first_argument + multi.arity.most - 1, &pp.argument_tokens, first_token);
+            let last = first_argument + multi.arity.most.min(count) - 1;
+            absorb_rest(&mut pp.arguments, last, &pp.argument_tokens, first_token);
         } else if count > multi.arity.most {
             pp.arguments.len = first_argument;
         }
         trim(&pp.arguments, first_argument, &mut pp.argument_tokens, first_token);
         if takes_defaults {
-            self.add_defaults(&multi, self.pp.arguments.len - first_argument);
+            let given = self.pp.arguments.len;
+            self.add_defaults(&multi, given - first_argument);
+            // NASM counts the defaults that follow an empty last argument, but leaves them empty.
+            if found.has_empty_last && count == written {
+                (given..self.pp.arguments.len).for_each(|index| self.pp.arguments[index] = Argument::default());
+            }
         }
         let (label, count) = (if at > 0 { Some(line.buffer[0]) } else { None }, self.pp.arguments.len - first_argument);
         let (name, unique) = (name.name, self.pp.next_unique());
-        self.start(Call { definition, name, label, first_argument, first_token, count, rotation: 0, unique })?;
+        let (rotation, own_lines) = (0, Range::default());
+        self.start(Call { definition, name, label, first_argument, first_token, count, rotation, unique, own_lines })?;
         Ok(true)
     }
 
@@ -113,6 +123,25 @@ impl Run<'_, '_> {
         self.enter(Input::Macro, body, Some(step), visibility)?;
         self.pp.multis[call.definition].active += 1;
         self.pp.calls.push(call);
+        match self.pp.multis[call.definition].builtin {
+            Some(builtin) => self.start_builtin(builtin, call),
+            None => Ok(()),
+        }
+    }
+
+    fn start_builtin(&mut self, builtin: Builtin, call: Call) -> Outcome {
+        let arguments = &self.pp.arguments.all()[call.first_argument..];
+        let arguments: Vec<Vec<Token>> =
+            arguments.iter().map(|argument| self.pp.argument_tokens.slice(argument.tokens).to_vec()).collect();
+        let arguments: Vec<&[Token]> = arguments.iter().map(Vec::as_slice).collect();
+        let lines = self.run_builtin(builtin, call.name, call.label, &arguments)?;
+        let directives: Vec<_> = lines.iter().map(|line| self.directive_of(line)).collect();
+        let first = self.pp.code.lines.len;
+        for (line, directive) in lines.iter().zip(directives) {
+            self.store(line, directive, self.pp.start);
+        }
+        let lines = Range::new(first, self.pp.code.lines.len);
+        (self.pp.frames.top().rest, self.pp.calls.top().own_lines) = (lines, lines);
         Ok(())
     }
 
@@ -120,6 +149,10 @@ impl Run<'_, '_> {
         let pp = &mut *self.pp;
         let call = pp.calls.pop();
         pp.multis[call.definition].active -= 1;
+        if !call.own_lines.is_empty() && call.own_lines.end as usize == pp.code.lines.len {
+            pp.code.lines.len = call.own_lines.start as usize;
+            pp.code.tokens.len = pp.code.lines[pp.code.lines.len].tokens.start as usize;
+        }
         (pp.arguments.len, pp.argument_tokens.len) = (call.first_argument, call.first_token);
     }
 

@@ -8,6 +8,7 @@ use crate::preprocess::code::Block;
 use crate::preprocess::directive::Case;
 use crate::preprocess::errors::{Error, Warning};
 use crate::preprocess::frames::Visibility;
+use crate::preprocess::standard::Builtin;
 use crate::preprocess::table::NONE;
 use crate::preprocess::{Outcome, Run};
 
@@ -34,13 +35,12 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    pub(in crate::preprocess) fn add_multi(
-        &mut self,
-        signature: Signature,
-        case: Case,
-        body: Range,
-        is_built_in: bool,
-    ) -> usize {
+    pub(in crate::preprocess) fn add_builtin_multi(&mut self, signature: Signature, builtin: Builtin) {
+        let index = self.add_multi(signature, Case::Insensitive, Range::default(), true);
+        (self.pp.multis[index].builtin, self.pp.multis[index].takes_label) = (Some(builtin), builtin.takes_label());
+    }
+
+    fn add_multi(&mut self, signature: Signature, case: Case, body: Range, is_built_in: bool) -> usize {
         let Signature { name, arity, is_listed, .. } = signature;
         let visibility = match (is_built_in, is_listed) {
             (true, _) => Visibility::Hidden,
@@ -55,6 +55,7 @@ impl Run<'_, '_> {
             case,
             arity,
             body,
+            builtin: None,
             defaults,
             visibility,
             takes_label,

@@ -7,6 +7,7 @@ use super::buffer::{Buffer, Range};
 use super::directive::Case;
 use super::errors::Error;
 use super::frames::Visibility;
+use super::standard::Builtin;
 use crate::diagnostic::Problem;
 use crate::lex::{Kind, Name, Token};
 
@@ -37,6 +38,8 @@ pub(super) struct Multi {
     arity: Arity,
     /// Stored lines.
     body: Range,
+    /// What makes the lines of each call instead.
+    builtin: Option<Builtin>,
     /// Indices into the preprocessor's `defaults`.
     defaults: Range,
     visibility: Visibility,
@@ -76,6 +79,8 @@ pub(super) struct Call {
     pub rotation: usize,
     /// The number in its `%%` names.
     pub unique: u64,
+    /// The stored lines that were made for this call alone.
+    own_lines: Range,
 }
 
 #[derive(Clone, Copy, Default)]

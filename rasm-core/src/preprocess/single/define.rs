@@ -180,7 +180,11 @@ impl Run<'_, '_> {
 
     pub(in crate::preprocess) fn is_alias(&mut self, token: Token) -> Outcome<bool> {
         let name = self.resolve_context(token)?;
-        Ok(self.find_single(name, |single| matches!(single.meaning, Meaning::Alias)).is_some())
+        // `%aliases off` hides an alias from all but this test.
+        let followed = std::mem::replace(&mut self.pp.follows_aliases, true);
+        let alias = self.find_single(name, |single| matches!(single.meaning, Meaning::Alias));
+        self.pp.follows_aliases = followed;
+        Ok(alias.is_some())
     }
 
     /// `%undef`, or `%undefalias`, which removes an alias and not what it leads to.

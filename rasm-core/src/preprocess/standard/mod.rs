@@ -1,10 +1,11 @@
 //! The standard macros and the packages. A standard macro is only defined once its name turns up.
 
+mod builtin;
 mod clock;
-mod multi_line;
 
 use std::time::SystemTime;
 
+pub(super) use self::builtin::{Builtin, Structure};
 use self::clock::Moment;
 use super::buffer::Tokens;
 use super::directive::{Case, look_up};
@@ -36,7 +37,6 @@ const FIXED: &[(&str, &str)] = &[
     ("NASM_VER", "\"2.16.03\""),
     ("NASM_VERSION_ID", "002100300h"),
     ("SECT", "[section .text]"),
-    ("SECTALIGN_ALIGN_UPDATES_SECTION", "1"),
 ];
 
 const COMPUTED: &[(&str, Computed)] = &[
@@ -82,6 +82,7 @@ pub(super) struct Standard {
     /// What `%clear` has removed, and so must not turn up later.
     cleared: Sorts,
     time: Option<SystemTime>,
+    alignment: builtin::Alignment,
 }
 
 impl Standard {
@@ -143,11 +144,10 @@ impl Run<'_, '_> {
                 }
             }
             name => {
-                let of_format = || self.cx.options.format.macro_named(name).map(|found| (found.parameters, found.body));
-                if let Some((signature, body)) = multi_line::definition(name).or_else(of_format)
+                if let Some((parameters, builtin)) = Builtin::named(name, self.cx.options.format)
                     && !cleared.multis
                 {
-                    self.add_standard_multi(folded, signature, body);
+                    self.add_builtin(folded, parameters, builtin);
                 }
             }
         }
@@ -178,24 +178,29 @@ impl Run<'_, '_> {
         self.set_body(index, tokens.all(), false);
     }
 
-    fn add_standard_multi(&mut self, name: Name, signature: &str, body: &str) {
-        // No line is at this position, so a problem with one of these tokens is blamed on the call.
-        let nowhere = Pos(u32::MAX);
-        let first = self.pp.code.lines.len;
-        let mut line = Tokens::default();
-        for text in body.split('\n') {
-            line.clear();
-            self.push_lexed(text.as_bytes(), nowhere, &mut line);
-            let directive = self.directive_of(line.all());
-            self.store(line.all(), directive, nowhere);
-        }
-        let body = self.pp.code.match_blocks(first);
-        line.clear();
-        self.push_lexed(signature.as_bytes(), nowhere, &mut line);
-        match self.signature_of(Token { kind: Kind::Identifier, spaced: false, name, pos: nowhere }, line.all()) {
-            Ok(signature) => _ = self.add_multi(signature, Case::Insensitive, body, true),
+    fn add_builtin(&mut self, name: Name, parameters: &str, builtin: Builtin) {
+        let (mut line, pos) = (Tokens::default(), self.pp.start);
+        self.push_lexed(parameters.as_bytes(), pos, &mut line);
+        match self.signature_of(Token { kind: Kind::Identifier, spaced: false, name, pos }, line.all()) {
+            Ok(signature) => self.add_builtin_multi(signature, builtin),
             Err(problem) => self.report(problem),
         }
+    }
+
+    /// Defines the multi-line macros of a package, in place of the standard ones of the same names.
+    pub(super) fn add_builtins_of(&mut self, package: Package) -> Outcome {
+        for &(name, parameters, builtin) in Builtin::of_package(PACKAGES[package.0].0) {
+            let token = self.token(Kind::Identifier, name.as_bytes(), self.pp.start);
+            if let Some((replaced, _)) = Builtin::named(name.as_bytes(), self.cx.options.format) {
+                let mut operands = Tokens::default();
+                operands.push(token);
+                operands.space = true;
+                self.push_lexed(replaced.as_bytes(), token.pos, &mut operands);
+                self.undefine_multi(operands.all(), Case::Insensitive)?;
+            }
+            self.add_builtin(token.name, parameters, builtin);
+        }
+        Ok(())
     }
 
     /// The processor's mode in bits.
