@@ -9,7 +9,7 @@ use crate::layout::{Cursor, DataItem, InstructionItem, Item, Listed};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
-use crate::parse::{self, Count, Label, Repeater, Statement};
+use crate::parse::{self, Count, Label, Repeater, Statement, foreign};
 use crate::preprocess::{Preprocessor, Program};
 use crate::source::Origin;
 
@@ -17,6 +17,7 @@ causes! {
     enum LineError {
         Orphan { name: String } => "`{name}` stands alone without a colon, and is taken as a label",
         NoColon { name: String } => "`{name}` is not an instruction, and a label needs a colon here",
+        Prefix { name: String } => "`{name}` is a prefix to the GNU assembler, but is taken as a label here",
         Special { name: String } => "`{name}` is not a special symbol of this output format",
         NegativeExtent => "the offset and length of `incbin` cannot be negative",
     }
@@ -67,7 +68,7 @@ impl FrontEnd<'_, '_> {
             if is_equ {
                 return self.equ(label.token, &tokens[1..]);
             }
-            self.check_colon(label, tokens.is_empty())?;
+            self.check_colon(label, tokens)?;
             self.label(label.token)?;
         }
         if tokens.is_empty() { Ok(()) } else { self.statement(tokens) }
@@ -79,15 +80,22 @@ impl FrontEnd<'_, '_> {
         self.draft.reading.misread_name = true;
     }
 
-    fn check_colon(&mut self, label: Label, is_alone: bool) -> Result<(), Problem> {
-        if label.has_colon || !is_alone && !self.cx.options.labels_need_colon {
+    fn check_colon(&mut self, label: Label, rest: &[Token]) -> Result<(), Problem> {
+        if label.has_colon {
             return Ok(());
         }
         let name = self.cx.names.show(label.token.name);
         if self.cx.options.labels_need_colon {
             return Err(parse::advise(Problem::error(LineError::NoColon { name }), label.token, &self.cx.names));
         }
-        if self.cx.reporter.is_enabled(WarningClass::LabelOrphan) {
+        if let [next, ..] = rest {
+            if let Word::Mnemonic(_) | Word::Prefix(_) = self.draft.parser(&[*next], &mut self.cx.names).word()
+                && let Some(help) = foreign::gnu_prefix(&name)
+            {
+                let warning = Problem::warning(WarningClass::Suspect, LineError::Prefix { name });
+                self.draft.warnings.push(warning.at(label.token.pos).help(help));
+            }
+        } else if self.cx.reporter.is_enabled(WarningClass::LabelOrphan) {
             let warning = Problem::warning(WarningClass::LabelOrphan, LineError::Orphan { name });
             let is_read = self.cx.reporter.is_short();
             let warning = if is_read { parse::advise(warning, label.token, &self.cx.names) } else { warning };
@@ -140,7 +148,10 @@ impl FrontEnd<'_, '_> {
         let draft = &mut *self.draft;
         let programs = draft.scope.programs.len();
         let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
-        let statement = parse::statement(&mut parser, &mut draft.syntax, &mut draft.data)?;
+        let statement = match parse::statement(&mut parser, &mut draft.syntax, &mut draft.data) {
+            Ok(statement) => statement,
+            Err(problem) => return Err(problem.or_help(|| foreign::line(tokens, &self.cx.names))),
+        };
         let reads_layout = parser.reads_layout();
         match statement {
             Statement::Instruction { times } => self.instruction(times, reads_layout, programs),

@@ -82,6 +82,14 @@ impl Problem {
         self
     }
 
+    /// Adds the hint that `find` comes up with, unless there is one already.
+    pub fn or_help(mut self, find: impl FnOnce() -> Option<&'static str>) -> Self {
+        if self.0.help.is_empty() {
+            self.0.help.extend(find().map(String::from));
+        }
+        self
+    }
+
     /// Adds "did you mean", if there is a suggestion.
     pub fn suggest(self, suggestion: Option<String>) -> Self {
         match suggestion {

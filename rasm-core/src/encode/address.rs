@@ -88,7 +88,7 @@ pub(super) fn bits(memory: &Memory, prefix: Option<Prefix>, mode: Bits) -> Resul
 }
 
 /// Whether an address with no registers is meant to be relative to `rip`.
-fn is_relative(memory: &Memory, mode: &Mode) -> bool {
+pub(super) fn is_relative(memory: &Memory, mode: &Mode) -> bool {
     matches!(mode.bits, Bits::B64) && memory.style.relative.unwrap_or(mode.default_rel && !memory.style.thread_local)
 }
 

@@ -7,6 +7,8 @@ use crate::parse::instruction::{Operand, OperandKind};
 pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> Option<String> {
     use OperandKind::{Immediate, Register as Named};
     const SHIFTS: [&str; 10] = ["shl", "shr", "sal", "sar", "rol", "ror", "rcl", "rcr", "shld", "shrd"];
+    const STRINGS: [&str; 7] = ["movs", "cmps", "stos", "lods", "scas", "ins", "outs"];
+    let is_vector = |kind: &OperandKind| matches!(kind, Named(register) if register.is_vector());
     let kinds: Vec<OperandKind> = operands.iter().map(|operand| operand.kind).collect();
     Some(match (mnemonic, &kinds[..]) {
         ("mov", [Named(segment @ Register { bank: Bank::Segment, .. }), Immediate(_) | Named(_)]) => {
@@ -26,6 +28,13 @@ pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> 
         ("call" | "jmp", [Named(segment @ Register { bank: Bank::Segment, .. }), _]) => {
             format!("a segment override goes inside the brackets: `[{}:…]`", segment.name())
         }
+        (_, [_, ..])
+            if STRINGS.iter().any(|&stem| mnemonic.strip_suffix(['b', 'w', 'd', 'q']) == Some(stem))
+                && !kinds.iter().any(is_vector) =>
+        {
+            "a string instruction always uses `rsi` and `rdi`: leave the operands out".into()
+        }
+        (_, [_]) if SHIFTS[..8].contains(&mnemonic) => "the count cannot be left out: add `, 1`".into(),
         ("in", [_, Named(_)]) | ("out", [Named(_), _]) => "the port is `dx` or a number below 256".into(),
         _ => return None,
     })

@@ -4,7 +4,7 @@ use super::address::{Addressing, Unit};
 use super::fields::{Fields, needs_64_bit_mode};
 use super::immediate::{self, Range};
 use super::request::Request;
-use super::{Encoded, prefixes, vex};
+use super::{Encoded, faults, prefixes, vex};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::BaseHint;
 use crate::isa::{Bits, Class, Form, Level, Prefix, Register, Scheme, Trait, Width};
@@ -51,6 +51,9 @@ pub(super) fn emit(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> 
     }
 
     prefixes::push(request, Some(form), encoded)?;
+    if form.has(Trait::Restricted) || request.is_decorated || request.has_prefixes {
+        faults::check(request, form, encoded)?;
+    }
     match form.scheme() {
         Scheme::Legacy => push_legacy(request, form, &fields, encoded)?,
         Scheme::Vex | Scheme::Xop => vex::push_vex(request, form, &fields, encoded)?,

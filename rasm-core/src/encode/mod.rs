@@ -7,6 +7,7 @@ mod address;
 mod advice;
 mod emit;
 mod explain;
+mod faults;
 mod fields;
 mod immediate;
 mod jump;

@@ -53,12 +53,7 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
     if request.has_prefixes || repeats || request.mode.default_bnd {
         push_written(request, form, encoded).map_err(|cause| Problem::error(cause).at(request.instruction.pos))?;
     }
-    let switches_operand_size = match (prefixes.operand_size, operand_width) {
-        (Some(Prefix::O16), _) | (None, Width::Word) => !matches!(bits, Bits::B16),
-        (Some(Prefix::O32), _) | (None, Width::Dword) => matches!(bits, Bits::B16),
-        (prefix, _) => matches!(prefix, Some(Prefix::Osp)),
-    };
-    if switches_operand_size {
+    if switches_operand_size(prefixes.operand_size, operand_width, bits) {
         encoded.push(OPERAND_SIZE);
     }
     let form_switches_address_size = match address_width {
@@ -73,6 +68,15 @@ pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Enco
         encoded.push(ADDRESS_SIZE);
     }
     Ok(())
+}
+
+#[inline(always)]
+pub(super) fn switches_operand_size(written: Option<Prefix>, width: Width, bits: Bits) -> bool {
+    match (written, width) {
+        (Some(Prefix::O16), _) | (None, Width::Word) => !matches!(bits, Bits::B16),
+        (Some(Prefix::O32), _) | (None, Width::Dword) => matches!(bits, Bits::B16),
+        (prefix, _) => matches!(prefix, Some(Prefix::Osp)),
+    }
 }
 
 /// One prefix sizes both the register and the address in `movdir64b eax, [ebx]`, so the two must agree.

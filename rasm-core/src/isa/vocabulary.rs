@@ -127,6 +127,9 @@ words! {
         Lock = "lock", NoHle = "nohle", Locked = "locked", Release = "release", Bnd = "bnd", Hinted = "hinted",
         Wait = "wait", Repeats = "rep", Rex2 = "rex2", NoRex2 = "norex2", Detour = "detour", Promoted = "promoted",
         Obsolete = "obsolete", Nop = "nop", Never = "never", LowByte = "lowbyte",
+        Distinct = "distinct", EarlyClobber = "earlyclobber", NoStackPointer = "nosp",
+        /// Some choices of operands make it fault.
+        Restricted = "!",
         Masking = "{k}", Zeroing = "{z}", NewDestination = "ND", NoFlags = "NF",
         ZeroUpper = "ZU", Conditional = "SCC", NoFlagsSet = "NF1",
         /// A further byte follows the opcode or the address.
@@ -203,9 +206,9 @@ pub(crate) mod form {
     pub const GUARD_SCALE: usize = 15;
     /// Two bytes, low first: the number of the record of its facts.
     pub const FACTS: usize = 16;
-    /// Five bytes: a bit for each [`Trait`](super::Trait).
+    /// Six bytes: a bit for each [`Trait`](super::Trait).
     pub const TRAITS: usize = 18;
-    pub const SLOTS: usize = 23;
+    pub const SLOTS: usize = 24;
     pub const MOST_OPERANDS: usize = 5;
     pub const LENGTH: usize = SLOTS + MOST_OPERANDS * super::slot::LENGTH;
 }

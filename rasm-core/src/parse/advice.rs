@@ -1,5 +1,6 @@
 //! Errors for names that mean nothing, with a guess at what was meant: a misspelling, or another assembler's syntax.
 
+use super::foreign;
 use crate::diagnostic::{Problem, nearest};
 use crate::expr::{Parser, Symbols, Word};
 use crate::isa::{Mnemonic, Register};
@@ -20,36 +21,6 @@ const DIRECTIVES: [&str; 22] = [
     "incbin", "istruc", "org", "resb", "resd", "resq", "resw", "section", "struc", "times",
 ];
 
-/// Directives of the GNU assembler, with what NASM has for them.
-const GNU: &[(&[&str], &str)] = &[
-    (&[".globl", ".global"], "write `global name`"),
-    (&[".extern"], "write `extern name`"),
-    (&[".section"], "write `section name`"),
-    (&[".byte", ".ascii"], "write `db`"),
-    (&[".asciz", ".string"], "write `db \"text\", 0`"),
-    (&[".word", ".short"], "write `dw`"),
-    (&[".long", ".int"], "write `dd`"),
-    (&[".quad"], "write `dq`"),
-    (&[".align", ".balign", ".p2align"], "write `align` with a number of bytes"),
-    (&[".equ", ".set"], "write `name equ value`"),
-    (&[".skip", ".space", ".zero", ".fill"], "write `times count db 0`, or `resb count`"),
-    (&[".include"], "write `%include \"file\"`"),
-    (&[".macro"], "write `%macro name count`"),
-    (&[".type", ".size"], "write `global name:function`"),
-    (&[".intel_syntax", ".att_syntax", ".file"], "leave this line out"),
-];
-
-/// Words of MASM that stand first or second on a line.
-const MASM: &[(&[&str], &str)] = &[
-    (&["proc", "endp"], "a procedure is just a label, as in `name:`"),
-    (&["assume", ".model", ".stack", "ends", "option"], "leave this line out"),
-    (&["public"], "write `global name`"),
-    (&["extrn"], "write `extern name`"),
-    (&["include"], "write `%include \"file\"`"),
-    (&["macro"], "write `%macro name count` … `%endmacro`"),
-    (&["segment"], "write `section name`"),
-];
-
 /// The error for a line whose first word should be an instruction.
 pub(super) fn unknown_instruction(line: &[Token], names: &Names) -> Problem {
     let lowercase = |index: usize| line.get(index).map(|token| names.show(token.name).to_ascii_lowercase());
@@ -57,17 +28,15 @@ pub(super) fn unknown_instruction(line: &[Token], names: &Names) -> Problem {
     let foreign = |token: &Token, dialect, help: &str| {
         Problem::error(UnknownName::Foreign { name: names.show(token.name), dialect }).at(token.pos).help(help)
     };
-    let find = |table: &[(&[&str], &'static str)], word: &str| Some(table.iter().find(|row| row.0.contains(&word))?.1);
-    if let Some(help) = find(GNU, &first) {
+    if let Some(help) = foreign::gnu_statement(&first) {
         return foreign(&line[0], "GNU assembler", help);
     }
     for (index, token) in line.iter().enumerate().take(2) {
-        if let Some(help) = lowercase(index).and_then(|word| find(MASM, &word)) {
+        if let Some(help) = lowercase(index).and_then(|word| foreign::masm_statement(&word)) {
             return foreign(token, "MASM", help);
         }
     }
-    if let Some(stem) = first.strip_suffix(['b', 'w', 'l', 'q'])
-        && Mnemonic::named(stem.as_bytes()).is_some()
+    if let Some(stem) = foreign::without_suffix(&first)
         && line[1..].iter().any(|token| matches!(names.text(token.name), [b'%' | b'$', ..]))
     {
         let help = format!("write `{stem}` with the destination first, and no `%` or `$`, as in `mov eax, 1`");
@@ -86,18 +55,13 @@ pub(super) fn unknown_instruction(line: &[Token], names: &Names) -> Problem {
 /// Blames a word that stands where an instruction could, and guesses which was meant.
 pub(crate) fn advise(problem: Problem, word: Token, names: &Names) -> Problem {
     let problem = problem.at(word.pos);
-    match names.text(word.name).to_ascii_lowercase().as_slice() {
-        b".text" | b".data" | b".bss" | b".rodata" | b".code" => {
-            problem.help("other assemblers open a section like this; here, write `section .text` or `section .data`")
-        }
-        b".code16" | b".code32" | b".code64" => {
-            problem.help("that is GNU syntax: write `bits 16`, `bits 32` or `bits 64`")
-        }
-        word => {
-            let known = DIRECTIVES.into_iter().chain(Mnemonic::all().map(|mnemonic| mnemonic.name()));
-            problem.suggest(nearest(word, known.map(str::as_bytes)))
-        }
+    let word = names.show(word.name).to_ascii_lowercase();
+    if let Some(help) = foreign::gnu_statement(&word).or_else(|| foreign::masm_statement(&word)) {
+        return problem.help(help);
     }
+    let known = DIRECTIVES.into_iter().chain(Mnemonic::all().map(|mnemonic| mnemonic.name()));
+    let unsuffixed = foreign::without_suffix(&word).map(String::from);
+    problem.suggest(unsuffixed.or_else(|| nearest(word.as_bytes(), known.map(str::as_bytes))))
 }
 
 /// The error for a line that starts with neither a label nor a statement.
@@ -127,10 +91,10 @@ pub(crate) fn undefined_symbol(id: SymbolId, symbols: &Symbols, names: &Names) -
     let local_part = text.iter().rposition(|&byte| byte == b'.').map(|dot| &text[dot..]);
     let is_hexadecimal = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
 
-    if name.eq_ignore_ascii_case("ptr") {
-        problem.help("`ptr` is MASM syntax: leave it out, as in `dword [eax]`")
-    } else if symbol.declaration.is_some() {
+    if symbol.declaration.is_some() {
         problem.help("`global` exports a label of this file; for a symbol of another file, write `extern`")
+    } else if let Some(help) = foreign::symbol(&name) {
+        problem.help(help)
     } else if name.len() > 1 && name.strip_suffix(['h', 'H']).is_some_and(is_hexadecimal) {
         problem.help(format!("a hexadecimal number must start with a digit: write `0{name}`"))
     } else if let Some(other) = local_part.and_then(|local| defined().find(|other| other.ends_with(local))) {

@@ -3,6 +3,7 @@
 mod advice;
 mod data;
 mod directive;
+pub(crate) mod foreign;
 pub(crate) mod instruction;
 mod statement;
 

@@ -119,6 +119,25 @@ mod tests {
         }
     }
 
+    /// A processor that has the older encoding may lack the newer one, so a line that either fits must get the older.
+    #[test]
+    fn no_vex_form_gives_way_to_a_newer_evex_form() {
+        use fact_words::Extension::{Apx, Avx102};
+        use vocabulary::Scheme;
+
+        let mut rows = read_rows().unwrap();
+        rows.sort_by_key(|row| (row.mnemonic.clone(), row.traits.contains(&Trait::Recent)));
+        for rows in rows.chunk_by(|one, other| one.mnemonic == other.mnemonic) {
+            let is_newest = |row: &Row| row.facts.extensions.contains(&Avx102) || row.facts.extensions.contains(&Apx);
+            let has_older_evex = rows.iter().any(|row| row.encoding.scheme == Scheme::Evex && !is_newest(row));
+            for (index, vex) in rows.iter().enumerate().filter(|(_, row)| row.encoding.scheme == Scheme::Vex) {
+                let outranks = |row: &Row| is_newest(row) && !row.traits.contains(&Trait::Promoted);
+                assert!(!rows[..index].iter().any(outranks), "{}", vex.mnemonic);
+                assert!(has_older_evex || !vex.traits.contains(&Trait::LateVex), "{}", vex.mnemonic);
+            }
+        }
+    }
+
     #[test]
     fn faulty_rows_are_refused() {
         for (row, cause) in [

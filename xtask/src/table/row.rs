@@ -67,6 +67,17 @@ impl Row {
         {
             self.traits.insert(Trait::Only64);
         }
+        let has_rules = |operand: &Operand| {
+            matches!(operand.registers, Class::Segment | Class::Control | Class::Debug | Class::Bound)
+                || (Class::XmmIndexed..=Class::ZmmIndexed).contains(&operand.others)
+        };
+        if self.operands.iter().any(has_rules)
+            || [Trait::Distinct, Trait::EarlyClobber, Trait::NoStackPointer]
+                .iter()
+                .any(|rule| self.traits.contains(rule))
+        {
+            self.traits.insert(Trait::Restricted);
+        }
     }
 
     fn place_operands(&mut self) -> Result<()> {
