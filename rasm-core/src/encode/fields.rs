@@ -2,12 +2,12 @@
 
 use super::request::Request;
 use crate::diagnostic::Problem;
-use crate::isa::{Bank, Form, Register, place};
+use crate::isa::{Bank, Form, Mnemonic, Register, place};
 use crate::parse::instruction::{Memory, Operand, OperandKind};
 
 causes! {
     enum RegisterError {
-        Needs64Bit { what: &'static str, bits: u8 } => "`{what}` exists only in 64-bit mode, and this is {bits}-bit code",
+        Needs64Bit { what: String, bits: u8 } => "{what} exists only in 64-bit mode, and this is {bits}-bit code",
         HighByte { name: &'static str } => "`{name}` cannot be encoded in this instruction",
     }
 }
@@ -124,10 +124,13 @@ pub(super) fn needs_64_bit_mode(request: &Request<'_>) -> Problem {
         Some((registers.into_iter().flatten().find(is_new)?.name(), operand.pos))
     });
     let qword = instruction.operands().iter().find(|operand| operand.modifiers.size == 8);
-    let (what, pos) = register
+    let blamed = register
         .or(instruction.prefixes.operand_size.map(|prefix| (prefix.name(), instruction.pos)))
-        .or(qword.map(|operand| ("qword", operand.pos)))
-        .unwrap_or((instruction.mnemonic.map_or("", |mnemonic| mnemonic.name()), instruction.pos));
+        .or(qword.map(|operand| ("qword", operand.pos)));
+    let (what, pos) = match blamed {
+        Some((word, pos)) => (format!("`{word}`"), pos),
+        None => (format!("this form of `{}`", instruction.mnemonic.map_or("", Mnemonic::name)), instruction.pos),
+    };
     Problem::error(RegisterError::Needs64Bit { what, bits: request.mode.bits as u8 })
         .at(pos)
         .help("`bits 64` selects that mode, and so does a 64-bit output format such as `elf64`")

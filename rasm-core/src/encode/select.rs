@@ -20,8 +20,8 @@ pub(super) enum Refusal {
     HighRegister,
     Prefix(Prefix),
     SchemeDisabled,
-    Processor,
     Mode,
+    Processor,
     SizeMissing(usize),
 }
 
