@@ -13,6 +13,39 @@ const LONGEST_SPELLED_RESERVATION: u64 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RowId(u32);
 
+/// Something more that a listing can show, by its letter in `-L`.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) enum Detail {
+    DecimalCounts = b'd' as isize,
+    /// Each line as the preprocessor hands it on.
+    Expansions = b'e' as isize,
+    /// What `.nolist` and `[list -]` would hide.
+    Unlisted = b'f' as isize,
+    /// The arguments of each call of a multi-line macro.
+    Calls = b'm' as isize,
+    /// Each definition of a single-line macro.
+    Definitions = b's' as isize,
+}
+
+/// The set of letters that are on. As in NASM, those that mean nothing are taken too.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Details(u128);
+
+impl Details {
+    /// Applies the value of `-L`, where `+` stands for every letter.
+    #[cfg(feature = "flags")]
+    pub fn turn_on(&mut self, letters: &[u8]) {
+        for &letter in letters {
+            self.0 |= if letter == b'+' { u128::MAX } else { Self::bit(letter) };
+        }
+    }
+
+    fn bit(letter: u8) -> u128 {
+        1_u128.checked_shl(letter.into()).unwrap_or(0)
+    }
+}
+
 /// Something that a line put into a section.
 #[derive(Clone, Copy)]
 pub(crate) enum Shown<'a> {
@@ -43,15 +76,47 @@ pub(crate) struct Listing {
     size: usize,
     /// `[list -]` is in force.
     is_off: bool,
+    details: Details,
 }
 
 impl Default for Listing {
     fn default() -> Self {
-        Listing { rows: vec![Row::default()], size: 0, is_off: false }
+        Listing::new(Details::default())
     }
 }
 
+#[allow(dead_code)]
 impl Listing {
+    pub fn new(details: Details) -> Self {
+        Listing { rows: vec![Row::default()], size: 0, is_off: false, details }
+    }
+
+    pub fn wants(&self, detail: Detail) -> bool {
+        self.details.0 & Details::bit(detail as u8) != 0
+    }
+
+    /// Applies the `+dm -s` of `%pragma list options`.
+    pub fn set_details(&mut self, text: &[u8]) {
+        let mut turns_on = true;
+        for &byte in text {
+            match byte {
+                b'+' | b'-' => turns_on = byte == b'+',
+                letter if turns_on => self.details.0 |= Details::bit(letter),
+                letter => self.details.0 &= !Details::bit(letter),
+            }
+        }
+    }
+
+    /// Adds a row that is not in the source, and tells what was made of a line.
+    pub fn add_note(&mut self, line: u32, level: u32, text: &[u8]) {
+        self.add_line(line, level, [b" ;;; ", text].concat());
+    }
+
+    /// Drops the bytes and offsets. After an error they are not those of any program.
+    pub fn forget_contents(&mut self) {
+        self.rows.iter_mut().for_each(|row| row.cells.clear());
+    }
+
     /// Adds a line that is `level` macros, loops and includes deep.
     pub fn add_line(&mut self, line: u32, level: u32, text: Vec<u8>) {
         if !self.is_off {
@@ -62,7 +127,7 @@ impl Listing {
 
     /// `[list +]` and `[list -]`
     pub fn set_on(&mut self, is_on: bool) {
-        self.is_off = !is_on;
+        self.is_off = !is_on && !self.wants(Detail::Unlisted);
     }
 
     /// About how many bytes the rows take.
@@ -77,6 +142,9 @@ impl Listing {
 
     /// Adds contents that start at `offset` in their section. A row's contents must come in order.
     pub fn show(&mut self, row: RowId, offset: u64, shown: Shown<'_>) {
+        let is_decimal = self.wants(Detail::DecimalCounts);
+        let counted =
+            |word, count: u64| if is_decimal { format!("<{word} {count}>") } else { format!("<{word} {count:X}h>") };
         let row = &mut self.rows[row.0 as usize];
         let cells = row.cells.len();
         let hexadecimal = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
@@ -90,10 +158,10 @@ impl Listing {
             Shown::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
             Shown::Reserved(0) => {}
             Shown::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
-            Shown::Reserved(size) => row.add(offset, &format!("<res {size:X}h>")),
-            Shown::File(size) => row.add(offset, &format!("<bin {size:X}h>")),
+            Shown::Reserved(size) => row.add(offset, &counted("res", size)),
+            Shown::File(size) => row.add(offset, &counted("bin", size)),
             Shown::Repeated(count) => {
-                row.add(row.cells.last().map_or(offset, |cell| cell.0), &format!("<rep {count:X}h>"));
+                row.add(row.cells.last().map_or(offset, |cell| cell.0), &counted("rep", count));
             }
         }
         self.size += size_of::<Row>() * (row.cells.len() - cells + 1);

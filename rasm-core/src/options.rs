@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::diagnostic::Warnings;
 use crate::format::Format;
 use crate::limits::{Limit, Limits};
+use crate::listing::Details;
 
 /// How hard the assembler looks for short encodings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,8 +43,9 @@ pub(crate) struct LinkerMarks {
 /// Text that is added to the names of symbols.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Affixes {
-    /// NASM's flags and pragmas give a `common` name the affixes of a local one.
-    pub common_is_global: bool,
+    /// The global prefix is the platform's, so every name that a linker sees has it. NASM's flags and pragmas give a
+    /// `common` name the affixes of a local one.
+    pub is_platform_prefix: bool,
     /// For the symbols that a directive such as `global` declares.
     pub global: Affix,
     pub local: Affix,
@@ -57,7 +59,7 @@ pub(crate) struct Affix {
 
 impl Affixes {
     pub fn common(&self) -> &Affix {
-        if self.common_is_global { &self.global } else { &self.local }
+        if self.is_platform_prefix { &self.global } else { &self.local }
     }
 
     /// The setting that a flag or a pragma of this name stands for.
@@ -105,10 +107,18 @@ pub struct Options {
     pub(crate) debug_info: bool,
     /// The directory that debug information gives as the base of relative paths.
     pub(crate) debug_directory: Option<PathBuf>,
+    /// What paths in debug information start with, and what takes its place.
+    pub(crate) debug_prefixes: Vec<(PathBuf, PathBuf)>,
+    /// The debug format that `-F` named.
+    pub(crate) named_debug_format: Option<&'static str>,
+    pub(crate) mingw: bool,
+    pub(crate) cet: bool,
+    pub(crate) link_once: Option<Vec<u8>>,
     pub(crate) linker_marks: Option<LinkerMarks>,
     pub(crate) keep_sections: bool,
     pub(crate) labels_need_colon: bool,
     pub(crate) listing: bool,
+    pub(crate) listing_details: Details,
     /// `-MG`: a missing include is recorded as an input and skipped.
     pub(crate) missing_includes_are_generated: bool,
     /// `-a`: lines reach the parser as they are.
@@ -130,10 +140,16 @@ impl Options {
             limits: Limits::default(),
             debug_info: false,
             debug_directory: None,
+            debug_prefixes: Vec::new(),
+            named_debug_format: None,
+            mingw: false,
+            cet: false,
+            link_once: None,
             linker_marks: None,
             keep_sections: false,
             labels_need_colon: false,
             listing: false,
+            listing_details: Details::default(),
             missing_includes_are_generated: false,
             skip_preprocessor: false,
             ignore_line_directives: false,
@@ -189,7 +205,7 @@ impl Options {
     /// Puts `prefix` before the name of every `global`, `extern` and `common` symbol. `--prefix` leaves out the last.
     pub fn global_prefix(&mut self, prefix: impl Into<Vec<u8>>) -> &mut Self {
         self.affixes.global.prefix = Some(prefix.into());
-        self.affixes.common_is_global = true;
+        self.affixes.is_platform_prefix = true;
         self
     }
 
@@ -202,6 +218,34 @@ impl Options {
     /// Sets the directory that debug information gives as the base of relative paths.
     pub fn debug_directory(&mut self, directory: impl Into<PathBuf>) -> &mut Self {
         self.debug_directory = Some(directory.into());
+        self
+    }
+
+    /// Writes `new` in place of the directory `old` where a path in an object starts with it, like
+    /// `--debug-prefix-map`. Of several that match, the last one counts.
+    pub fn debug_prefix_map(&mut self, old: impl Into<PathBuf>, new: impl Into<PathBuf>) -> &mut Self {
+        self.debug_prefixes.push((old.into(), new.into()));
+        self
+    }
+
+    /// Sets whether a Windows object is for MinGW's tools and not Microsoft's. They read DWARF, and their linker adds
+    /// the underscore to the names in `export` itself.
+    pub fn mingw(&mut self, wanted: bool) -> &mut Self {
+        self.mingw = wanted;
+        self
+    }
+
+    /// Sets whether an ELF object declares that its code works under Intel's CET, with both indirect branch tracking
+    /// and a shadow stack. The code is not checked.
+    pub fn cet(&mut self, wanted: bool) -> &mut Self {
+        self.cet = wanted;
+        self
+    }
+
+    /// Has a linker take an ELF object only once, however often it is given. Objects count as the same if their
+    /// contents and this `name` are.
+    pub fn link_once(&mut self, name: impl Into<Vec<u8>>) -> &mut Self {
+        self.link_once = Some(name.into());
         self
     }
 
@@ -235,5 +279,25 @@ impl Options {
     pub fn limit(&mut self, limit: Limit, value: u64) -> &mut Self {
         self.limits.set(limit, value);
         self
+    }
+
+    /// The name of the debug format that the output gets, if it gets one.
+    pub(crate) fn debug_format(&self) -> Option<&'static str> {
+        let usual = match self.format.debug_format()? {
+            "cv8" if self.mingw => "dwarf",
+            own => own,
+        };
+        self.debug_info.then_some(self.named_debug_format.unwrap_or(usual))
+    }
+
+    /// A path as an object holds it.
+    #[cfg(feature = "objects")]
+    pub(crate) fn recorded_path(&self, path: &std::path::Path) -> Vec<u8> {
+        let replace = |(old, new): &(PathBuf, PathBuf)| {
+            let rest = path.strip_prefix(old).ok()?;
+            Some(if rest.as_os_str().is_empty() { new.clone() } else { new.join(rest) })
+        };
+        let mapped = self.debug_prefixes.iter().rev().find_map(replace);
+        mapped.unwrap_or_else(|| path.into()).into_os_string().into_encoded_bytes()
     }
 }

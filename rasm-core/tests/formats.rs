@@ -1,7 +1,9 @@
 //! What the cases cannot show of the output formats: the options that NASM lacks, very large objects and the map.
 
 use object::read::macho::MachOFile64;
-use object::{Endianness, File, FileFlags, Object, ObjectSection, ObjectSymbol, SectionFlags, elf, macho};
+use object::{
+    Endianness, File, FileFlags, Object, ObjectComdat, ObjectSection, ObjectSymbol, SectionFlags, elf, macho, pe,
+};
 use rasm_core::{FileSystem, Format, Options, assemble};
 
 fn output(source: &str, options: &Options) -> Vec<u8> {
@@ -90,4 +92,46 @@ fn the_map_gives_both_addresses_of_sections_and_labels() {
     {
         assert!(rows.contains(&row.into()), "no `{row}` in:\n{text}");
     }
+}
+
+#[test]
+fn the_largest_count_of_relocations_needs_the_overflow_flag() {
+    for (count, expected) in [(65_534, 0), (65_535, pe::IMAGE_SCN_LNK_NRELOC_OVFL)] {
+        let bytes = output(&format!("section .data\nhere: times {count} dd here"), &Options::new(Format::Win64));
+        let SectionFlags::Coff { characteristics } = flags(&bytes, ".data") else { panic!("not COFF") };
+        assert_eq!(characteristics & pe::IMAGE_SCN_LNK_NRELOC_OVFL, expected);
+        assert_eq!(File::parse(&*bytes).unwrap().section_by_name(".data").unwrap().relocations().count(), count);
+    }
+}
+
+#[test]
+fn dwarf_has_a_range_of_addresses_for_each_section_of_code() {
+    let bytes = output("nop\nret\nsection .cold exec\nhlt", Options::new(Format::Elf32).debug_info(true));
+    let file = File::parse(&*bytes).unwrap();
+    let ranges = file.section_by_name(".debug_aranges").unwrap().data().unwrap();
+    let lengths: Vec<_> = ranges.chunks(32).map(|set| (set[0], set[20])).collect();
+    assert_eq!(lengths, [(28, 2), (28, 1)]);
+}
+
+#[test]
+fn an_object_that_is_linked_once_is_one_group_named_after_its_contents() {
+    let group = |source| {
+        let bytes = output(source, Options::new(Format::Elf64).linker_marks([11, 0, 0]).link_once("x"));
+        let file = File::parse(&*bytes).unwrap();
+        let [group] = &file.comdats().collect::<Vec<_>>()[..] else { panic!("not one group") };
+        let members = group.sections().map(|index| file.section_by_index(index).unwrap().name().unwrap().to_owned());
+        (group.name().unwrap().to_owned(), members.collect::<Vec<_>>())
+    };
+    let (name, members) = group("f: ret\nsection .data\ndq f");
+    assert_eq!(members, [".data", ".text", ".rela.data"]);
+    assert_ne!(name, group("f: hlt\nsection .data\ndq f").0);
+}
+
+#[test]
+fn build_version_replaces_the_linker_mark() {
+    let source = "build_version macCatalyst, 14, 2, 1 sdk_version 17, 0";
+    let bytes = output(source, Options::new(Format::Macho64).linker_marks([10, 12, 0]));
+    let version = MachOFile64::<Endianness>::parse(&*bytes).unwrap().build_version().unwrap().unwrap();
+    let fields = [version.platform, version.minos, version.sdk].map(|field| field.get(Endianness::Little));
+    assert_eq!(fields, [macho::PLATFORM_MACCATALYST, 0x000E_0201, 0x0011_0000]);
 }

@@ -71,6 +71,12 @@ impl FrontEnd<'_, '_> {
         Some(result)
     }
 
+    pub fn recent_directive(&mut self, line: &[Token]) -> Option<Result<(), Problem>> {
+        let name = self.cx.names.show(line.first()?.name).to_ascii_lowercase();
+        let directive = Directive { name: &name, arguments: &parse::spelling(&line[1..], &self.cx.names) };
+        self.draft.reading.backend.as_mut()?.recent_directive(&directive)
+    }
+
     fn format_directive(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
         let directive = Directive { name: &line.name, arguments: &parse::spelling(line.arguments, &self.cx.names) };
         self.call_format(|backend, sections, environment| backend.directive(&directive, sections, environment))

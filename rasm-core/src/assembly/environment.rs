@@ -91,6 +91,12 @@ impl Environment for FormatEnvironment<'_, '_> {
         }
     }
 
+    #[cfg(feature = "objects")]
+    fn keep_external(&mut self, name: &[u8]) {
+        let id = self.table_id(name);
+        self.draft.scope.symbols.get_mut(id).is_used = true;
+    }
+
     fn define_section_label(&mut self, name: &[u8], section: SectionId) {
         let id = self.table_id(name);
         self.draft.scope.symbols.get_mut(id).meaning = Some(Meaning { base: Some(Base::Section(section)), offset: 0 });

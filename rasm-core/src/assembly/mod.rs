@@ -32,11 +32,13 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    fn new(cx: Context<'_>, output: Output, module: Option<Module>) -> Self {
+    fn new(mut cx: Context<'_>, output: Output, module: Option<Module>) -> Self {
         let (files_read, variables_read) = (cx.files_read.entries, cx.variables_read.entries);
         let mut assembly = Assembly { files_read, variables_read, ..Self::default() };
         if !cx.reporter.has_errors() {
             (assembly.output, assembly.map, assembly.module) = (Some(output.bytes), output.map, module);
+        } else if let Some(listing) = &mut cx.listing {
+            listing.forget_contents();
         }
         assembly.listing = cx.listing.map(|listing| listing.to_text());
         assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names);
@@ -58,7 +60,7 @@ impl Assembly {
         self.map.as_ref().map(|(path, text)| (path.as_path(), text.as_slice()))
     }
 
-    /// The listing, if the options asked for one.
+    /// The listing, if the options asked for one. After an error it shows no bytes.
     pub fn listing(&self) -> Option<&[u8]> {
         self.listing.as_deref()
     }

@@ -59,7 +59,11 @@ impl FrontEnd<'_, '_> {
     fn labelled_statement(&mut self, mut tokens: &[Token]) -> Result<(), Problem> {
         let draft = &mut *self.draft;
         let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
-        if let Some(label) = parse::label(&mut parser)? {
+        let label = match parse::label(&mut parser) {
+            Ok(label) => label,
+            Err(problem) => return self.recent_directive(tokens).unwrap_or(Err(problem)),
+        };
+        if let Some(label) = label {
             let is_equ = matches!(parser.word(), Word::Pseudo(Pseudo::Equ));
             tokens = &tokens[parser.consumed()..];
             if label.is_recent_register {

@@ -75,8 +75,7 @@ impl Reader<'_> {
             'a' => self.options.skip_preprocessor = true,
             'M' => self.dependencies(parser)?,
             '@' => self.response_file(value()?.into())?,
-            // NASM's manual has unknown listing options ignored, and rasm knows none.
-            'L' => _ = value()?,
+            'L' => self.options.listing_details.turn_on(value()?.as_encoded_bytes()),
             't' => return Err(Cause::Tasm),
             // What follows the letter does not matter: `-version`, `-help` and `-hf` are all in use.
             'v' | 'h' | 'y' => {
@@ -97,8 +96,15 @@ impl Reader<'_> {
             "pragma" => _ = self.options.before([b"%pragma ", &bytes()?[..]].concat()),
             "include" => _ = self.options.pre_include(parser.value()?),
             "no-line" => self.options.ignore_line_directives = true,
-            // rasm's output is always reproducible, and it never deletes a file.
-            "reproducible" | "keep-all" => {}
+            "debug-prefix-map" => {
+                let value = parser.value()?.string()?;
+                let (old, new) = value.split_once('=').ok_or_else(|| Cause::PrefixMap { value: value.clone() })?;
+                self.options.debug_prefix_map(old, new);
+            }
+            // The working directory is all that an output can show of where and when it was made.
+            "reproducible" => self.options.debug_directory = None,
+            // rasm never deletes a file.
+            "keep-all" => {}
             _ => match (self.options.affixes.named(name), name.strip_prefix("limit-")) {
                 (Some(affix), _) => _ = affix.get_or_insert(bytes()?),
                 (_, Some(limit)) => self.limit(limit, &parser.value()?.string()?),
@@ -185,7 +191,8 @@ impl Reader<'_> {
         let Some(name) = self.debug_format.take() else { return Ok(()) };
         let format = self.options.format.name();
         match self.options.format.debug_format() {
-            Some(own) if own == name => {}
+            Some(own) if own == name => self.options.named_debug_format = Some(own),
+            Some(_) if self.options.debug_format() == Some(&name) => {}
             Some("dwarf") if name == "stabs" => {
                 self.requests.push(Request::Warning("the debug information is written as DWARF, not stabs".into()));
             }

@@ -58,6 +58,7 @@ causes! {
             "`{format}` output cannot hold `{name}` debug information: choose an object format with `-f`",
         Optimization { level: String } => "`-O{level}` is not an optimisation level: choose from -O0, -O1 and -Ox",
         Style { name: String } => "`-X{name}` is not a message format: choose from -Xgnu and -Xvc",
+        PrefixMap { value: String } => "`--debug-prefix-map` takes `OLD=NEW`, and `{value}` has no `=`",
         Tasm => "`-t` asks for TASM's syntax, which rasm does not read",
         ResponseFile { path: String, error: io::Error } => "cannot read the response file `{path}`: {error}",
         NestedResponseFile { path: String } => "the response file `{path}` includes itself",

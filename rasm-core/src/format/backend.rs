@@ -30,6 +30,12 @@ pub(crate) trait Environment {
     /// The path of the main source file.
     fn source_path(&self) -> &Path;
 
+    /// What an object calls the main source file.
+    #[cfg(feature = "objects")]
+    fn source_name(&self) -> Vec<u8> {
+        self.options().recorded_path(self.source_path())
+    }
+
     /// The current line.
     fn origin(&self) -> Origin;
 
@@ -48,6 +54,10 @@ pub(crate) trait Environment {
 
     /// Declares a name as `extern` does, for the format to give it a value while finishing.
     fn declare_external(&mut self, name: &[u8]);
+
+    /// Has an `extern` of this name reach the module even if no expression uses it.
+    #[cfg(feature = "objects")]
+    fn keep_external(&mut self, name: &[u8]);
 
     fn report(&mut self, origin: Origin, problem: Problem);
 }
@@ -120,6 +130,12 @@ pub(crate) trait Backend {
         _sections: &mut Vec<Section>,
         _environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
+        None
+    }
+
+    /// Handles a line that is no statement, if it starts with a directive that only NASM 3 has. It is not a macro as the
+    /// others are, because older sources may have a label of its name.
+    fn recent_directive(&mut self, _directive: &Directive<'_>) -> Option<Result<(), Problem>> {
         None
     }
 

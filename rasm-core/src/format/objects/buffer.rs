@@ -1,5 +1,7 @@
 //! Lays out the little-endian fields and the string tables that object files are made of.
 
+use super::record::Record;
+
 #[derive(Default)]
 pub(super) struct Buffer {
     pub bytes: Vec<u8>,
@@ -25,6 +27,16 @@ impl Buffer {
         self
     }
 
+    pub fn record(&mut self, record: &dyn Record) -> &mut Self {
+        record.write(self);
+        self
+    }
+
+    /// How many bytes `record` takes in this file.
+    pub fn size_of(&self, record: &dyn Record) -> u64 {
+        Buffer::new(self.is_wide).record(record).len()
+    }
+
     pub fn u8(&mut self, value: u8) -> &mut Self {
         self.put(&[value])
     }
@@ -47,10 +59,9 @@ impl Buffer {
         self.put(text).u8(0)
     }
 
-    /// Text in a field of `width` bytes, which zeros fill up.
-    pub fn padded(&mut self, text: &[u8], width: usize) -> &mut Self {
-        let end = self.bytes.len() + width;
-        self.put(text).bytes.resize(end, 0);
+    #[cfg(feature = "debug-info")]
+    pub fn zeros(&mut self, count: usize) -> &mut Self {
+        self.bytes.resize(self.bytes.len() + count, 0);
         self
     }
 

@@ -10,6 +10,7 @@ mod debug;
 pub(super) mod elf;
 mod error;
 pub(super) mod macho;
+mod record;
 mod symbols;
 mod table;
 

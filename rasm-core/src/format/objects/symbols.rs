@@ -7,10 +7,23 @@ use crate::diagnostic::{Problem, WarningClass};
 use crate::format::Environment;
 use crate::format::error::{show, warning};
 use crate::module::{Binding, Place, Relocation, SectionId, Symbol, SymbolId};
+use crate::source::Origin;
 
 /// The offset from its target that the source wrote for a field. In `dd x - $` that has `$` taken off.
 pub(super) fn written_offset(relocation: &Relocation) -> i64 {
     relocation.addend.wrapping_add(relocation.anchor)
+}
+
+impl Symbol {
+    /// A symbol that the source did not write.
+    pub(super) fn new(name: Vec<u8>, binding: Binding, place: Place, origin: Origin) -> Self {
+        Symbol { name, binding, place, attributes: None, element_size: None, origin }
+    }
+}
+
+/// Whether `word` says what a symbol stands for, as in `global f:function`. A portable source says so in every format.
+pub(super) fn is_type(word: &[u8]) -> bool {
+    matches!(&word.to_ascii_lowercase()[..], b"function" | b"data" | b"object")
 }
 
 /// Symbols by their section, `None` for constants, and their offset.

@@ -10,7 +10,9 @@ causes! {
         Comdat => "`comdat=` takes a selection from 1 up, a colon and a name, as in `comdat=2:main`",
         NoLeader { name: String } => "this section is associated with `{name}`, but no COMDAT section has that name",
         Export => "`export` takes one name",
-        Handler { name: String } => "`safeseh` needs a label, or an external symbol that is used, and `{name}` is neither",
+        Handler { name: String } => "`safeseh` needs a label or an external symbol, and `{name}` is neither",
+        SymbolAttribute { text: String } => "`{text}` is not allowed here: a COFF symbol can be `function` or `data`",
+        NoSymbolAt => "`wrt ..symtab` needs a symbol by itself, with nothing added",
         TooManyRelocations { name: String } => "section `{name}` has more than the 65535 relocations of plain COFF",
         RelativeToNumber => "win32 has no relocation from here to a fixed address",
     }

@@ -1,6 +1,7 @@
 //! COFF objects: Microsoft's for i386 and x86-64, and the plain kind that DJGPP links.
 
 mod error;
+mod records;
 mod relocation;
 mod section;
 mod symbol;
@@ -12,11 +13,11 @@ use self::error::CoffError;
 use self::section::{Details, Request, Role};
 use super::table::{FileOrder, SectionTable};
 use crate::diagnostic::Problem;
-use crate::format::error::{refuse_symbol_attributes, show, warning};
-use crate::format::words::split_word;
+use crate::format::error::{show, warning};
+use crate::format::words::{split_before, split_word};
 use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
-use crate::module::{Module, Section, SectionId};
+use crate::module::{Binding, Module, Place, Section, SectionId, Symbol};
 use crate::source::Origin;
 
 pub(in crate::format) const MACROS: &[Macro] = &[
@@ -26,6 +27,8 @@ pub(in crate::format) const MACROS: &[Macro] = &[
 
 const LINKER_OPTIONS: &[u8] = b".drectve";
 const HANDLER_TABLE: &[u8] = b".sxdata";
+/// The `wrt` target that stands for a symbol's number in the table, by which `.gehcont$y` and its kin name it.
+const SYMBOL_NUMBER: &str = "..symtab";
 /// The longest name that fits a header or a symbol, without the string table.
 const SHORT_NAME: usize = 8;
 
@@ -43,8 +46,8 @@ pub(in crate::format) struct Coff {
     early_alignment: Option<u64>,
     /// The first COMDAT section of each name that is not associative.
     leaders: HashMap<Vec<u8>, SectionId>,
-    /// The linker options that `export` has made.
-    exports: Vec<u8>,
+    /// The operands of `export`.
+    exports: Vec<Vec<u8>>,
     /// The names that `safeseh` has registered.
     handlers: Vec<(Vec<u8>, Origin)>,
 }
@@ -87,10 +90,18 @@ impl Coff {
         request.role.is_none_or(|role| role == details.role) && request.comdat == details.comdat
     }
 
-    fn export(&mut self, arguments: &[u8], sections: &mut Vec<Section>, origin: Origin) -> Result<(), Problem> {
-        let (name @ [_, ..], []) = split_word(arguments) else { return Err(Problem::error(CoffError::Export)) };
-        self.exports.extend([b"-export:", name, b" "].concat());
-        self.require(LINKER_OPTIONS, Role::Information, sections, origin);
+    fn export(
+        &mut self,
+        arguments: &[u8],
+        sections: &mut Vec<Section>,
+        environment: &mut dyn Environment,
+    ) -> Result<(), Problem> {
+        let (operand @ [_, ..], []) = split_word(arguments) else { return Err(Problem::error(CoffError::Export)) };
+        if exports_have_prefix(environment) {
+            environment.keep_external(split_export(operand)[1]);
+        }
+        self.exports.push(operand.into());
+        self.require(LINKER_OPTIONS, Role::Information, sections, environment.origin());
         Ok(())
     }
 
@@ -108,14 +119,32 @@ impl Coff {
         self.leaders.get(&comdat.name).copied()
     }
 
-    /// Adds the exports, and what the options ask for.
-    #[cfg_attr(not(feature = "debug-info"), expect(unused_variables))]
-    fn add_extras(&mut self, module: &mut Module, environment: &dyn Environment) {
-        self.extend(LINKER_OPTIONS, &self.exports, module);
-        #[cfg(feature = "debug-info")]
-        if environment.options().debug_info && self.flavor != Flavor::Plain {
-            let section = super::debug::codeview::section(module, self.flavor == Flavor::Win64, environment);
-            let details = Details::new(b"", Request { role: Some(Role::Debug), ..Request::default() }, self.flavor);
+    fn add_exports(&self, module: &mut Module, environment: &mut dyn Environment) {
+        for operand in &self.exports {
+            let [before, name, after] = split_export(operand);
+            let symbol = environment.symbol(name).filter(|_| exports_have_prefix(environment));
+            let name = symbol.map_or(name, |id| &module.symbols[id.index()].name);
+            self.extend(LINKER_OPTIONS, &[b"-export:", before, name, after, b" "].concat(), module);
+        }
+    }
+
+    #[cfg(feature = "debug-info")]
+    fn add_debug_information(&mut self, module: &mut Module, environment: &dyn Environment) {
+        use super::debug::{codeview, dwarf};
+        let is_wide = self.flavor == Flavor::Win64;
+        let sections = match environment.options().debug_format() {
+            Some("dwarf") => dwarf::sections(
+                module,
+                dwarf::Target { is_wide, offsets: dwarf::Offsets::SectionRelative },
+                environment,
+            ),
+            Some(_) => vec![codeview::section(module, is_wide, environment)],
+            None => Vec::new(),
+        };
+        for section in sections {
+            // Padding between the parts that a linker joins would break DWARF's chain of lengths.
+            let alignment = (section.name != b".debug$S").then_some(1);
+            let details = Details::new(b"", Request { role: Some(Role::Debug), alignment, comdat: None }, self.flavor);
             self.table.add(&section.name.clone(), section, details, &mut module.sections);
         }
     }
@@ -130,13 +159,30 @@ impl Coff {
     }
 }
 
+/// Microsoft's linker takes an export by its symbol's whole name, and MinGW's adds the underscore itself. NASM's own
+/// `--prefix` leaves exports alone.
+fn exports_have_prefix(environment: &dyn Environment) -> bool {
+    environment.options().affixes.is_platform_prefix && !environment.options().mingw
+}
+
+/// Splits `exported=symbol,DATA` around the name of the symbol, which is the only part that must be there.
+fn split_export(operand: &[u8]) -> [&[u8]; 3] {
+    let (names, after) = split_before(operand, |byte| byte == b',');
+    let (before, name) = names.split_at(names.iter().position(|&byte| byte == b'=').map_or(0, |at| at + 1));
+    [before, name, after]
+}
+
 impl Backend for Coff {
     fn default_bits(&self) -> Bits {
         if self.flavor == Flavor::Win64 { Bits::B64 } else { Bits::B32 }
     }
 
     fn wrt_targets(&self) -> &'static [&'static str] {
-        if self.flavor == Flavor::Win64 { &["..imagebase"] } else { &[] }
+        match self.flavor {
+            Flavor::Plain => &[],
+            Flavor::Win32 => &[SYMBOL_NUMBER],
+            Flavor::Win64 => &["..imagebase", SYMBOL_NUMBER],
+        }
     }
 
     fn section(
@@ -196,8 +242,9 @@ impl Backend for Coff {
     ) -> Option<Result<(), Problem>> {
         let origin = environment.origin();
         match directive.name {
-            "export" => Some(self.export(directive.arguments, sections, origin)),
+            "export" => Some(self.export(directive.arguments, sections, environment)),
             "safeseh" if self.flavor == Flavor::Win32 => {
+                environment.keep_external(directive.arguments.trim_ascii());
                 self.handlers.push((directive.arguments.trim_ascii().into(), origin));
                 self.require(HANDLER_TABLE, Role::Handlers, sections, origin);
                 Some(Ok(()))
@@ -211,13 +258,19 @@ impl Backend for Coff {
         matches!((namespace, self.flavor), ("coff", _) | ("win", Win32 | Win64) | ("win32", Win32) | ("win64", Win64))
     }
 
+    #[cfg_attr(not(feature = "debug-info"), expect(unused_mut))]
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
-        refuse_symbol_attributes(&module.symbols, environment);
-
-        self.add_extras(module, environment);
+        self.add_exports(module, environment);
+        #[cfg(feature = "debug-info")]
+        self.add_debug_information(module, environment);
         let order = self.file_order();
         let symbols = symbol::SymbolTable::new(&self, module, &order, environment);
         self.extend(HANDLER_TABLE, &symbols.handlers.bytes, module);
-        Output { bytes: write::object(&self, module, &order, &symbols, environment), map: None }
+        let bytes = write::object(&self, module, &order, &symbols, environment);
+        for (id, name) in symbols.comdat_names {
+            let origin = module.sections[id.index()].origin;
+            module.symbols.push(Symbol::new(name, Binding::Global, Place::Section(id, 0), origin));
+        }
+        Output { bytes, map: None }
     }
 }

@@ -3,16 +3,19 @@
 use object::pe;
 
 use super::error::CoffError;
-use super::{Coff, Flavor};
+use super::{Coff, Flavor, SYMBOL_NUMBER};
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::format::objects::buffer::Buffer;
+use crate::format::objects::error::unsupported;
+use crate::format::objects::symbols::{SymbolsByAddress, is_type};
 use crate::format::objects::table::FileOrder;
-use crate::module::{Base, Binding, Module, Place, SectionId, Symbol};
+use crate::module::{Base, Binding, Module, Place, Relocation, RelocationKind, SectionId, Symbol};
 
 /// Bit 0 of this symbol tells the linker that every exception handler of the object is registered.
 const FEATURES: &[u8] = b"@feat.00";
+const FUNCTION: u16 = pe::IMAGE_SYM_DTYPE_FUNCTION << pe::IMAGE_SYM_DTYPE_SHIFT;
 
 pub(super) struct Entry {
     pub name: Vec<u8>,
@@ -28,7 +31,7 @@ impl Entry {
     }
 
     /// COFF cannot define one symbol from another, so an alias has no entry.
-    fn new(symbol: &Symbol, order: &FileOrder) -> Option<Self> {
+    fn new(symbol: &Symbol, order: &FileOrder, environment: &mut dyn Environment) -> Option<Self> {
         let (section, value) = match symbol.place {
             Place::Constant(value) => (pe::IMAGE_SYM_ABSOLUTE, value as u32),
             Place::Section(id, offset) => (order.number(id) as i32, offset as u32),
@@ -38,8 +41,17 @@ impl Entry {
         };
         let is_global = symbol.binding == Binding::Global;
         let class = if is_global { pe::IMAGE_SYM_CLASS_EXTERNAL } else { pe::IMAGE_SYM_CLASS_STATIC };
-        Some(Entry { name: symbol.name.clone(), value, section, kind: 0, class })
+        Some(Entry { name: symbol.name.clone(), value, section, kind: declared_type(symbol, environment), class })
     }
+}
+
+fn declared_type(symbol: &Symbol, environment: &mut dyn Environment) -> u16 {
+    let Some(attributes) = &symbol.attributes else { return pe::IMAGE_SYM_TYPE_NULL };
+    let text = attributes.text.trim_ascii();
+    if !text.is_empty() && !is_type(text) {
+        environment.report(attributes.origin, Problem::error(CoffError::SymbolAttribute { text: show(text) }));
+    }
+    if text.eq_ignore_ascii_case(b"function") { FUNCTION } else { pe::IMAGE_SYM_TYPE_NULL }
 }
 
 pub(super) struct SymbolTable {
@@ -47,16 +59,24 @@ pub(super) struct SymbolTable {
     pub entries: Vec<Entry>,
     /// The contents of `.sxdata`.
     pub handlers: Buffer,
+    /// The symbols that were added to name COMDAT sections.
+    pub comdat_names: Vec<(SectionId, Vec<u8>)>,
     first_entry: u32,
     /// The entry of each of the module's symbols.
     positions: Vec<Option<usize>>,
+    /// Empty unless a field asks for the number of a symbol.
+    by_address: SymbolsByAddress,
 }
 
 impl SymbolTable {
     pub fn new(format: &Coff, module: &Module, order: &FileOrder, environment: &mut dyn Environment) -> Self {
+        let mut fields = module.sections.iter().flat_map(|section| &section.relocations);
+        let numbers_are_asked_for = fields.any(|field| field.wrt == Some(SYMBOL_NUMBER));
         let mut table = SymbolTable {
             entries: vec![Entry::absolute(b".absolut", 0)],
             handlers: Buffer::default(),
+            comdat_names: Vec::new(),
+            by_address: SymbolsByAddress::new(&module.symbols, |_| numbers_are_asked_for),
             // The file and each section take a record and an auxiliary one.
             first_entry: 2 + 2 * order.ids.len() as u32,
             positions: Vec::with_capacity(module.symbols.len()),
@@ -68,7 +88,7 @@ impl SymbolTable {
             {
                 table.name_comdat(format, id, &symbol.name, order);
             }
-            let entry = Entry::new(symbol, order);
+            let entry = Entry::new(symbol, order, environment);
             table.positions.push(entry.is_some().then_some(table.entries.len()));
             table.entries.extend(entry);
         }
@@ -87,6 +107,7 @@ impl SymbolTable {
         if let Some(comdat) = format.table[id].comdat.as_ref().filter(|it| !it.is_associative() && it.name != first) {
             let (section, class) = (order.number(id) as i32, pe::IMAGE_SYM_CLASS_EXTERNAL);
             self.entries.push(Entry { name: comdat.name.clone(), value: 0, section, kind: 0, class });
+            self.comdat_names.push((id, comdat.name.clone()));
         }
     }
 
@@ -94,7 +115,7 @@ impl SymbolTable {
         for (name, origin) in &format.handlers {
             match environment.symbol(name).and_then(|id| self.positions[id.index()]) {
                 Some(position) => {
-                    self.entries[position].kind = pe::IMAGE_SYM_DTYPE_FUNCTION << pe::IMAGE_SYM_DTYPE_SHIFT;
+                    self.entries[position].kind = FUNCTION;
                     self.handlers.u32(self.first_entry + position as u32);
                 }
                 None => environment.report(*origin, Problem::error(CoffError::Handler { name: show(name) })),
@@ -104,6 +125,20 @@ impl SymbolTable {
 
     pub fn record_count(&self) -> u32 {
         self.first_entry + self.entries.len() as u32
+    }
+
+    /// The number of the symbol in `dd symbol wrt ..symtab`.
+    pub fn named_by(&self, field: &Relocation, environment: &dyn Environment) -> Result<u32, Problem> {
+        if field.kind == RelocationKind::Relative || field.width < 4 {
+            return Err(unsupported(field, environment));
+        }
+        let symbol = match field.target {
+            Some(Base::External(id)) => (field.addend == 0).then_some(id),
+            Some(Base::Section(id)) => self.by_address.at(Some(id), field.addend).map(|found| found.0),
+            None => self.by_address.at(None, field.addend).map(|found| found.0),
+        };
+        let position = symbol.and_then(|id| self.positions[id.index()]).ok_or(Problem::error(CoffError::NoSymbolAt))?;
+        Ok(self.first_entry + position as u32)
     }
 
     /// The number of the record that stands for a relocation's target.

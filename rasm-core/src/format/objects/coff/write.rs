@@ -3,15 +3,17 @@
 use object::pe;
 
 use super::error::CoffError;
+use super::records::{FileHeader, FileName, RelocationRecord, SectionDefinition, SectionHeader, SymbolRecord};
 use super::section::LARGEST_ALIGNMENT;
 use super::symbol::{Entry, SymbolTable};
-use super::{Coff, Flavor, SHORT_NAME, relocation};
+use super::{Coff, Flavor, SHORT_NAME, SYMBOL_NUMBER, relocation};
 use crate::diagnostic::Problem;
-use crate::format::Environment;
 use crate::format::error::{show, warning};
 use crate::format::objects::buffer::Buffer;
+use crate::format::objects::record::text_field;
 use crate::format::objects::symbols::check_exports;
 use crate::format::objects::table::{FileOrder, check_narrow_end, check_narrow_file};
+use crate::format::{Environment, field};
 use crate::module::{Module, Section, SectionId};
 
 struct Writer<'a> {
@@ -41,13 +43,13 @@ pub(super) fn object(
     let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names: zeros(4) };
 
     let section = pe::IMAGE_SYM_DEBUG;
-    writer.record(&Entry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);
-    writer.records.padded(environment.source_path().as_os_str().as_encoded_bytes(), pe::IMAGE_SIZEOF_SYMBOL);
+    writer.symbol(&Entry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);
+    writer.records.record(&FileName { name: text_field(&environment.source_name()) });
     for &id in &order.ids {
         writer.section(id, environment);
     }
     for entry in &symbols.entries {
-        writer.record(entry, 0);
+        writer.symbol(entry, 0);
     }
     let file = writer.finish();
     check_narrow_file(file.len(), environment);
@@ -61,56 +63,96 @@ fn checksum(bytes: &[u8]) -> u32 {
 }
 
 impl Writer<'_> {
-    fn record(&mut self, entry: &Entry, auxiliary_records: u8) {
-        match &entry.name[..] {
-            name if name.len() <= SHORT_NAME => self.records.padded(name, SHORT_NAME),
-            name => self.records.u32(0).u32(self.long_names.add_name(name)),
+    fn symbol(&mut self, entry: &Entry, auxiliary_count: u8) {
+        let name = match &entry.name[..] {
+            name if name.len() <= SHORT_NAME => text_field(name),
+            name => (u64::from(self.long_names.add_name(name)) << 32).to_le_bytes(),
         };
-        self.records.u32(entry.value).u16(entry.section as u16).u16(entry.kind).u8(entry.class).u8(auxiliary_records);
+        let Entry { value, section, kind, class, .. } = *entry;
+        self.records.record(&SymbolRecord { name, value, section: section as u16, kind, class, auxiliary_count });
     }
 
     fn section(&mut self, id: SectionId, environment: &mut dyn Environment) {
         let (section, details) = (&self.module.sections[id.index()], &self.format.table[id]);
         self.check(id, section, environment);
-        let (start, bytes) = self.file.append(&section.bytes);
+        let (contents_offset, _) = self.file.append(&section.bytes);
+        let table = self.relocations(section, contents_offset as usize, environment);
+        let checksum = details.comdat.as_ref().map_or(0, |_| checksum(&self.file.bytes[contents_offset as usize..]));
+
+        let (relocations_offset, count) = (self.file.len(), table.len() as u32);
         let mut flags = details.flags(self.format.flavor);
-
-        let mut table = Buffer::default();
-        let count = u16::try_from(section.relocations.len()).unwrap_or_else(|_| {
-            // The true count goes into an extra first entry.
+        // On Windows the largest count says that the true one is in an extra first entry.
+        if count >= u16::MAX.into() && self.format.flavor != Flavor::Plain {
             flags |= pe::IMAGE_SCN_LNK_NRELOC_OVFL;
-            table.u32(section.relocations.len() as u32 + 1).u32(0).u16(0);
-            u16::MAX
-        });
-        for relocation in &section.relocations {
-            match relocation::apply(relocation, section, self.format.flavor, &self.module.symbols, bytes, environment) {
-                Ok(kind) => {
-                    table.u32(relocation.offset as u32).u32(self.symbols.of_target(relocation.target, self.order));
-                    table.u16(kind);
-                }
-                Err(problem) => environment.report(relocation.origin, problem),
-            }
+            self.file.record(&RelocationRecord { offset: count + 1, ..Default::default() });
         }
-        let checksum = if details.comdat.is_some() { checksum(bytes) } else { 0 };
-        let (table_start, _) = self.file.append(&table.bytes);
+        for relocation in &table {
+            self.file.record(relocation);
+        }
 
-        let name = match section.name.len() {
-            ..=SHORT_NAME => section.name.clone(),
-            _ => format!("/{}", self.long_names.add_name(&section.name)).into(),
+        let (size, relocation_count) = (section.size as u32, u16::try_from(count).unwrap_or(u16::MAX));
+        let header = SectionHeader {
+            name: self.section_name(section, environment),
+            size,
+            contents_offset: if section.bytes.is_empty() { 0 } else { contents_offset as u32 },
+            relocations_offset: if table.is_empty() { 0 } else { relocations_offset as u32 },
+            relocation_count,
+            flags,
+            ..Default::default()
         };
-        if name.len() > SHORT_NAME {
-            environment.report(section.origin, Problem::error(CoffError::NamesTooLong));
-        }
-        let offset_of = |start: u64, bytes: &[u8]| if bytes.is_empty() { 0 } else { start as u32 };
-        let header = self.section_headers.padded(&name, SHORT_NAME).u32(0).u32(0).u32(section.size as u32);
-        header.u32(offset_of(start, &section.bytes)).u32(offset_of(table_start, &table.bytes)).u32(0);
-        header.u16(count).u16(0).u32(flags);
+        self.section_headers.record(&header);
 
         let (number, class) = (self.order.number(id) as i32, pe::IMAGE_SYM_CLASS_STATIC);
-        self.record(&Entry { name: section.name.clone(), value: 0, section: number, kind: 0, class }, 1);
-        let leader = self.format.leader(id).map_or(0, |leader| self.order.number(leader) as u16);
-        let selection = details.comdat.as_ref().map_or(0, |comdat| comdat.selection);
-        self.records.u32(section.size as u32).u16(count).u16(0).u32(checksum).u16(leader).u8(selection).put(&[0; 3]);
+        self.symbol(&Entry { name: section.name.clone(), value: 0, section: number, kind: 0, class }, 1);
+        self.records.record(&SectionDefinition {
+            size,
+            relocation_count,
+            checksum,
+            associated_section: self.format.leader(id).map_or(0, |leader| self.order.number(leader) as u16),
+            selection: details.comdat.as_ref().map_or(0, |comdat| comdat.selection),
+            ..Default::default()
+        });
+    }
+
+    /// Fills in the fields of the `section` that is at `start` in the file, and gives what is left to the linker.
+    fn relocations(
+        &mut self,
+        section: &Section,
+        start: usize,
+        environment: &mut dyn Environment,
+    ) -> Vec<RelocationRecord> {
+        let (bytes, mut table) = (&mut self.file.bytes[start..], Vec::new());
+        for relocation in &section.relocations {
+            let outcome = if relocation.wrt == Some(SYMBOL_NUMBER) {
+                let number = self.symbols.named_by(relocation, environment);
+                number.map(|number| field::store(bytes, relocation, number.into(), environment))
+            } else {
+                let kind = relocation::apply(
+                    relocation,
+                    section,
+                    self.format.flavor,
+                    &self.module.symbols,
+                    bytes,
+                    environment,
+                );
+                let (offset, symbol) =
+                    (relocation.offset as u32, self.symbols.of_target(relocation.target, self.order));
+                kind.map(|kind| table.push(RelocationRecord { offset, symbol, kind }))
+            };
+            outcome.unwrap_or_else(|problem| environment.report(relocation.origin, problem));
+        }
+        table
+    }
+
+    fn section_name(&mut self, section: &Section, environment: &mut dyn Environment) -> [u8; SHORT_NAME] {
+        if section.name.len() <= SHORT_NAME {
+            return text_field(&section.name);
+        }
+        let reference = format!("/{}", self.long_names.add_name(&section.name));
+        if reference.len() > SHORT_NAME {
+            environment.report(section.origin, Problem::error(CoffError::NamesTooLong));
+        }
+        text_field(reference.as_bytes())
     }
 
     fn check(&self, id: SectionId, section: &Section, environment: &mut dyn Environment) {
@@ -144,9 +186,14 @@ impl Writer<'_> {
             Flavor::Win64 => (pe::IMAGE_FILE_MACHINE_AMD64, 0),
         };
         let mut header = Buffer::default();
-        // No time stamp and no optional header.
-        header.u16(machine).u16(self.order.ids.len() as u16).u32(0);
-        header.u32(records_start as u32).u32(self.symbols.record_count()).u16(0).u16(flags);
+        header.record(&FileHeader {
+            machine,
+            section_count: self.order.ids.len() as u16,
+            symbols_offset: records_start as u32,
+            symbol_count: self.symbols.record_count(),
+            flags,
+            ..Default::default()
+        });
         self.file.fill_in(0, &header.put(&self.section_headers.bytes).bytes);
         self.file
     }

@@ -34,7 +34,8 @@ pub(in crate::format::objects) fn section(module: &Module, is_64: bool, environm
     let mut names = Buffer { bytes: vec![0], is_wide: false };
     subsection(&mut draft, DEBUG_S_FILECHKSMS, |draft| {
         for path in files.paths {
-            draft.data.u32(names.add_name(bytes_of(&directory(environment).join(path)))).u32(0);
+            let name = environment.options().recorded_path(&directory(environment).join(path));
+            draft.data.u32(names.add_name(&name)).u32(0);
         }
     });
     subsection(&mut draft, DEBUG_S_STRINGTABLE, |draft| _ = draft.data.put(&names.bytes));

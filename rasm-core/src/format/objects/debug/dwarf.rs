@@ -1,11 +1,13 @@
-//! DWARF 3: a compilation unit and a line table for each section of code.
+//! DWARF 3: a compilation unit, a line table and a range of addresses for each section of code.
 
-use super::{Draft, Files, PRODUCER, bytes_of, code_sections, directory};
+use super::{Draft, Files, PRODUCER, code_sections, directory};
 use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
 use crate::module::{Module, Section, SectionId};
+use crate::options::Options;
 
 const VERSION: u16 = 3;
+const RANGES_VERSION: u16 = 2;
 
 const DW_TAG_COMPILE_UNIT: u8 = 0x11;
 const DW_CHILDREN_NO: u8 = 0;
@@ -50,8 +52,18 @@ const UNIT_ATTRIBUTES: [[u8; 2]; 7] = [
 #[derive(Clone, Copy)]
 pub(in crate::format::objects) struct Target {
     pub is_wide: bool,
-    /// Whether the linker joins the debug sections of all objects, so that offsets into them must be relocated.
-    pub relocates_offsets: bool,
+    pub offsets: Offsets,
+}
+
+/// What becomes of an offset into another debug section.
+#[derive(Clone, Copy)]
+pub(in crate::format::objects) enum Offsets {
+    /// The debugger reads it from the object.
+    Fixed,
+    /// The linker joins the debug sections of all objects, each at address zero.
+    Relocated,
+    /// The linker joins them, and gives them addresses in the image.
+    SectionRelative,
 }
 
 /// The sections to add to the end of the module, under their names in ELF.
@@ -60,15 +72,26 @@ pub(in crate::format::objects) fn sections(
     target: Target,
     environment: &dyn Environment,
 ) -> Vec<Section> {
-    let [mut abbreviations, mut lines, mut units] = [(); 3].map(|()| Draft::new(target.is_wide, environment));
-    let [abbreviations_id, lines_id] = [0, 1].map(|index| SectionId(module.sections.len() as u32 + index));
-    let offset_into = |unit: &mut Draft, id, offset: u64| match target.relocates_offsets {
-        true => unit.refer(id, offset as i64, 4, None),
-        false => _ = unit.data.u32(offset as u32),
+    let [mut abbreviations, mut lines, mut units, mut ranges] =
+        [(); 4].map(|()| Draft::new(target.is_wide, environment));
+    let [abbreviations_id, lines_id, units_id] = [0, 1, 2].map(|index| SectionId(module.sections.len() as u32 + index));
+    let offset_into = |unit: &mut Draft, id, offset: u64| match target.offsets {
+        Offsets::Fixed => _ = unit.data.u32(offset as u32),
+        Offsets::Relocated => unit.refer(id, offset as i64, 4, None),
+        Offsets::SectionRelative => unit.refer(id, offset as i64, 4, Some("..offset")),
     };
 
+    let options = environment.options();
     let address_size = units.data.address_size();
     for (id, section) in code_sections(module) {
+        ranges.counted(4, |set| {
+            set.data.u16(RANGES_VERSION);
+            offset_into(set, units_id, units.data.len());
+            // There are no segments, and each pair of an address and a length is aligned to its size.
+            set.data.u8(address_size).u8(0).align(2 * usize::from(address_size));
+            set.refer(id, 0, address_size, None);
+            set.data.address(section.size).zeros(2 * usize::from(address_size));
+        });
         units.counted(4, |unit| {
             unit.data.u16(VERSION);
             offset_into(unit, abbreviations_id, 0);
@@ -76,10 +99,10 @@ pub(in crate::format::objects) fn sections(
             offset_into(unit, lines_id, lines.data.len());
             unit.refer(id, 0, address_size, None);
             unit.refer(id, section.size as i64, address_size, None);
-            unit.data.string(bytes_of(environment.source_path())).string(bytes_of(directory(environment)));
+            unit.data.string(&environment.source_name()).string(&options.recorded_path(directory(environment)));
             unit.data.string(PRODUCER.as_bytes()).u16(DW_LANG_MIPS_ASSEMBLER);
         });
-        lines.counted(4, |table| line_table(table, id, section));
+        lines.counted(4, |table| line_table(table, id, section, options));
     }
     if units.data.bytes.is_empty() {
         return Vec::new();
@@ -91,10 +114,11 @@ pub(in crate::format::objects) fn sections(
         abbreviations.into_section(".debug_abbrev"),
         lines.into_section(".debug_line"),
         units.into_section(".debug_info"),
+        ranges.into_section(".debug_aranges"),
     ]
 }
 
-fn line_table(table: &mut Draft, id: SectionId, section: &Section) {
+fn line_table(table: &mut Draft, id: SectionId, section: &Section, options: &Options) {
     let mut files = Files::default();
     let program = line_program(section, &mut files);
     table.data.u16(VERSION);
@@ -103,7 +127,7 @@ fn line_table(table: &mut Draft, id: SectionId, section: &Section) {
         header.data.put(&[1, 1, LINE_BASE as u8, LINE_RANGE, OPCODE_BASE]).put(&OPERAND_COUNTS).u8(0);
         for path in &files.paths {
             // No directory, time or size.
-            header.data.string(bytes_of(path)).put(&[0; 3]);
+            header.data.string(&options.recorded_path(path)).put(&[0; 3]);
         }
         header.data.u8(0);
     });

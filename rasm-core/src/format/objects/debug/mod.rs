@@ -78,13 +78,13 @@ impl Draft {
             path: self.path.clone(),
             line: 0,
         });
-        self.data.padded(&[], width.into());
+        self.data.zeros(width.into());
     }
 
     /// Adds what `write` writes, after its length in `width` bytes.
     fn counted(&mut self, width: usize, write: impl FnOnce(&mut Self)) {
         let field = self.data.len();
-        let start = self.data.padded(&[], width).len();
+        let start = self.data.zeros(width).len();
         write(self);
         self.data.fill_in(field, &(self.data.len() - start).to_le_bytes()[..width]);
     }

@@ -1,6 +1,8 @@
 //! ELF objects for i386, x86-64 and x32.
 
 mod error;
+mod marks;
+mod records;
 mod relocation;
 mod section;
 mod symbol;
@@ -10,18 +12,15 @@ use object::elf;
 
 use self::error::ElfError;
 use self::section::{Header, Request};
-use super::table::SectionTable;
+use super::table::{FileOrder, SectionTable};
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::{split_before, split_word};
 use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
-use crate::module::{Module, Place, Section, SectionId, SectionKind};
+use crate::module::{Module, Place, Section, SectionId, SymbolId};
 
 pub(in crate::format) const MACROS: &[Macro] = &[Macro { name: "osabi", parameters: "1+", body: "[osabi %1]" }];
-
-/// Its presence tells the linker that the code needs no executable stack.
-const STACK_NOTE: &[u8] = b".note.GNU-stack";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::format) enum Abi {
@@ -47,11 +46,19 @@ pub(in crate::format) struct Elf {
     table: SectionTable<Header>,
     /// What `sectalign` asked of `.text` before a directive named it.
     early_alignment: u64,
+    group: Option<Group>,
+}
+
+/// The section that lists those with `SHF_GROUP`, and the symbol by whose name a linker knows them.
+#[derive(Clone, Copy)]
+struct Group {
+    section: SectionId,
+    signature: SymbolId,
 }
 
 impl Elf {
     pub fn new(abi: Abi) -> Self {
-        Elf { abi, os_abi: elf::ELFOSABI_SYSV, table: SectionTable::default(), early_alignment: 1 }
+        Elf { abi, os_abi: elf::ELFOSABI_SYSV, table: SectionTable::default(), early_alignment: 1, group: None }
     }
 
     fn set_os_abi(&mut self, arguments: &[u8], environment: &mut dyn Environment) -> Result<(), Problem> {
@@ -72,36 +79,11 @@ impl Elf {
         }
     }
 
-    /// Adds a section that the source did not write, and that is not loaded.
-    fn add_unloaded(&mut self, section: Section, module: &mut Module) {
-        let header = Header { kind: elf::SHT_PROGBITS, flags: 0, entry_size: 0 };
-        self.table.add(&section.name.clone(), section, header, &mut module.sections);
-    }
-
-    /// Adds what the options ask for beyond NASM's output.
-    fn add_extras(&mut self, module: &mut Module, environment: &dyn Environment) {
-        let options = environment.options();
-        if options.keep_sections {
-            for id in self.table.file_order().ids {
-                if self.table[id].flags & elf::SHF_ALLOC != 0 {
-                    self.table[id].flags |= elf::SHF_GNU_RETAIN;
-                }
-            }
-            // GNU ld honours the flag only under this OS ABI or FreeBSD's.
-            if self.os_abi == elf::ELFOSABI_SYSV {
-                self.os_abi = elf::ELFOSABI_GNU;
-            }
-        }
-        if options.linker_marks.is_some() && self.table.find(STACK_NOTE).is_none() {
-            self.add_unloaded(Section::new(STACK_NOTE, SectionKind::Constants, 1, environment.origin()), module);
-        }
-        #[cfg(feature = "debug-info")]
-        if options.debug_info {
-            let target = super::debug::dwarf::Target { is_wide: self.abi.is_wide(), relocates_offsets: true };
-            for section in super::debug::dwarf::sections(module, target, environment) {
-                self.add_unloaded(section, module);
-            }
-        }
+    /// A group must come before its members.
+    fn file_order(&self) -> FileOrder {
+        let mut ids = self.table.file_order().ids;
+        ids.sort_by_key(|&id| self.table[id].kind != elf::SHT_GROUP);
+        FileOrder::new(ids)
     }
 }
 
@@ -184,7 +166,7 @@ impl Backend for Elf {
 
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         self.align_labelled_default(module);
-        self.add_extras(module, environment);
+        self.add_marks(module, environment);
         Output { bytes: write::object(&self, module, environment), map: None }
     }
 }

@@ -3,6 +3,7 @@
 use object::elf;
 
 use super::error::ElfError;
+use super::records::{Symbol32, Symbol64};
 use super::{Elf, leading_number};
 use crate::diagnostic::Problem;
 use crate::format::Environment;
@@ -22,6 +23,7 @@ enum Home {
     Special(u16),
 }
 
+#[derive(Clone, Copy)]
 struct Entry {
     home: Home,
     value: u64,
@@ -52,6 +54,11 @@ impl Entry {
             && let Err(problem) = entry.apply(attributes.text.trim_ascii(), id, symbol, environment)
         {
             environment.report(attributes.origin, problem);
+        }
+        // NASM leaves the alignment of a common symbol at zero, which lld refuses.
+        if matches!(symbol.place, Place::Common(_)) && entry.value == 0 && environment.options().linker_marks.is_some()
+        {
+            entry.value = size.min(16).next_power_of_two();
         }
         entry
     }
@@ -140,8 +147,7 @@ impl SymbolTable {
             indices: vec![0; symbols.len()],
         };
         table.add(b"", &Entry::local(Home::Special(elf::SHN_UNDEF), elf::STT_NOTYPE));
-        let file = environment.source_path().as_os_str().as_encoded_bytes();
-        table.add(file, &Entry::local(Home::Special(elf::SHN_ABS), elf::STT_FILE));
+        table.add(&environment.source_name(), &Entry::local(Home::Special(elf::SHN_ABS), elf::STT_FILE));
         for &id in &order.ids {
             table.add(b"", &Entry::local(Home::Section(order.number(id)), elf::STT_SECTION));
         }
@@ -180,12 +186,11 @@ impl SymbolTable {
             Home::Section(number) if number < elf::SHN_LORESERVE.into() => (number as u16, 0),
             Home::Section(number) => (elf::SHN_XINDEX, number),
         };
-        let info = entry.binding << 4 | entry.kind;
-        let entries = self.entries.u32(name);
-        if entries.is_wide {
-            entries.u8(info).u8(entry.visibility).u16(section).address(entry.value).address(entry.size);
+        let (Entry { value, size, visibility, .. }, binding_and_kind) = (*entry, entry.binding << 4 | entry.kind);
+        if self.entries.is_wide {
+            self.entries.record(&Symbol64 { name, binding_and_kind, visibility, section, value, size });
         } else {
-            entries.address(entry.value).address(entry.size).u8(info).u8(entry.visibility).u16(section);
+            self.entries.record(&Symbol32 { name, value, size, binding_and_kind, visibility, section });
         }
         self.large_section_numbers.u32(large);
         self.count += 1;

@@ -3,8 +3,9 @@
 use object::elf;
 
 use super::error::ElfError;
+use super::records::{FileHeader, RelocationRecord, SectionHeader, Symbol32, Symbol64};
 use super::symbol::SymbolTable;
-use super::{Abi, Elf, relocation};
+use super::{Abi, Elf, Group, relocation};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::format::objects::buffer::Buffer;
 use crate::format::objects::narrow;
@@ -12,19 +13,6 @@ use crate::format::objects::symbols::{SymbolsByAddress, check_exports};
 use crate::format::objects::table::{FileOrder, check_narrow_end, check_narrow_file};
 use crate::format::{Environment, field};
 use crate::module::{Base, Binding, Module, Relocation, RelocationKind, Section};
-
-#[derive(Default)]
-struct SectionHeader {
-    name: u32,
-    kind: u32,
-    flags: u32,
-    offset: u64,
-    size: u64,
-    link: u32,
-    info: u32,
-    alignment: u64,
-    entry_size: u64,
-}
 
 struct Writer<'a> {
     format: &'a Elf,
@@ -39,18 +27,22 @@ struct Writer<'a> {
 pub(super) fn object(format: &Elf, module: &Module, environment: &mut dyn Environment) -> Vec<u8> {
     let is_wide = format.abi.is_wide();
     check_exports(&module.symbols, is_wide, environment);
-    let order = format.table.file_order();
+    let order = format.file_order();
     let mut writer = Writer {
         format,
         symbols: SymbolTable::new(format, &module.symbols, &order, environment),
         globals: SymbolsByAddress::new(&module.symbols, |symbol| symbol.binding == Binding::Global),
         order,
-        file: Buffer { bytes: vec![0; if is_wide { 64 } else { 52 }], is_wide },
+        file: Buffer::new(is_wide),
         headers: vec![SectionHeader::default()],
         section_names: Buffer { bytes: vec![0], is_wide },
     };
+    writer.file.record(&FileHeader::default());
     let relocations = writer.contents(&module.sections, environment);
     writer.tables(&module.sections, relocations);
+    if let Some(group) = format.group {
+        writer.group(group);
+    }
     writer.headers();
     if !is_wide {
         check_narrow_file(writer.file.len(), environment);
@@ -78,7 +70,7 @@ impl Writer<'_> {
             self.headers.push(SectionHeader {
                 name: self.section_names.add_name(&section.name),
                 kind: header.kind,
-                flags: header.flags,
+                flags: header.flags.into(),
                 offset,
                 size: section.size,
                 alignment: section.alignment,
@@ -116,8 +108,8 @@ impl Writer<'_> {
             Some(Base::Section(id)) => SymbolTable::of_section(id, &self.order),
             Some(Base::External(id)) => self.symbols.of_symbol(id),
         };
-        let info = u64::from(symbol) << if abi.is_wide() { 32 } else { 8 } | u64::from(entry.kind);
-        table.address(relocation.offset).address(info);
+        let symbol_and_kind = u64::from(symbol) << if abi.is_wide() { 32 } else { 8 } | u64::from(entry.kind);
+        table.record(&RelocationRecord { offset: relocation.offset, symbol_and_kind });
         match abi {
             // i386 keeps the addend in the field.
             Abi::I386 => field::store(bytes, relocation, entry.addend, environment),
@@ -138,60 +130,92 @@ impl Writer<'_> {
         self.headers.push(SectionHeader { name, offset, size, alignment: alignment as u64, ..header });
     }
 
+    /// The symbol table follows the null section and the module's.
+    fn symbol_table(&self) -> u32 {
+        self.order.ids.len() as u32 + 1
+    }
+
     fn tables(&mut self, sections: &[Section], relocations: Vec<Buffer>) {
-        let header =
-            |kind, link, info, entry_size| SectionHeader { kind, link, info, entry_size, ..Default::default() };
-        let address_size = u64::from(self.file.address_size());
-        let symbol_table = self.headers.len() as u32;
+        let of_kind = |kind| SectionHeader { kind, ..Default::default() };
+        let symbol_table = self.symbol_table();
 
         let entries = std::mem::take(&mut self.symbols.entries);
-        let entry_size = if self.file.is_wide { 24 } else { 16 };
-        let symbols = header(elf::SHT_SYMTAB, symbol_table + 1, self.symbols.local_count, entry_size);
-        self.table(b".symtab", &entries.bytes, symbols);
+        let entry_size = match self.file.is_wide {
+            true => self.file.size_of(&Symbol64::default()),
+            false => self.file.size_of(&Symbol32::default()),
+        };
+        let (link, info) = (symbol_table + 1, self.symbols.local_count);
+        self.table(b".symtab", &entries.bytes, SectionHeader { link, info, entry_size, ..of_kind(elf::SHT_SYMTAB) });
         let names = std::mem::take(&mut self.symbols.names);
-        self.table(b".strtab", &names.bytes, header(elf::SHT_STRTAB, 0, 0, 0));
+        self.table(b".strtab", &names.bytes, of_kind(elf::SHT_STRTAB));
         if symbol_table > elf::SHN_LORESERVE.into() {
-            let numbers = std::mem::take(&mut self.symbols.large_section_numbers);
-            self.table(b".symtab_shndx", &numbers.bytes, header(elf::SHT_SYMTAB_SHNDX, symbol_table, 0, 4));
+            let (numbers, entry_size) =
+                (std::mem::take(&mut self.symbols.large_section_numbers), size_of::<u32>() as u64);
+            let header = SectionHeader { link: symbol_table, entry_size, ..of_kind(elf::SHT_SYMTAB_SHNDX) };
+            self.table(b".symtab_shndx", &numbers.bytes, header);
         }
 
-        let (prefix, kind, fields) =
-            if self.format.abi == Abi::I386 { (".rel", elf::SHT_REL, 2) } else { (".rela", elf::SHT_RELA, 3) };
+        let (prefix, kind, addend_size) = match self.format.abi {
+            Abi::I386 => (".rel", elf::SHT_REL, 0),
+            Abi::X32 | Abi::X86_64 => (".rela", elf::SHT_RELA, self.file.address_size()),
+        };
+        let entry_size = self.file.size_of(&RelocationRecord::default()) + u64::from(addend_size);
         for (index, table) in relocations.iter().enumerate().filter(|(_, table)| !table.bytes.is_empty()) {
-            let name = [prefix.as_bytes(), &sections[self.order.ids[index].index()].name].concat();
-            self.table(&name, &table.bytes, header(kind, symbol_table, index as u32 + 1, fields * address_size));
+            let id = self.order.ids[index];
+            let (info, flags) = (self.order.number(id), (self.format.table[id].flags & elf::SHF_GROUP).into());
+            let header = SectionHeader { link: symbol_table, info, flags, entry_size, ..of_kind(kind) };
+            self.table(&[prefix.as_bytes(), &sections[id.index()].name].concat(), &table.bytes, header);
         }
 
         // This table holds its own name, which `table` is about to add.
         let names = [&self.section_names.bytes[..], b".shstrtab\0"].concat();
-        self.table(b".shstrtab", &names, header(elf::SHT_STRTAB, 0, 0, 0));
+        self.table(b".shstrtab", &names, of_kind(elf::SHT_STRTAB));
+    }
+
+    /// Lists the group's members, now that their relocation tables have numbers too.
+    fn group(&mut self, group: Group) {
+        let (offset, link) = (self.file.align(size_of::<u32>()).len(), self.symbol_table());
+        self.file.u32(elf::GRP_COMDAT);
+        for (header, number) in self.headers.iter().zip(0..) {
+            if header.flags & u64::from(elf::SHF_GROUP) != 0 {
+                self.file.u32(number);
+            }
+        }
+        let (size, info) = (self.file.len() - offset, self.symbols.of_symbol(group.signature));
+        let header = &mut self.headers[self.order.number(group.section) as usize];
+        *header = SectionHeader { offset, size, link, info, ..*header };
     }
 
     fn headers(&mut self) {
         // Numbers that are too large for the file's header go into the null section's.
         let (count, is_wide) = (self.headers.len() as u32, self.file.is_wide);
-        let (mut short_count, mut names) = (count as u16, (count - 1) as u16);
+        let (mut section_header_count, mut section_of_names) = (count as u16, (count - 1) as u16);
         if count >= elf::SHN_LORESERVE.into() {
             (self.headers[0].size, self.headers[0].link) = (count.into(), count - 1);
-            (short_count, names) = (0, elf::SHN_XINDEX);
+            (section_header_count, section_of_names) = (0, elf::SHN_XINDEX);
         }
 
-        let offset = self.file.align(8).len();
+        let section_headers_offset = self.file.align(8).len();
         for header in &self.headers {
-            self.file.u32(header.name).u32(header.kind).address(header.flags.into()).address(0);
-            self.file.address(header.offset).address(header.size).u32(header.link).u32(header.info);
-            self.file.address(header.alignment).address(header.entry_size);
+            self.file.record(header);
         }
 
-        let class = if is_wide { elf::ELFCLASS64 } else { elf::ELFCLASS32 };
-        let machine = if self.format.abi == Abi::I386 { elf::EM_386 } else { elf::EM_X86_64 };
-        let (own_size, header_size) = if is_wide { (64, 64) } else { (52, 40) };
-        let mut header = Buffer::new(is_wide);
-        header.put(&elf::ELFMAG).put(&[class, elf::ELFDATA2LSB, elf::EV_CURRENT, self.format.os_abi]).align(16);
-        header.u16(elf::ET_REL).u16(machine).u32(elf::EV_CURRENT.into());
-        // No entry point, no program headers and no flags.
-        header.address(0).address(0).address(offset).u32(0);
-        header.u16(own_size).u16(0).u16(0).u16(header_size).u16(short_count).u16(names);
-        self.file.fill_in(0, &header.bytes);
+        let header = FileHeader {
+            magic: elf::ELFMAG,
+            class: if is_wide { elf::ELFCLASS64 } else { elf::ELFCLASS32 },
+            byte_order: elf::ELFDATA2LSB,
+            header_version: elf::EV_CURRENT,
+            os_abi: self.format.os_abi,
+            kind: elf::ET_REL,
+            machine: if self.format.abi == Abi::I386 { elf::EM_386 } else { elf::EM_X86_64 },
+            version: elf::EV_CURRENT.into(),
+            section_headers_offset,
+            size: self.file.size_of(&FileHeader::default()) as u16,
+            section_header_size: self.file.size_of(&SectionHeader::default()) as u16,
+            section_header_count,
+            section_of_names,
+            ..Default::default()
+        };
+        self.file.fill_in(0, &Buffer::new(is_wide).record(&header).bytes);
     }
 }

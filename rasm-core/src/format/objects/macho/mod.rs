@@ -1,14 +1,17 @@
 //! Mach-O objects for i386 and x86-64.
 
 mod error;
+mod records;
 mod relocation;
 mod section;
 mod symbol;
+mod version;
 mod write;
 
 use object::macho;
 
 use self::error::MachoError;
+use self::records::BuildVersionCommand;
 use self::section::{Request, full_name, section_kind};
 use super::table::SectionTable;
 use crate::diagnostic::Problem;
@@ -45,6 +48,7 @@ pub(in crate::format) struct Macho {
     constants_are_pinned: bool,
     /// The labels whose sections `no_dead_strip` protects.
     kept: Vec<(Vec<u8>, Origin)>,
+    build_version: Option<BuildVersionCommand>,
 }
 
 impl Macho {
@@ -57,6 +61,7 @@ impl Macho {
             early_alignment: 1,
             constants_are_pinned: false,
             kept,
+            build_version: None,
         }
     }
 
@@ -100,8 +105,9 @@ impl Macho {
 
     #[cfg(feature = "debug-info")]
     fn add_debug_information(&mut self, module: &mut Module, environment: &dyn Environment) {
-        let target = super::debug::dwarf::Target { is_wide: self.is_64, relocates_offsets: false };
-        for mut section in super::debug::dwarf::sections(module, target, environment) {
+        use super::debug::dwarf;
+        let target = dwarf::Target { is_wide: self.is_64, offsets: dwarf::Offsets::Fixed };
+        for mut section in dwarf::sections(module, target, environment) {
             let name = [b"__DWARF,__", &section.name[1..]].concat();
             section.name.clone_from(&name);
             let details = Details { flags: macho::S_ATTR_DEBUG, is_generated: true };
@@ -154,6 +160,11 @@ impl Backend for Macho {
         self.header_flags & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0
     }
 
+    fn recent_directive(&mut self, directive: &Directive<'_>) -> Option<Result<(), Problem>> {
+        (directive.name == "build_version")
+            .then(|| version::parse(directive.arguments).map(|it| self.build_version = Some(it)))
+    }
+
     fn pragma(&mut self, pragma: &Directive<'_>, environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
         let mut names = pragma.arguments.split(|&byte| byte == b',').flat_map(words);
         match pragma.name {
@@ -162,13 +173,15 @@ impl Backend for Macho {
             }
             "subsections_via_symbols" => self.header_flags |= macho::MH_SUBSECTIONS_VIA_SYMBOLS,
             "no_dead_strip" => self.kept.extend(names.map(|name| (name.into(), environment.origin()))),
-            _ => return None,
+            _ => return self.recent_directive(pragma),
         }
         Some(Ok(()))
     }
 
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         self.text(&mut module.sections, environment.origin());
+        let marked = environment.options().linker_marks.map(|marks| version::of_macos(marks.macos_version));
+        self.build_version = self.build_version.or(marked);
         self.move_constants(module);
         self.protect_sections(module, environment);
         #[cfg(feature = "debug-info")]

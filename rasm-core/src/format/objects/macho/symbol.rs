@@ -3,10 +3,13 @@
 use object::macho::{N_ABS, N_EXT, N_PEXT, N_SECT, N_UNDF};
 
 use super::error::MachoError;
+use super::records::SymbolRecord;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::format::objects::buffer::Buffer;
+use crate::format::objects::symbols::is_type;
+use crate::format::words::words;
 use crate::module::{Binding, Place, Symbol};
 
 pub(super) struct SymbolTable {
@@ -31,15 +34,18 @@ fn group(symbol: &Symbol) -> Option<usize> {
 /// The type bits that a symbol's attributes add.
 fn visibility(symbol: &Symbol, environment: &mut dyn Environment) -> u8 {
     let Some(attributes) = &symbol.attributes else { return 0 };
-    let text = attributes.text.trim_ascii();
-    let is_private = text.eq_ignore_ascii_case(b"private_extern");
-    match (symbol.place, symbol.binding) {
-        _ if text.is_empty() => {}
-        (Place::External, _) if is_private => {}
-        (Place::Section(..) | Place::Constant(_), Binding::Global) if is_private => return N_PEXT,
-        _ => environment.report(attributes.origin, Problem::error(MachoError::SymbolAttribute { text: show(text) })),
+    let mut bits = 0;
+    for word in words(&attributes.text).filter(|word| !is_type(word)) {
+        let is_private = word.eq_ignore_ascii_case(b"private_extern");
+        match (symbol.place, symbol.binding) {
+            (Place::External, _) if is_private => {}
+            (Place::Section(..) | Place::Constant(_), Binding::Global) if is_private => bits = N_PEXT,
+            _ => {
+                environment.report(attributes.origin, Problem::error(MachoError::SymbolAttribute { text: show(word) }))
+            }
+        }
     }
-    0
+    bits
 }
 
 impl SymbolTable {
@@ -66,7 +72,8 @@ impl SymbolTable {
                 Place::External | Place::Alias(..) => (N_UNDF, 0, 0),
             };
             let scope = if symbol.binding == Binding::Global { N_EXT } else { 0 } | visibility(symbol, environment);
-            entries.u32(names.add_name(&symbol.name)).u8(kind | scope).u8(section as u8).u16(0).address(value);
+            let name = names.add_name(&symbol.name);
+            entries.record(&SymbolRecord { name, kind: kind | scope, section: section as u8, description: 0, value });
             indices[index] = position;
         }
         names.align(8);

@@ -4,13 +4,18 @@ use object::macho;
 
 use super::Macho;
 use super::error::MachoError;
+use super::records::{
+    CommandHeader, FileHeader, RelocationRecord, SectionHeader, SegmentCommand, Span, SymbolGroupsCommand,
+    SymbolTableCommand,
+};
 use super::relocation::{Entry, Relocator};
-use super::section::{NAME_SIZE, split_name};
+use super::section::split_name;
 use super::symbol::SymbolTable;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::format::objects::buffer::Buffer;
+use crate::format::objects::record::{Record, text_field};
 use crate::format::objects::symbols::{SymbolsByAddress, check_exports, check_symbol_count};
 use crate::format::objects::table::{check_narrow_end, check_narrow_file};
 use crate::module::{Base, Module, RelocationKind, Section, SectionId, SectionKind};
@@ -18,7 +23,8 @@ use crate::module::{Base, Module, RelocationKind, Section, SectionId, SectionKin
 /// Where a section's parts went, measured from the start of the contents and of the relocations.
 struct Written {
     offset: u64,
-    relocations: std::ops::Range<u64>,
+    relocations_offset: u64,
+    relocation_count: u32,
     flags: u32,
 }
 
@@ -45,9 +51,8 @@ pub(super) fn object(format: &Macho, module: &Module, environment: &mut dyn Envi
     let written: Vec<Written> = order.ids.iter().map(|&id| writer.section(id, environment)).collect();
 
     // The commands hold offsets that depend on their own size.
-    let macos_version = environment.options().linker_marks.map(|marks| marks.macos_version);
-    let start = writer.commands(&written, 0, macos_version).len();
-    let mut file = writer.commands(&written, start, macos_version);
+    let start = writer.commands(&written, 0).len();
+    let mut file = writer.commands(&written, start);
     file.put(&writer.contents.bytes).align(8).put(&writer.relocations.bytes);
     file.put(&writer.symbols.entries.bytes).put(&writer.symbols.names.bytes);
     check_narrow_file(file.len(), environment);
@@ -108,72 +113,99 @@ impl Writer<'_> {
             flags |= macho::S_ATTR_LOC_RELOC | if is_symbol { macho::S_ATTR_EXT_RELOC } else { 0 };
             let is_relative = relocation.kind == RelocationKind::Relative;
             let bits = u32::from(is_relative) | width.ilog2() << 1 | u32::from(is_symbol) << 3 | u32::from(kind) << 4;
-            entries.push((relocation.offset as u32, number | bits << 24));
+            entries.push(RelocationRecord { offset: relocation.offset as u32, details: number | bits << 24 });
         }
 
         // Apple's tools write the last relocation first.
-        let start = self.relocations.len();
-        for &(offset, info) in entries.iter().rev() {
-            self.relocations.u32(offset).u32(info);
+        let relocations_offset = self.relocations.len();
+        for entry in entries.iter().rev() {
+            self.relocations.record(entry);
         }
-        Written { offset, relocations: start..self.relocations.len(), flags }
+        Written { offset, relocations_offset, relocation_count: entries.len() as u32, flags }
     }
 
     /// The header and the load commands, for contents that start at `start`.
-    fn commands(&self, written: &[Written], start: u64, macos_version: Option<[u8; 3]>) -> Buffer {
+    fn commands(&self, written: &[Written], start: u64) -> Buffer {
+        let is_64 = self.format.is_64;
         let relocations_start = (start + self.contents.len()).next_multiple_of(8);
         let symbols_start = relocations_start + self.relocations.len();
-        let names_start = symbols_start + self.symbols.entries.len();
         let [local, exported, undefined] = self.symbols.counts;
-        let fields = |values: &[u32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>();
-
-        let segment = if self.format.is_64 { macho::LC_SEGMENT_64 } else { macho::LC_SEGMENT };
-        let mut commands = vec![(segment, self.segment(written, start, relocations_start).bytes)];
-        if let Some([major, minor, patch]) = macos_version {
-            // No SDK and no tools.
-            let version = u32::from_be_bytes([0, major, minor, patch]);
-            commands.push((macho::LC_BUILD_VERSION, fields(&[macho::PLATFORM_MACOS, version, 0, 0])));
-        }
-        let (count, names_size) = (local + exported + undefined, self.symbols.names.len() as u32);
-        commands.push((macho::LC_SYMTAB, fields(&[symbols_start as u32, count, names_start as u32, names_size])));
-        let groups = fields(&[0, local, local, exported, local + exported, undefined]);
-        commands.push((macho::LC_DYSYMTAB, [groups, fields(&[0; 12])].concat()));
-
-        let mut file = Buffer::new(self.format.is_64);
-        let (magic, processor) = match self.format.is_64 {
-            true => (macho::MH_MAGIC_64, macho::CPU_TYPE_X86_64),
-            false => (macho::MH_MAGIC, macho::CPU_TYPE_X86),
+        let table = SymbolTableCommand {
+            symbols_offset: symbols_start as u32,
+            symbol_count: local + exported + undefined,
+            names_offset: (symbols_start + self.symbols.entries.len()) as u32,
+            names_size: self.symbols.names.len() as u32,
         };
-        let size = commands.iter().map(|(_, body)| 8 + body.len() as u32).sum();
-        file.u32(magic).u32(processor).u32(macho::CPU_SUBTYPE_X86_ALL).u32(macho::MH_OBJECT);
-        file.u32(commands.len() as u32).u32(size).u32(self.format.header_flags);
-        if self.format.is_64 {
-            file.u32(0);
+        let groups = SymbolGroupsCommand {
+            local: Span { start: 0, count: local },
+            exported: Span { start: local, count: exported },
+            undefined: Span { start: local + exported, count: undefined },
+            ..Default::default()
+        };
+
+        let (mut commands, mut command_count) = (Buffer::new(is_64), 0);
+        let mut add = |kind, command: &dyn Record, rest: &[u8]| {
+            let size = commands.size_of(&CommandHeader::default()) + commands.size_of(command) + rest.len() as u64;
+            commands.record(&CommandHeader { kind, size: size as u32 }).record(command).put(rest);
+            command_count += 1;
+        };
+        let headers = self.section_headers(written, start, relocations_start);
+        add(if is_64 { macho::LC_SEGMENT_64 } else { macho::LC_SEGMENT }, &self.segment(start), &headers.bytes);
+        if let Some(version) = &self.format.build_version {
+            add(macho::LC_BUILD_VERSION, version, &[]);
         }
-        for (command, body) in commands {
-            file.u32(command).u32(8 + body.len() as u32).put(&body);
-        }
+        add(macho::LC_SYMTAB, &table, &[]);
+        add(macho::LC_DYSYMTAB, &groups, &[]);
+
+        let mut file = Buffer::new(is_64);
+        file.record(&FileHeader {
+            magic: if is_64 { macho::MH_MAGIC_64 } else { macho::MH_MAGIC },
+            processor: if is_64 { macho::CPU_TYPE_X86_64 } else { macho::CPU_TYPE_X86 },
+            processor_subtype: macho::CPU_SUBTYPE_X86_ALL,
+            kind: macho::MH_OBJECT,
+            command_count,
+            commands_size: commands.len() as u32,
+            flags: self.format.header_flags,
+            reserved_in_64_bits: is_64.then_some(0),
+        });
+        file.put(&commands.bytes);
         file
     }
 
     /// The one segment of an object, which has no name and holds every section.
-    fn segment(&self, written: &[Written], start: u64, relocations_start: u64) -> Buffer {
+    fn segment(&self, start: u64) -> SegmentCommand {
         const ANY_ACCESS: u32 = macho::VM_PROT_READ | macho::VM_PROT_WRITE | macho::VM_PROT_EXECUTE;
         let placed = self.sections.iter().zip(&self.addresses);
-        let end = placed.clone().map(|(section, address)| address.saturating_add(section.size)).max().unwrap_or(0);
-        let mut segment = Buffer::new(self.format.is_64);
-        segment.padded(b"", NAME_SIZE).address(0).address(end).address(start).address(self.contents.len());
-        segment.u32(ANY_ACCESS).u32(ANY_ACCESS).u32(written.len() as u32).u32(0);
-        for ((section, &address), Written { offset, relocations, flags }) in placed.zip(written) {
-            let (segment_name, name) = split_name(&section.name);
-            let offset = if section.kind == SectionKind::Zeroed { 0 } else { start + offset };
-            let first = if relocations.is_empty() { 0 } else { relocations_start + relocations.start };
-            segment.padded(name, NAME_SIZE).padded(segment_name, NAME_SIZE).address(address).address(section.size);
-            segment.u32(offset as u32).u32(section.alignment.ilog2());
-            segment.u32(first as u32).u32((relocations.end - relocations.start) as u32 / 8).u32(*flags);
-            // The reserved fields.
-            segment.u32(0).address(0);
+        SegmentCommand {
+            memory_size: placed.map(|(section, address)| address.saturating_add(section.size)).max().unwrap_or(0),
+            offset: start,
+            file_size: self.contents.len(),
+            widest_access: ANY_ACCESS,
+            initial_access: ANY_ACCESS,
+            section_count: self.sections.len() as u32,
+            ..Default::default()
         }
-        segment
+    }
+
+    fn section_headers(&self, written: &[Written], start: u64, relocations_start: u64) -> Buffer {
+        let mut headers = Buffer::new(self.format.is_64);
+        for ((section, &address), written) in self.sections.iter().zip(&self.addresses).zip(written) {
+            let (segment_name, name) = split_name(&section.name);
+            let relocations_offset = (relocations_start + written.relocations_offset) as u32;
+            headers.record(&SectionHeader {
+                name: text_field(name),
+                segment_name: text_field(segment_name),
+                address,
+                size: section.size,
+                offset: if section.kind == SectionKind::Zeroed { 0 } else { (start + written.offset) as u32 },
+                alignment_power: section.alignment.ilog2(),
+                relocations_offset: if written.relocation_count == 0 { 0 } else { relocations_offset },
+                relocation_count: written.relocation_count,
+                flags: written.flags,
+                reserved_in_64_bits: self.format.is_64.then_some(0),
+                ..Default::default()
+            });
+        }
+        headers
     }
 }
