@@ -39,6 +39,7 @@ impl Invocation {
         let standing = env::var_os("NASMENV").unwrap_or_default();
         let arguments = standing_arguments(&standing.to_string_lossy()).into_iter().chain(env::args_os().skip(1));
         let mut options = Options::new(Format::Bin);
+        options.debug_directory(env::current_dir().unwrap_or_else(|_| ".".into()));
         let requests = flags::parse(arguments, &mut options, &FileSystem).map_err(Error::Flag)?;
         let mut invocation = Invocation {
             task: Task::Assemble,

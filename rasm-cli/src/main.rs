@@ -1,6 +1,7 @@
 //! The `rasm` command: assembles one file, and takes NASM's flags.
 
 mod error;
+mod interruption;
 mod invocation;
 mod makefile;
 mod messages;

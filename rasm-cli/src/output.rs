@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf, absolute};
 
 use crate::error::Error;
+use crate::interruption;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Destination {
@@ -105,6 +106,43 @@ fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
         fs::exists(path)?;
         return write_file(&path.with_file_name(target), contents);
     }
+    let earlier = open_earlier(path)?;
+    interruption::put_off(|| match (replace(path, contents), earlier) {
+        // The folder takes no new file, or the file is mounted where it is.
+        (Err(error), Some(file))
+            if matches!(
+                error.kind(),
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy
+            ) =>
+        {
+            overwrite(file, contents)
+        }
+        (result, _) => result,
+    })
+}
+
+/// Opens the file that is at `path` already. A rename would not ask whether it may be written.
+fn open_earlier(path: &Path) -> io::Result<Option<File>> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    match File::options().write(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
+        opened => Ok(opened.ok()),
+    }
+}
+
+/// Writes a file in place. What makes it longer comes first, so that a full disk leaves it as it was.
+fn overwrite(mut file: File, contents: &[u8]) -> io::Result<()> {
+    let length = file.seek(SeekFrom::End(0))?;
+    let (start, growth) = contents.split_at(length.min(contents.len() as u64) as usize);
+    file.write_all(growth).inspect_err(|_| _ = file.set_len(length))?;
+    file.rewind()?;
+    file.write_all(start)?;
+    file.set_len(contents.len() as u64)
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let mut draft = tempfile::Builder::new().prefix(".rasm-").make_in(folder, |draft| File::create_new(draft))?;
     draft.as_file_mut().write_all(contents)?;

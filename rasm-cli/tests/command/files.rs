@@ -43,10 +43,48 @@ fn an_output_that_cannot_be_written_is_an_error() {
     folder.rasm("a.asm -Z nowhere/log").fails_with("cannot write `nowhere/log`");
 }
 
+#[test]
+fn a_read_only_output_is_not_replaced() {
+    let folder = Folder::with(&[("a.asm", "db 1"), ("a", "earlier")]);
+    let mut permissions = fs::metadata(folder.path("a")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("a"), permissions).unwrap();
+    folder.rasm("a.asm").fails_with("cannot write `a`: the file is read-only");
+    assert_eq!(folder.read("a"), "earlier");
+}
+
+#[test]
+fn a_listing_after_an_error_shows_no_bytes() {
+    let folder = Folder::with(&[("a.asm", "db 0xAB\nmov ax, missing\n")]);
+    folder.rasm("a.asm -l a.lst").fails_with("missing");
+    let listing = folder.read("a.lst");
+    assert!(listing.contains("mov ax, missing") && !listing.contains("0000"), "{listing}");
+}
+
+#[test]
+fn debug_information_names_the_working_directory_unless_a_flag_replaces_it() {
+    let folder = Folder::with(&[("a.asm", "ret")]);
+    let directory = folder.path("").canonicalize().unwrap();
+    let name = directory.file_name().unwrap().to_str().unwrap();
+    for format in ["elf64", "macho64", "win64"] {
+        let object = |flags: &str| {
+            folder.rasm(&format!("a.asm -g -f {format} -o a.o {flags}")).succeeds();
+            folder.read("a.o")
+        };
+        assert!(object("").contains(name) && !object("--reproducible").contains(name), "{format}");
+        #[cfg(unix)]
+        {
+            let mapped = object(&format!("--debug-prefix-map /=/no --debug-prefix-map={}=/src", directory.display()));
+            assert!(mapped.contains("/src") && !mapped.contains(name), "{format}");
+        }
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::fs;
-    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, symlink};
+    use std::os::unix::process::CommandExt;
 
     use crate::folder::{Folder, RASM, Run};
 
@@ -91,6 +129,23 @@ mod unix {
     fn a_run_that_is_killed_while_it_writes_keeps_the_earlier_output() {
         let folder = Folder::with(&[("a.asm", "times 100000 db 1"), ("a", "earlier")]);
         assert_eq!(in_shell(&folder, r#"ulimit -c 0; ulimit -f 8; exec "$0" a.asm"#).code, None);
-        assert_eq!(folder.read("a"), "earlier");
+        assert_eq!((folder.names().as_str(), folder.read("a").as_str()), ("a a.asm", "earlier"));
+    }
+
+    #[test]
+    fn a_writable_output_in_a_read_only_folder_is_written_in_place() {
+        const NOBODY: u32 = 65534;
+        let folder = Folder::with(&[("a.asm", "times COUNT db 'x'"), ("a", "earlier")]);
+        // Another user may not reach the build's folder. A copy by this process could still be open in a forked test.
+        in_shell(&folder, r#"cp "$0" rasm && chmod 755 rasm && chmod 666 a a.asm && chmod 555 ."#).succeeds();
+        for count in [20, 3] {
+            let mut command = folder.command("./rasm");
+            if fs::metadata(folder.path("a")).unwrap().uid() == 0 {
+                command.uid(NOBODY);
+            }
+            Run::of(command.args(["a.asm", &format!("-DCOUNT={count}")])).succeeds();
+            assert_eq!(folder.read("a"), "x".repeat(count));
+        }
+        in_shell(&folder, "chmod 755 .").succeeds();
     }
 }
