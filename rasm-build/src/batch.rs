@@ -46,24 +46,31 @@ impl Batch {
         }
     }
 
-    pub fn for_objects(build: &Build, target: &Target, keep_sections: bool) -> Result<Batch, Error> {
-        // With `-f` the target does not matter, and the flag replaces this format.
-        let is_format_flag = |argument: &Argument| matches!(argument, Argument::Flag(flag) if flag.starts_with("-f"));
-        let format = target.format().or(build.arguments.iter().any(is_format_flag).then_some(Format::Bin));
-        let mut options = Options::new(format.ok_or_else(|| Cause::NotX86(target.name.clone()))?);
-        options.keep_sections(keep_sections);
-        options.debug_info(build.debug.unwrap_or_else(cargo::wants_debug_info)).debug_directory(".");
-        if let Some(version) = target.marks_version(build.cargo())? {
-            options.linker_marks(version);
+    /// `kept_in` is the name of the library, if the linker is to keep all of it.
+    pub fn for_objects(build: &Build, target: &Target, kept_in: Option<&str>) -> Result<Batch, Error> {
+        let format =
+            Batch::named_format(build).or(target.format()).ok_or_else(|| Cause::NotX86(target.name.clone()))?;
+        let mut options = target.options(format, kept_in.is_some(), build.cargo())?;
+        options.debug_info(build.debug.unwrap_or_else(cargo::wants_debug_info)).debug_directory(".").cet(build.cet);
+        if let Some(library) = kept_in {
+            options.link_once(library);
         }
-        if build.platform_underscore && target::has_underscores(options.format()) {
+        if build.platform_underscore && target::has_underscores(format) {
             options.global_prefix("_");
         }
         Batch::new(build, options)
     }
 
+    /// The format that `-f` asks for, in whatever spelling. The other settings follow it, so the flags are tried first.
+    fn named_format(build: &Build) -> Option<Format> {
+        let (paths, mut options) = (Paths::new(build.base_dir.as_deref()), Options::new(Format::Image));
+        // What is wrong with the flags shows when they are applied.
+        _ = flags::parse(words(&build.arguments, &paths), &mut options, &Reader::new(&paths, SystemTime::UNIX_EPOCH));
+        Some(options.format()).filter(|&format| format != Format::Image)
+    }
+
     fn new(build: &Build, options: Options) -> Result<Batch, Error> {
-        let (paths, cargo) = (Paths::package(), build.cargo());
+        let (paths, cargo) = (Paths::new(build.base_dir.as_deref()), build.cargo());
         let directory = paths.output_directory(build.out_dir.as_deref())?;
         let mut sources = Vec::new();
         for source in build.files.iter().map(|file| paths.portable(file)) {
@@ -81,21 +88,8 @@ impl Batch {
     }
 
     fn apply(&mut self, arguments: &[Argument]) -> Result<(), Error> {
-        let mut words: Vec<OsString> = Vec::new();
-        for argument in arguments {
-            match argument {
-                Argument::Flag(flag) => words.push(flag.into()),
-                Argument::Include(directory) => {
-                    let directory = self.paths.portable(directory);
-                    // The package's own directory is always searched.
-                    if !directory.as_os_str().is_empty() {
-                        words.extend(["-I".into(), directory.into()]);
-                    }
-                }
-            }
-        }
         let reader = Reader::new(&self.paths, self.time);
-        let requests = flags::parse(words, &mut self.options, &reader);
+        let requests = flags::parse(words(arguments, &self.paths), &mut self.options, &reader);
         inputs::watch(&reader.take_inputs(), &self.paths, self.cargo);
         for request in requests.map_err(Cause::Flag)? {
             match request {
@@ -145,6 +139,24 @@ impl Batch {
         inputs::watch(&all_inputs, &self.paths, self.cargo);
         if errors.is_empty() { Ok(records) } else { Err(Cause::Several(errors).into()) }
     }
+}
+
+/// The command line that NASM would be given.
+fn words(arguments: &[Argument], paths: &Paths) -> Vec<OsString> {
+    let mut words = Vec::new();
+    for argument in arguments {
+        match argument {
+            Argument::Flag(flag) => words.push(flag.into()),
+            Argument::Include(directory) => {
+                let directory = paths.portable(directory);
+                // The package's own directory is always searched.
+                if !directory.as_os_str().is_empty() {
+                    words.extend(["-I".into(), directory.into()]);
+                }
+            }
+        }
+    }
+    words
 }
 
 /// The time that the date macros show. It is never the clock's, so that every run gives the same output.

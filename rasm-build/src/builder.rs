@@ -3,15 +3,12 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use rasm_core::Format;
-
-use crate::archive::{self, Dialect, Member};
 use crate::batch::Batch;
 use crate::cargo::Cargo;
-use crate::error::{Cause, Error};
+use crate::error::Error;
 use crate::job::Job;
-use crate::paths;
-use crate::target::{self, Target};
+use crate::target::Target;
+use crate::{library, paths};
 
 /// A part of the command line that NASM would be given.
 #[derive(Clone, Debug)]
@@ -37,9 +34,14 @@ pub struct Build {
     pub(crate) debug: Option<bool>,
     pub(crate) out_dir: Option<PathBuf>,
     pub(crate) platform_underscore: bool,
+    pub(crate) cet: bool,
+    pub(crate) archiver: Option<PathBuf>,
+    pub(crate) keep_unused: bool,
+    /// Where relative paths start, if not at the package.
+    pub(crate) base_dir: Option<PathBuf>,
+    /// Whether a library keeps the members that it has, but for those of the same names.
+    pub(crate) appends: bool,
     target: Option<String>,
-    archiver: Option<PathBuf>,
-    keep_unused: bool,
     cargo_metadata: bool,
 }
 
@@ -58,6 +60,9 @@ impl Build {
             debug: None,
             out_dir: None,
             platform_underscore: false,
+            cet: false,
+            base_dir: None,
+            appends: false,
             target: None,
             archiver: None,
             keep_unused: true,
@@ -106,7 +111,7 @@ impl Build {
     ///
     /// A flag and its value may be two calls. `-f` overrides the target's format.
     pub fn flag(&mut self, flag: &str) -> &mut Self {
-        match flag.strip_prefix("-I") {
+        match flag.strip_prefix("-I").or(flag.strip_prefix("-i")).map(str::trim_start) {
             Some(directory) if !directory.is_empty() => return self.include(directory),
             _ => self.arguments.push(Argument::Flag(flag.into())),
         }
@@ -130,6 +135,23 @@ impl Build {
     /// It is on by default. Turn it off to let the linker drop the files that a program does not use.
     pub fn keep_unused(&mut self, wanted: bool) -> &mut Self {
         self.keep_unused = wanted;
+        self
+    }
+
+    /// Sets whether ELF objects declare that their code works under Intel's CET. It is off by default, and one object
+    /// without the mark turns CET off for the whole program.
+    ///
+    /// The code is not checked. Each target of an indirect call or jump must start with `endbr64` or `endbr32`, and each
+    /// `ret` must go back to its `call`.
+    pub fn cet(&mut self, wanted: bool) -> &mut Self {
+        self.cet = wanted;
+        self
+    }
+
+    /// For the nasm-rs stand-in alone: relative paths start at the working directory, and a library is added to.
+    #[doc(hidden)]
+    pub fn as_nasm_rs(&mut self) -> &mut Self {
+        (self.base_dir, self.appends) = (Some(".".into()), true);
         self
     }
 
@@ -178,24 +200,7 @@ impl Build {
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
         paths::check_name(name)?;
         let target = Target::new(self.target.as_deref())?;
-        let batch = Batch::for_objects(self, &target, self.keep_unused)?;
-        let dialect = match batch.options.format() {
-            Format::Bin | Format::Ith | Format::Srec => return Err(Cause::FlatInLibrary.into()),
-            format if target::is_mach_o(format) => Dialect::Darwin,
-            _ => Dialect::Gnu,
-        };
-        let jobs = batch.object_jobs();
-        let records = batch.run(&jobs)?;
-        if self.archiver.is_some() || archive::is_archiver_set(&target.name, self.cargo()) {
-            let objects: Vec<PathBuf> = jobs.into_iter().map(|job| job.output).collect();
-            archive::run_archiver(self.archiver.as_deref(), &target.name, &objects, &batch.directory, name)?;
-        } else {
-            let members = jobs.iter().zip(records).map(|(job, record)| Member::read(&job.output, record.symbols));
-            let library = archive::pack(&members.collect::<Result<Vec<_>, _>>()?, dialect)?;
-            paths::write(&batch.directory.join(target.library_file(name)), &library)?;
-        }
-        self.cargo().link(&batch.directory, name, self.keep_unused);
-        Ok(())
+        library::make(self, &target, &Batch::for_objects(self, &target, self.keep_unused.then_some(name))?, name)
     }
 
     /// Assembles the files and returns the paths of their objects, in the same order. Nothing is linked.
@@ -208,7 +213,7 @@ impl Build {
     /// # Ok::<(), rasm_build::Error>(())
     /// ```
     pub fn compile_objects(&self) -> Result<Vec<PathBuf>, Error> {
-        let batch = Batch::for_objects(self, &Target::new(self.target.as_deref())?, false)?;
+        let batch = Batch::for_objects(self, &Target::new(self.target.as_deref())?, None)?;
         let jobs = batch.object_jobs();
         batch.run(&jobs)?;
         Ok(jobs.into_iter().map(|job| job.output).collect())

@@ -11,6 +11,15 @@ pub(crate) struct Cargo {
     pub metadata: bool,
 }
 
+/// Which objects of a library go into a program.
+#[derive(Clone, Copy)]
+pub(crate) enum Linking {
+    Whole,
+    OnDemand,
+    /// On demand, and from the library's own file, which the linker is given after the crate.
+    OnDemandAtTheEnd,
+}
+
 impl Cargo {
     /// Reads a variable that the user may set, and reruns the build script when it changes.
     pub fn variable(self, name: &str) -> Option<String> {
@@ -26,9 +35,16 @@ impl Cargo {
         self.print("rerun-if-changed", watchable(path));
     }
 
-    pub fn link(self, directory: &Path, library: &str, whole: bool) {
-        let modifiers = if whole { ":+whole-archive" } else { "" };
+    pub fn search(self, directory: &Path) {
         self.print("rustc-link-search", &format!("native={}", directory.display()));
+    }
+
+    pub fn link(self, library: &str, linking: Linking) {
+        let modifiers = match linking {
+            Linking::Whole => ":+whole-archive",
+            Linking::OnDemand => "",
+            Linking::OnDemandAtTheEnd => ":-bundle",
+        };
         self.print("rustc-link-lib", &format!("static{modifiers}={library}"));
     }
 

@@ -34,6 +34,7 @@ pub(crate) enum Cause {
     FlatInLibrary,
     ObjectAsFlat(&'static str),
     ArchiveTooLarge,
+    UnreadableArchive(PathBuf),
     Archiver(cc::Error),
 }
 
@@ -85,6 +86,9 @@ impl fmt::Display for Error {
                 format!("`-f {format}` is not a flat binary: call `Build::compile` or `Build::compile_objects`")
             }
             Cause::ArchiveTooLarge => "the library would be larger than 4 GiB: split it in two".into(),
+            Cause::UnreadableArchive(path) => {
+                format!("cannot add to `{}`: it is not a static library with an index", path.display())
+            }
             Cause::Archiver(error) => {
                 format!("the archiver that `AR` or `Build::archiver` names failed; rasm needs neither: {error}")
             }

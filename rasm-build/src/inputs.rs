@@ -81,7 +81,7 @@ pub(crate) fn watch(inputs: &Inputs, paths: &Paths, cargo: Cargo) {
         match input {
             // Cargo takes a file that does not exist as changed on every build.
             Input::File { path, .. } if digest.is_none() || paths.is_generated(path) => {}
-            Input::File { path, .. } => cargo.watch_file(path),
+            Input::File { path, .. } => cargo.watch_file(&paths.for_cargo(path)),
             Input::Variable(name) => cargo.watch_variable(name),
         }
     }

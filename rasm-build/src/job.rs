@@ -7,10 +7,10 @@ use rasm_core::{Assembly, Binding, Host, Place, Severity, assemble};
 
 use crate::batch::Batch;
 use crate::error::{Cause, Error};
-use crate::flat;
 use crate::inputs::Reader;
 use crate::paths::{self, digest};
 use crate::record::Record;
+use crate::{flat, keep};
 
 pub(crate) struct Job {
     /// A portable path.
@@ -70,9 +70,12 @@ impl Job {
         }
         self.write_reports(batch, &assembly)?;
         record.output = self.output_digest().unwrap_or_default();
-        for symbol in module.symbols() {
-            if symbol.binding() == Binding::Global && symbol.place() != Place::External {
-                record.symbols.push(symbol.name().into());
+        let globals = module.symbols().iter().filter(|symbol| symbol.binding() == Binding::Global);
+        for symbol in globals.filter(|symbol| !matches!(symbol.place(), Place::External | Place::Alias(..))) {
+            record.symbols.push(symbol.name().into());
+            // Another object's definition satisfies a reference to a common symbol.
+            if !matches!(symbol.place(), Place::Common(_)) && keep::can_name(symbol.name()) {
+                record.handle.get_or_insert_with(|| symbol.name().into());
             }
         }
         Ok(())

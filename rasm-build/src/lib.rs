@@ -14,6 +14,7 @@
 //! start at the package's manifest.
 
 mod archive;
+mod archiver;
 mod batch;
 mod builder;
 mod cargo;
@@ -21,6 +22,8 @@ mod error;
 mod flat;
 mod inputs;
 mod job;
+mod keep;
+mod library;
 mod parallel;
 mod paths;
 mod record;
@@ -40,6 +43,6 @@ pub use error::Error;
 pub fn compile(file: impl AsRef<Path>) {
     let file = file.as_ref();
     // The stem alone would let `c.asm` hide the C library.
-    let library = format!("rasm-{}", paths::unique_stem(&paths::Paths::package().portable(file), ""));
+    let library = format!("rasm-{}", paths::unique_stem(&paths::Paths::new(None).portable(file), ""));
     Build::new().file(file).compile(&library);
 }

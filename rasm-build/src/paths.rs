@@ -11,43 +11,69 @@ use crate::error::{Cause, Error};
 const GENERATED: &str = "$OUT_DIR";
 
 pub(crate) struct Paths {
+    /// The absolute path of the directory that relative paths start from.
+    base: PathBuf,
+    /// The package's directory as Cargo gave it, from which a build script may have made its paths.
     package: PathBuf,
+    is_based_on_package: bool,
     generated: Option<PathBuf>,
 }
 
 impl Paths {
-    /// The paths of the package that Cargo is building.
-    pub fn package() -> Paths {
+    /// The paths of the package that Cargo is building. They start from `base`, if that is another directory.
+    pub fn new(base: Option<&Path>) -> Paths {
         let directory = |variable| env::var_os(variable).map(PathBuf::from);
-        Paths { package: directory("CARGO_MANIFEST_DIR").unwrap_or_default(), generated: directory("OUT_DIR") }
+        let package = directory("CARGO_MANIFEST_DIR").unwrap_or_default();
+        let elsewhere = base.filter(|base| base.canonicalize().ok() != package.canonicalize().ok());
+        Paths {
+            base: absolute(elsewhere.unwrap_or(&package)),
+            is_based_on_package: elsewhere.is_none(),
+            package,
+            generated: directory("OUT_DIR"),
+        }
     }
 
     /// The directory for the output: `chosen`, or else Cargo's. It is made if need be.
     pub fn output_directory(&self, chosen: Option<&Path>) -> Result<PathBuf, Error> {
         let directory = chosen.or(self.generated.as_deref());
-        let directory = self.package.join(directory.ok_or(Cause::Unset { variable: "OUT_DIR", method: "out_dir" })?);
+        let directory =
+            self.real(&self.portable(directory.ok_or(Cause::Unset { variable: "OUT_DIR", method: "out_dir" })?));
+        // Joining an empty rest has left a slash at the end.
+        let directory: PathBuf = directory.components().collect();
         fs::create_dir_all(&directory).map_err(Error::writing(&directory))?;
         Ok(directory)
     }
 
     pub fn portable(&self, path: &Path) -> PathBuf {
-        match self.generated.as_ref().and_then(|generated| path.strip_prefix(generated).ok()) {
+        let within =
+            |directory: &Path| path.strip_prefix(directory).or_else(|_| path.strip_prefix(absolute(directory))).ok();
+        match self.generated.as_deref().and_then(within) {
             Some(rest) => Path::new(GENERATED).join(rest),
-            None => path.strip_prefix(&self.package).unwrap_or(path).into(),
+            None => within(if self.is_based_on_package { &self.package } else { &self.base }).unwrap_or(path).into(),
         }
     }
 
     pub fn real(&self, portable: &Path) -> PathBuf {
         match (portable.strip_prefix(GENERATED), &self.generated) {
-            (Ok(rest), Some(generated)) => generated.join(rest),
-            _ => self.package.join(portable),
+            (Ok(rest), Some(generated)) => absolute(generated).join(rest),
+            _ => self.base.join(portable),
         }
+    }
+
+    /// A path for a directive, where Cargo takes a relative one to start at the package.
+    pub fn for_cargo(&self, portable: &Path) -> PathBuf {
+        if self.is_based_on_package { portable.into() } else { self.real(portable) }
     }
 
     /// Whether the build script itself made the file. Watching such a file would rerun the script on every build.
     pub fn is_generated(&self, path: &Path) -> bool {
         self.portable(path).starts_with(GENERATED)
     }
+}
+
+/// Build systems other than Cargo give its variables as paths from the working directory.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 pub(crate) fn digest(value: impl Hash) -> u64 {
@@ -65,6 +91,13 @@ pub(crate) fn unique_stem(source: &Path, settings: &str) -> String {
     let stem = source.file_stem().unwrap_or_default().to_string_lossy();
     let stem: String = stem.chars().filter(|&character| fits_name(character)).take(64).collect();
     format!("{stem}-{:016x}", digest((source, settings)))
+}
+
+/// The name of an object, without its extension and what [`unique_stem`] added.
+pub(crate) fn plain_stem(object: &str) -> &str {
+    let stem = object.strip_suffix(".o").unwrap_or(object);
+    let is_digest = |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    stem.rsplit_once('-').filter(|(_, end)| is_digest(end)).map_or(stem, |(start, _)| start)
 }
 
 /// Refuses a name that cannot be part of a file's name, a directive and a Rust string.

@@ -15,6 +15,8 @@ pub(crate) struct Record {
     pub warnings: Vec<String>,
     /// The names that the object defines, for a library's index.
     pub symbols: Vec<Vec<u8>>,
+    /// One of them, by which a linker can be made to take the object.
+    pub handle: Option<Vec<u8>>,
 }
 
 impl Record {
@@ -38,6 +40,7 @@ impl Record {
         }
         self.warnings.iter().for_each(|warning| put(&[b"warning", warning.as_bytes()]));
         self.symbols.iter().for_each(|symbol| put(&[b"symbol", symbol]));
+        self.handle.iter().for_each(|symbol| put(&[b"handle", symbol]));
         put(&[b"end"]);
         bytes
     }
@@ -55,6 +58,7 @@ impl Record {
                 b"variable" => drop(record.inputs.insert(Input::Variable(fields.text()?), fields.number())),
                 b"warning" => record.warnings.push(fields.text()?),
                 b"symbol" => record.symbols.push(fields.bytes()?.into()),
+                b"handle" => record.handle = Some(fields.bytes()?.into()),
                 b"end" => return Some(record),
                 _ => return None,
             }
@@ -97,6 +101,7 @@ mod tests {
             output: 4,
             warnings: vec!["two\nlines".into()],
             symbols: vec![b"caf\xE9".into()],
+            handle: Some(b"main".into()),
         };
         let bytes = record.to_bytes();
         assert!((0..bytes.len()).all(|length| Record::from_bytes(&bytes[..length]).is_none()));

@@ -2,13 +2,15 @@
 
 use std::env;
 
-use rasm_core::Format;
+use rasm_core::{Format, Options};
 
 use crate::cargo::Cargo;
 use crate::error::{Cause, Error};
 
 /// The oldest macOS that rustc builds x86 programs for.
 const OLDEST_MACOS: [u8; 3] = [10, 12, 0];
+/// The first release of iOS whose programs run on macOS.
+const OLDEST_CATALYST: [u8; 3] = [13, 1, 0];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Machine {
@@ -22,11 +24,15 @@ enum Machine {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum System {
     Msvc,
-    /// MinGW, Cygwin and UEFI.
-    OtherCoff,
+    /// Cygwin too.
+    MinGw,
+    Uefi,
     MacOs,
+    Catalyst,
     /// The simulators of Apple's other systems.
     OtherApple,
+    /// illumos too.
+    Solaris,
     Elf,
 }
 
@@ -57,12 +63,18 @@ impl Target {
         };
         let system = if has("msvc") {
             System::Msvc
-        } else if has("windows") || has("cygwin") || has("uefi") {
-            System::OtherCoff
+        } else if has("windows") || has("cygwin") {
+            System::MinGw
+        } else if has("uefi") {
+            System::Uefi
+        } else if has("macabi") {
+            System::Catalyst
         } else if has("darwin") || has("macos") {
             System::MacOs
         } else if has("apple") {
             System::OtherApple
+        } else if has("solaris") || has("illumos") {
+            System::Solaris
         } else {
             System::Elf
         };
@@ -71,16 +83,33 @@ impl Target {
 
     /// The format of its objects, if it is an x86 target.
     pub fn format(&self) -> Option<Format> {
-        Some(match (self.machine, self.system) {
-            (Machine::Other, _) => return None,
-            (Machine::X86, System::Elf) => Format::Elf32,
-            (Machine::X32, System::Elf) => Format::Elfx32,
-            (Machine::X64, System::Elf) => Format::Elf64,
-            (Machine::X86, System::Msvc | System::OtherCoff) => Format::Win32,
-            (_, System::Msvc | System::OtherCoff) => Format::Win64,
-            (Machine::X86, System::MacOs | System::OtherApple) => Format::Macho32,
-            (_, System::MacOs | System::OtherApple) => Format::Macho64,
-        })
+        let [x86, x32, x64] = match self.system {
+            System::Elf | System::Solaris => [Format::Elf32, Format::Elfx32, Format::Elf64],
+            System::Msvc | System::MinGw | System::Uefi => [Format::Win32, Format::Win64, Format::Win64],
+            System::MacOs | System::Catalyst | System::OtherApple => {
+                [Format::Macho32, Format::Macho64, Format::Macho64]
+            }
+        };
+        match self.machine {
+            Machine::X86 => Some(x86),
+            Machine::X32 => Some(x32),
+            Machine::X64 => Some(x64),
+            Machine::Other => None,
+        }
+    }
+
+    pub fn is_mingw(&self) -> bool {
+        self.system == System::MinGw
+    }
+
+    /// Whether the host's own `ar` can index the target's objects, and `cc` would give it flags that it takes.
+    pub fn suits_host_archiver(&self) -> bool {
+        match self.system {
+            System::Msvc | System::Uefi => false,
+            System::MinGw => cfg!(any(windows, target_os = "cygwin")),
+            System::MacOs | System::Catalyst | System::OtherApple => cfg!(target_vendor = "apple"),
+            System::Elf | System::Solaris => !cfg!(any(windows, target_os = "cygwin", target_vendor = "apple")),
+        }
     }
 
     /// The name of the file that rustc looks for, given the name of a static library.
@@ -88,20 +117,38 @@ impl Target {
         if self.system == System::Msvc { format!("{name}.lib") } else { format!("lib{name}.a") }
     }
 
-    /// The version to give with the linker marks. A simulator gets no marks: it refuses objects made for macOS.
-    pub fn marks_version(&self, cargo: Cargo) -> Result<Option<[u8; 3]>, Error> {
-        let variable = "MACOSX_DEPLOYMENT_TARGET";
-        let wanted = match self.system {
-            System::OtherApple => return Ok(None),
-            System::MacOs => cargo.variable(variable),
-            _ => None,
+    /// The settings that the target's linker wants of an object in `format`.
+    pub fn options(&self, format: Format, keep_sections: bool, cargo: Cargo) -> Result<Options, Error> {
+        let mut options = Options::new(format);
+        options.keep_sections(keep_sections).mingw(self.is_mingw());
+        match self.system {
+            // A simulator refuses objects that are marked for macOS.
+            System::OtherApple if is_mach_o(format) => &mut options,
+            System::Catalyst if is_mach_o(format) => {
+                let [major, minor, patch] = deployment_target("IPHONEOS_DEPLOYMENT_TARGET", OLDEST_CATALYST, cargo)?;
+                options.before(format!("[pragma macho build_version macCatalyst, {major}, {minor}, {patch}]"))
+            }
+            System::MacOs => options.linker_marks(deployment_target("MACOSX_DEPLOYMENT_TARGET", OLDEST_MACOS, cargo)?),
+            // The OS ABI decides which flag keeps a section.
+            System::Solaris if is_elf(format) && keep_sections => {
+                options.before("[osabi 6]").linker_marks(OLDEST_MACOS)
+            }
+            _ => options.linker_marks(OLDEST_MACOS),
         };
-        let Some(value) = wanted else { return Ok(Some(OLDEST_MACOS)) };
-        match parse_version(&value) {
-            Some(version) => Ok(Some(version.max(OLDEST_MACOS))),
-            None => Err(Cause::Malformed { variable, value, expected: "a version such as 11.0" }.into()),
-        }
+        Ok(options)
     }
+}
+
+fn deployment_target(variable: &'static str, oldest: [u8; 3], cargo: Cargo) -> Result<[u8; 3], Error> {
+    let Some(value) = cargo.variable(variable) else { return Ok(oldest) };
+    match parse_version(&value) {
+        Some(version) => Ok(version.max(oldest)),
+        None => Err(Cause::Malformed { variable, value, expected: "a version such as 11.0" }.into()),
+    }
+}
+
+pub(crate) fn is_elf(format: Format) -> bool {
+    matches!(format, Format::Elf | Format::Elf32 | Format::Elfx32 | Format::Elf64)
 }
 
 pub(crate) fn is_mach_o(format: Format) -> bool {
@@ -117,7 +164,8 @@ pub(crate) fn has_underscores(format: Format) -> bool {
 fn described_by_cargo() -> Option<String> {
     let value = |key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     let architecture = env::var("CARGO_CFG_TARGET_ARCH").ok()?;
-    Some(format!("{architecture}-{}-{}-{}-x{}", value("VENDOR"), value("OS"), value("ENV"), value("POINTER_WIDTH")))
+    let system = ["VENDOR", "OS", "ENV", "ABI"].map(value).join("-");
+    Some(format!("{architecture}-{system}-x{}", value("POINTER_WIDTH")))
 }
 
 fn parse_version(text: &str) -> Option<[u8; 3]> {

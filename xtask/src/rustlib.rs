@@ -24,3 +24,10 @@ pub fn sysroot_with(part: &str, package: &str) -> Result<PathBuf> {
     }
     Ok(fetched)
 }
+
+/// The environment in which Cargo takes `-Zbuild-std=core`.
+pub fn own_core_variables() -> Result<[(&'static str, PathBuf); 2]> {
+    let library = sysroot_with("src/rust/library", "rust-src")?.join("lib/rustlib/src/rust/library");
+    // Cargo has no other way to take the library's source from outside the toolchain.
+    Ok([("RUSTC_BOOTSTRAP", "1".into()), ("__CARGO_TESTS_ONLY_SRC_ROOT", library)])
+}

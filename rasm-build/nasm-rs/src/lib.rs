@@ -53,13 +53,14 @@ impl Build {
     pub fn new() -> Self {
         let mut inner = rasm_build::Build::new();
         // One `rerun-if-changed` would stop Cargo from watching the whole package, which the script may count on.
-        inner.cargo_metadata(false).keep_unused(false);
+        inner.cargo_metadata(false).keep_unused(false).as_nasm_rs();
         Build { inner, files: Vec::new(), target: None, out_dir: None, archiver: None, archiver_is_msvc: None }
     }
 
     /// Adds a source file.
     pub fn file<P: AsRef<Path>>(&mut self, path: P) -> &mut Self {
         let path = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(path);
+        let path = std::path::absolute(&path).unwrap_or(path);
         if !self.files.contains(&path) {
             self.inner.file(&path);
             self.files.push(path);
@@ -134,7 +135,7 @@ impl Build {
     }
 
     /// Makes the static library `name`, which may also be written `libname.a` or `name.lib`, and adds its directory to
-    /// the linker's search path.
+    /// the linker's search path. If the library is there already, the files are added to it.
     pub fn compile(&mut self, name: &str) -> Result<(), String> {
         let unix_name = name.strip_prefix("lib").and_then(|name| name.strip_suffix(".a"));
         let name = unix_name.or(name.strip_suffix(".lib")).unwrap_or(name);

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use object::read::archive::ArchiveFile;
 use tempfile::TempDir;
 
 fn build(source: &str) -> (TempDir, nasm_rs::Build) {
@@ -44,4 +45,40 @@ fn an_archiver_is_run_only_if_it_takes_the_targets_command_line() {
 #[test]
 fn a_file_that_fails_is_an_error() {
     assert!(build("%error broken").1.compile_objects().unwrap_err().contains("broken"));
+}
+
+#[test]
+fn a_second_compile_adds_to_the_library_and_replaces_a_file_of_the_same_name() {
+    for (target, file) in
+        [("x86_64-unknown-linux-gnu", "libx.a"), ("x86_64-apple-darwin", "libx.a"), ("i686-pc-windows-msvc", "x.lib")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        for (source, name) in [("a.asm", "first"), ("b.asm", "second"), ("a.asm", "third")] {
+            let path = folder.path().join(source);
+            fs::write(&path, "global NAME\nNAME: ret").unwrap();
+            nasm_rs::Build::new().file(path).define("NAME", name).out_dir(&folder).target(target).compile("x").unwrap();
+        }
+        let bytes = fs::read(folder.path().join(file)).unwrap();
+        let archive = ArchiveFile::parse(&*bytes).unwrap();
+        let index = archive.symbols().unwrap().unwrap().map(Result::unwrap);
+        let index: Vec<_> =
+            index.map(|symbol| (symbol.name(), archive.member(symbol.offset()).unwrap().name()[0])).collect();
+        assert_eq!(index, [(&b"second"[..], b'b'), (b"third", b'a')], "{target}");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_library_is_not_added_to() {
+    let (folder, mut build) = build("ret");
+    fs::write(folder.path().join("libx.a"), "!<arch>\ncut short").unwrap();
+    assert!(build.compile("x").unwrap_err().contains("cannot add to"));
+}
+
+#[test]
+fn an_include_flag_may_have_a_space() {
+    let (folder, mut build) = build("%include 'value.inc'");
+    fs::create_dir(folder.path().join("include")).unwrap();
+    fs::write(folder.path().join("include/value.inc"), "db 7").unwrap();
+    build.flag(&format!("-I {}", folder.path().join("include").display())).flag("-fbin");
+    assert_eq!(fs::read(&build.compile_objects().unwrap()[0]).unwrap(), [7]);
 }

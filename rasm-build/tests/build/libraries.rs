@@ -1,7 +1,7 @@
 //! The static libraries that rasm writes.
 
 use object::read::archive::{ArchiveFile, ArchiveKind};
-use object::{File, Object};
+use object::{File, Object, ObjectSymbol};
 
 use crate::Folder;
 
@@ -45,5 +45,34 @@ fn a_library_holds_each_of_the_present_files_once() {
     for (files, count) in [(&[FILES[0].0, "b.asm", "b.asm"][..], 2), (&["b.asm"], 1), (&[], 0)] {
         folder.build(files).try_compile("x").unwrap();
         assert_eq!(ArchiveFile::parse(&*folder.read("out/libx.a")).unwrap().members().count(), count);
+    }
+}
+
+fn indexed(bytes: &[u8]) -> Vec<String> {
+    let symbols = ArchiveFile::parse(bytes).unwrap().symbols().unwrap().unwrap();
+    symbols.map(|symbol| String::from_utf8_lossy(symbol.unwrap().name()).into()).collect()
+}
+
+#[test]
+fn the_index_has_just_what_the_objects_define() {
+    let source = "extern e\nglobal alias\nalias equ e + 1\nsection .text comdat=2:inlined\nret";
+    let folder = Folder::new(&[("a.asm", source)]);
+    folder.build(&["a.asm"]).target("x86_64-pc-windows-msvc").try_compile("x").unwrap();
+    assert_eq!(indexed(&folder.read("out/x.lib")), ["inlined"]);
+}
+
+#[test]
+fn outside_elf_a_library_without_symbols_keeps_every_object() {
+    for target in ["x86_64-pc-windows-msvc", "i686-pc-windows-gnu", "x86_64-apple-darwin"] {
+        let folder = Folder::new(&[("named.asm", "global f\nf: ret"), ("header.asm", "section .data\nheader: db 1")]);
+        folder.build(&["named.asm", "header.asm"]).target(target).try_compile("x").unwrap();
+        let mut paths = std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().path());
+        let bytes = std::fs::read(paths.find(|path| path.to_str().unwrap().contains("x-kept")).unwrap()).unwrap();
+        assert_eq!(indexed(&bytes), [""; 0], "{target}");
+        let members = ArchiveFile::parse(&*bytes).unwrap().members();
+        let objects: Vec<_> = members.map(|member| member.unwrap().data(&*bytes).unwrap().to_vec()).collect();
+        let [header, table] = [0, 1].map(|index| File::parse(&*objects[index]).unwrap());
+        assert!(header.symbol_by_name("header").is_some(), "{target}");
+        assert!(table.symbol_by_name("f").unwrap().is_undefined(), "{target}");
     }
 }

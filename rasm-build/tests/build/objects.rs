@@ -120,3 +120,79 @@ fn a_damaged_object_is_made_again() {
     fs::write(&build.compile_objects().unwrap()[0], "damaged").unwrap();
     assert_eq!(text(&only_object(&build)), [0xC3]);
 }
+
+#[test]
+fn the_underscore_follows_a_format_flag() {
+    let folder = Folder::new(&FUNCTION);
+    for (target, flags, name) in [
+        (crate::LINUX, &["-f", "win32"][..], "_f"),
+        ("aarch64-unknown-linux-gnu", &["-f macho64"], "_f"),
+        ("x86_64-apple-darwin", &["-felf64"], "f"),
+    ] {
+        let mut build = folder.build(&["f.asm"]);
+        flags.iter().for_each(|flag| _ = build.flag(flag));
+        let bytes = only_object(build.target(target).platform_underscore(true));
+        assert!(File::parse(&*bytes).unwrap().symbol_by_name(name).is_some(), "{flags:?}");
+    }
+}
+
+#[test]
+fn an_export_is_named_as_the_targets_linker_wants_it() {
+    let source = "global f, g\nextern e\nexport f\nexport other=g,DATA\nexport e\nexport _written\nf: ret\ng: ret";
+    let folder = Folder::new(&[("f.asm", source)]);
+    for (target, options) in [
+        ("i686-pc-windows-msvc", "-export:_f -export:other=_g,DATA -export:_e -export:_written "),
+        ("i686-pc-windows-gnu", "-export:f -export:other=g,DATA -export:e -export:_written "),
+    ] {
+        let bytes = only_object(folder.build(&["f.asm"]).target(target).platform_underscore(true));
+        let found = File::parse(&*bytes).unwrap().section_by_name(".drectve").unwrap().data().unwrap();
+        assert_eq!(str::from_utf8(found), Ok(options));
+    }
+}
+
+#[test]
+fn mac_catalyst_objects_name_their_platform() {
+    let bytes = only_object(Folder::new(&FUNCTION).build(&["f.asm"]).target("x86_64-apple-ios-macabi"));
+    let file = object::read::macho::MachOFile64::<object::Endianness>::parse(&*bytes).unwrap();
+    // The command's kind and size, the platform, and iOS 13.1.
+    let command = [0x32_u32, 24, 6, 0x000D_0100].map(u32::to_le_bytes).concat();
+    assert!(file.build_version().unwrap().is_some() && bytes.windows(16).any(|window| window == command));
+}
+
+#[test]
+fn solaris_keeps_sections_by_its_own_flag() {
+    for target in ["x86_64-pc-solaris", "x86_64-unknown-illumos"] {
+        let folder = Folder::new(&FUNCTION);
+        folder.build(&["f.asm"]).target(target).try_compile("x").unwrap();
+        let library = folder.read("out/libx.a");
+        let member = object::read::archive::ArchiveFile::parse(&*library).unwrap().members().next().unwrap().unwrap();
+        let bytes = member.data(&*library).unwrap().to_vec();
+        let file = object::read::elf::ElfFile64::<object::Endianness>::parse(&*bytes).unwrap();
+        let header = object::bytes_of(file.section_by_name(".text").unwrap().elf_section_header());
+        // The OS ABI, and the byte of the flags that has both `SHF_SUNW_NODISCARD` and `SHF_GNU_RETAIN`.
+        assert_eq!((bytes[7], header[10]), (6, 0x10), "{target}");
+    }
+}
+
+#[test]
+fn mingw_gets_dwarf_unless_a_flag_names_codeview() {
+    let folder = Folder::new(&FUNCTION);
+    for (flag, section) in [("-g", ".debug_line"), ("-gdwarf", ".debug_aranges"), ("-gcv8", ".debug$S")] {
+        let bytes = only_object(folder.build(&["f.asm"]).target("x86_64-pc-windows-gnu").flag(flag));
+        assert!(File::parse(&*bytes).unwrap().section_by_name(section).is_some(), "{flag}");
+    }
+}
+
+#[test]
+fn the_mark_for_cet_is_a_property_note() {
+    let folder = Folder::new(&FUNCTION);
+    let note = |target, wanted| {
+        let bytes = only_object(folder.build(&["f.asm"]).target(target).cet(wanted));
+        File::parse(&*bytes).unwrap().section_by_name(".note.gnu.property").map(|note| note.data().unwrap().to_vec())
+    };
+    let words = |words: &[u32]| Some(words.iter().flat_map(|word| word.to_le_bytes()).collect());
+    let gnu = u32::from_le_bytes(*b"GNU\0");
+    assert_eq!(note(crate::LINUX, true), words(&[4, 16, 5, gnu, 0xC000_0002, 4, 3, 0]));
+    assert_eq!(note("i686-unknown-linux-gnu", true), words(&[4, 12, 5, gnu, 0xC000_0002, 4, 3]));
+    assert_eq!(note(crate::LINUX, false), None);
+}

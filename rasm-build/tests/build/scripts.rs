@@ -165,3 +165,53 @@ fn the_archiver_in_ar_makes_the_library() {
     assert_contains(str::from_utf8(&package.folder.read("my-ar.log")).unwrap(), "/a-");
     assert_eq!(fs::read(run.out_dir().join("libx.a")).unwrap(), b"!<arch>\n");
 }
+
+#[test]
+fn a_plain_ar_is_left_out_where_it_is_not_for_the_target() {
+    let script = r#"
+        rasm_build::Build::new().target("x86_64-pc-windows-msvc").file("a.asm").cargo_metadata(false).compile("x");
+        let foreign = if cfg!(target_vendor = "apple") { "x86_64-unknown-none" } else { "x86_64-apple-darwin" };
+        rasm_build::Build::new().target(foreign).file("a.asm").cargo_metadata(false).compile("x");"#;
+    let package = Package::new("ambient", script, &[("a.asm", "nop")]);
+    package.build(&[("AR", "no-such-archiver")]);
+    package.folder.write("build.rs", &format!("fn main() {{ {script} }} // changed"));
+    assert_contains(&package.cargo("build", &[("AR_x86_64_pc_windows_msvc", "no-such-lib")]).stderr, "no-such-lib");
+}
+
+#[test]
+fn cargos_directories_may_be_relative() {
+    let script = r#"
+        std::fs::create_dir_all("generated").unwrap();
+        std::fs::write("generated/value.inc", "db 2").unwrap();
+        for package in ["inner", "./inner", "src/../inner"] {
+            unsafe { std::env::set_var("CARGO_MANIFEST_DIR", package); std::env::set_var("OUT_DIR", "generated") };
+            for source in ["a.asm".into(), format!("{package}/a.asm")] {
+                let binary = rasm_build::Build::new().file(source).include("generated").cargo_metadata(false).flat("a");
+                assert!(binary.is_absolute());
+                assert_eq!(std::fs::read("generated/a.bin").unwrap(), [1, 2]);
+            }
+        }"#;
+    Package::new("relative", script, &[("inner/a.asm", "db 1\n%include 'value.inc'")]).build(&[]);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_crate_links_where_its_dev_dependency_depends_on_it() {
+    let script = r#"rasm_build::Build::new().files(["a.asm", "b.asm"]).platform_underscore(true).compile("twice");"#;
+    let library = r#"
+        unsafe extern "C" { pub safe fn answer() -> u32; }
+        #[test] fn both_copies_work() { assert_eq!([answer(), user::answer()], [42, 42]); }"#;
+    let files = [
+        ("a.asm", "global answer, VALUE\nextern other\ncommon shared 4\nVALUE equ 1\nanswer: jmp other"),
+        ("b.asm", "global other\nother: mov eax, [rel value]\nret\nsection .data\nvalue: dd 42"),
+        ("src/lib.rs", library),
+        ("user/Cargo.toml", "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\ncyclic.path = '..'"),
+        ("user/src/lib.rs", "pub use cyclic::answer;"),
+    ];
+    let package = Package::new("cyclic", script, &files);
+    let manifest = String::from_utf8(package.folder.read("Cargo.toml")).unwrap();
+    package.folder.write("Cargo.toml", &(manifest + "[dev-dependencies]\nuser.path = 'user'"));
+    let run = package.cargo("test", &[]);
+    assert!(run.succeeded, "{}", run.stderr);
+    assert_contains(&run.stdout, "both_copies_work ... ok");
+}

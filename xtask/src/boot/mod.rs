@@ -62,7 +62,5 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
 /// Builds for a target whose standard library need not be installed, by compiling `core` for it.
 fn build_with_own_core(shell: &Shell, target: &str) -> Result<()> {
     let build = cmd!(shell, "cargo build --quiet -Zbuild-std=core --target {target}").quiet();
-    let library = rustlib::sysroot_with("src/rust/library", "rust-src")?.join("lib/rustlib/src/rust/library");
-    // Cargo has no other way to take the library's source from outside the toolchain.
-    Ok(build.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", library).run()?)
+    Ok(build.envs(rustlib::own_core_variables()?).run()?)
 }

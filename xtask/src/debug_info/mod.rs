@@ -30,6 +30,7 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     checker.step(&checker.link("elf32", "-m32")?, "elf32")?;
     checker.step(&checker.link("elf64", "-m64")?, "elf64")?;
     checker.step(&checker.build_with_cargo()?, "rasm-build")?;
+    checker.mingw()?;
     checker.codeview("win32", "x86")?;
     checker.codeview("win64", "x64")
 }
@@ -92,6 +93,28 @@ impl Checker {
         }
         expect(&output, "the line after a long gap")?;
         println!("{maker}: gdb stops at each line");
+        Ok(())
+    }
+
+    /// MinGW's own tools find the lines in a program that has another unit before rasm's.
+    fn mingw(&self) -> Result<()> {
+        let script = r#"fn main() {
+            let objects = rasm_build::Build::new().file("program.asm").define("SECOND_SECTION", ".cold code")
+                .target("x86_64-pc-windows-gnu").compile_objects().unwrap();
+            std::fs::copy(&objects[0], "mingw.o").unwrap();
+        }"#;
+        let shell =
+            scripted::create(&self.shell.current_dir(), &[("build.rs", script), ("src/main.rs", "fn main() {}")])?;
+        cmd!(shell, "cargo check --quiet --target {LINUX}").quiet().run()?;
+        let tool = |name| tools::program(&format!("x86_64-w64-mingw32-{name}"), "MinGW");
+        let (gcc, objdump) = (tool("gcc")?, tool("objdump")?);
+        shell.write_file("first.c", "int first(void) { return 1; }")?;
+        cmd!(shell, "{gcc} -g first.c mingw.o -o mingw.exe").quiet().run()?;
+        let text = cmd!(shell, "{objdump} --disassemble --line-numbers mingw.exe").read()?;
+        for (file, line, _) in STOPS {
+            expect(&text, &format!("{file}:{line}\n"))?;
+        }
+        println!("windows-gnu: objdump finds each line");
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! Builds a program for Windows through rasm-build, and runs it under Wine.
 
+mod twice;
+
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
@@ -20,5 +22,5 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     let printed = wine(&shell, &scripted::program(TARGET, "scratch.exe")?)?;
     ensure!(printed == "Hello from win64 assembly: 42", "the program printed:\n{printed}");
     println!("{printed}");
-    Ok(())
+    twice::check(&tools::work_folder("windows-twice")?)
 }

@@ -1,9 +1,11 @@
 //! Packs objects into a static library, with an index of their symbols and no dates or owners.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+mod unpack;
 
-use crate::cargo::Cargo;
+use std::fs;
+use std::path::Path;
+
+pub(crate) use self::unpack::unpack;
 use crate::error::{Cause, Error};
 
 const MAGIC: &[u8] = b"!<arch>\n";
@@ -18,9 +20,9 @@ pub(crate) enum Dialect {
 }
 
 pub(crate) struct Member {
-    name: String,
-    contents: Vec<u8>,
-    symbols: Vec<Vec<u8>>,
+    pub name: String,
+    pub contents: Vec<u8>,
+    pub symbols: Vec<Vec<u8>>,
 }
 
 impl Member {
@@ -100,31 +102,4 @@ fn append_darwin(archive: &mut Vec<u8>, name: &str, contents: &[u8]) {
         archive.extend_from_slice(part);
         archive.resize(archive.len().next_multiple_of(8), 0);
     }
-}
-
-/// Whether the user has named an archiver in one of the variables that `cc` reads.
-pub(crate) fn is_archiver_set(target: &str, cargo: Cargo) -> bool {
-    let side = if env::var("HOST").is_ok_and(|host| host == target) { "HOST" } else { "TARGET" };
-    let variables =
-        [format!("AR_{target}"), format!("AR_{}", target.replace(['-', '.'], "_")), format!("{side}_AR"), "AR".into()];
-    variables.iter().any(|name| cargo.variable(name).is_some())
-}
-
-/// Has the user's own archiver make the library. `cc` knows the command line of each.
-pub(crate) fn run_archiver(
-    archiver: Option<&Path>,
-    target: &str,
-    objects: &[PathBuf],
-    directory: &Path,
-    library: &str,
-) -> Result<(), Error> {
-    let mut build = cc::Build::new();
-    build.cargo_metadata(false).target(target).out_dir(directory).objects(objects);
-    // Nothing is compiled, but `cc` insists on these outside a build script.
-    build.host(&env::var("HOST").unwrap_or_else(|_| target.into())).opt_level(0).debug(false);
-    if let Some(archiver) = archiver {
-        build.archiver(archiver);
-    }
-    // `cc` would take a bare name of the form `lib….a` for a file's name.
-    build.try_compile(&format!("lib{library}.a")).map_err(|error| Cause::Archiver(error).into())
 }

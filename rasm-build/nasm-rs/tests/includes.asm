@@ -1,0 +1,2 @@
+%include 'here.inc'
+%include 'searched.inc'
