@@ -78,10 +78,11 @@ impl Words {
     }
 
     /// The meaning of an identifier that [`Words::cover`] has seen.
+    #[inline(always)]
     pub fn get(&self, name: Name, names: &Names) -> Word {
         let meaning = &self.meanings[name.0 as usize];
         if let Word::None = meaning.get() {
-            meaning.set(classify(names.text(name)));
+            meaning.set(classify(name, names));
         }
         meaning.get()
     }
@@ -92,7 +93,9 @@ impl Words {
     }
 }
 
-fn classify(spelling: &[u8]) -> Word {
+#[cold]
+fn classify(name: Name, names: &Names) -> Word {
+    let spelling = names.text(name);
     let mut buffer = [0; Words::LONGEST];
     if spelling.len() > buffer.len() || matches!(spelling, [b'.' | b'$', ..]) {
         return Word::Symbol;

@@ -6,18 +6,24 @@ use super::{Integer, LexError, integer};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Name(pub u32);
 
+/// The longest spelling that is kept as one number, with its last byte lowest. Nearly all are this short.
+pub(super) const SHORT: usize = 8;
+
 struct Entry {
-    start: usize,
-    end: usize,
+    /// A short spelling itself, at the end. For any other, its offset in `long_spellings`.
+    key: [u8; SHORT],
+    length: u32,
     hash: u32,
     folded: Name,
-    /// The value of a spelling that is a well-formed integer.
-    value: Option<u64>,
+    /// The value of a spelling that is a well-formed integer below [`NO_VALUE`].
+    value: u32,
 }
+
+const NO_VALUE: u32 = u32::MAX;
 
 /// A hash table of its own, because the standard one is several times slower when it is not optimised.
 pub(crate) struct Names {
-    bytes: Vec<u8>,
+    long_spellings: Vec<u8>,
     entries: Vec<Entry>,
     /// Open addressing: an entry's index, or `VACANT`. The length is a power of two.
     slots: Vec<u32>,
@@ -27,45 +33,62 @@ const VACANT: u32 = u32::MAX;
 
 impl Default for Names {
     fn default() -> Self {
-        Names { bytes: Vec::with_capacity(1024), entries: Vec::with_capacity(128), slots: [VACANT; 256].into() }
+        Names { long_spellings: Vec::new(), entries: Vec::with_capacity(128), slots: [VACANT; 256].into() }
     }
 }
 
 impl Names {
     pub fn intern(&mut self, text: &[u8]) -> Name {
-        let hash = hash(text);
-        match self.probe(text, hash) {
-            Ok(name) => name,
-            Err(slot) => self.insert(text, hash, slot),
+        if text.len() > SHORT {
+            return self.intern_long(text);
         }
+        let (mut key, mut rest) = (0, text);
+        while let [byte, tail @ ..] = rest {
+            (key, rest) = (key << 8 | *byte as u64, tail);
+        }
+        self.intern_short(key, text.len())
     }
 
-    /// The name for `text`, or else the slot where it belongs.
+    /// Interns the `length` bytes that `key` is made of.
     #[inline(always)]
-    fn probe(&self, text: &[u8], hash: u32) -> Result<Name, usize> {
+    pub(super) fn intern_short(&mut self, key: u64, length: usize) -> Name {
+        let hash = (mix(key) >> 32) as u32;
         let (slots, entries) = (&*self.slots, &*self.entries);
-        let mask = slots.len() - 1;
-        let mut slot = hash as usize & mask;
+        let mut slot = first_slot(hash, slots.len());
         while slots[slot] != VACANT {
             let entry = &entries[slots[slot] as usize];
-            if entry.hash == hash && self.bytes[entry.start..entry.end] == *text {
-                return Ok(Name(slots[slot]));
+            if entry.length as usize == length && u64::from_be_bytes(entry.key) == key {
+                return Name(slots[slot]);
             }
-            slot = (slot + 1) & mask;
+            slot = (slot + 1) & (slots.len() - 1);
         }
-        Err(slot)
+        self.insert(&key.to_be_bytes()[SHORT - length..], key, hash, slot)
     }
 
-    fn insert(&mut self, text: &[u8], hash: u32, slot: usize) -> Name {
+    fn intern_long(&mut self, text: &[u8]) -> Name {
+        let hash = hash_long(text);
+        let mut slot = first_slot(hash, self.slots.len());
+        while (*self.slots)[slot] != VACANT {
+            let name = Name((*self.slots)[slot]);
+            if (*self.entries)[name.0 as usize].hash == hash && self.text(name) == text {
+                return name;
+            }
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        let offset = self.long_spellings.len() as u64;
+        self.long_spellings.extend_from_slice(text);
+        self.insert(text, offset, hash, slot)
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, text: &[u8], key: u64, hash: u32, slot: usize) -> Name {
         let name = Name(self.entries.len() as u32);
         let value = match text {
             [b'0'..=b'9', ..] | [b'$', b'0'..=b'9', ..] => integer(text).ok().filter(|number| !number.overflowed),
             _ => None,
         };
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(text);
-        let value = value.map(|number| number.value);
-        self.entries.push(Entry { start, end: self.bytes.len(), hash, folded: name, value });
+        let value = value.and_then(|number| number.value.try_into().ok()).unwrap_or(NO_VALUE);
+        self.entries.push(Entry { key: key.to_be_bytes(), length: text.len() as u32, hash, folded: name, value });
         self.slots[slot] = name.0;
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
@@ -81,7 +104,7 @@ impl Names {
         self.slots = vec![VACANT; self.slots.len() * factor];
         let mask = self.slots.len() - 1;
         for (index, entry) in self.entries.iter().enumerate() {
-            let mut slot = entry.hash as usize & mask;
+            let mut slot = first_slot(entry.hash, self.slots.len());
             while self.slots[slot] != VACANT {
                 slot = (slot + 1) & mask;
             }
@@ -92,7 +115,12 @@ impl Names {
     #[inline(always)]
     pub fn text(&self, name: Name) -> &[u8] {
         let entry = &(*self.entries)[name.0 as usize];
-        &self.bytes[entry.start..entry.end]
+        let length = entry.length as usize;
+        if length <= SHORT {
+            return &entry.key[SHORT - length..];
+        }
+        let start = u64::from_be_bytes(entry.key) as usize;
+        &self.long_spellings[start..start + length]
     }
 
     /// The spelling in lower case. A string is its own folded form.
@@ -105,8 +133,8 @@ impl Names {
     #[inline(always)]
     pub fn integer(&self, name: Name) -> Result<Integer, LexError> {
         match (*self.entries)[name.0 as usize].value {
-            Some(value) => Ok(Integer { value, overflowed: false }),
-            None => integer(self.text(name)),
+            NO_VALUE => integer(self.text(name)),
+            value => Ok(Integer { value: value as u64, overflowed: false }),
         }
     }
 
@@ -117,7 +145,7 @@ impl Names {
 
     /// About how many bytes the names take.
     pub fn size(&self) -> usize {
-        self.bytes.len() + size_of_val(&*self.entries) + size_of_val(&*self.slots)
+        self.long_spellings.len() + size_of_val(&*self.entries) + size_of_val(&*self.slots)
     }
 
     /// The spelling for a message.
@@ -126,14 +154,54 @@ impl Names {
     }
 }
 
-/// FNV-1a, with the high bits mixed into the low ones that choose the slot.
+/// Makes the high bits of the result depend on every bit of `word`.
 #[inline(always)]
-fn hash(text: &[u8]) -> u32 {
-    let mut hash = 0x811c_9dc5_u32;
-    let mut rest = text;
-    while let [byte, tail @ ..] = rest {
-        hash = ((hash ^ *byte as u32) as u64 * 0x0100_0193) as u32;
-        rest = tail;
+fn mix(word: u64) -> u64 {
+    word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// The high bits choose the slot, since they are the best mixed.
+#[inline(always)]
+fn first_slot(hash: u32, slots: usize) -> usize {
+    ((hash as u64 * slots as u64) >> 32) as usize
+}
+
+fn hash_long(text: &[u8]) -> u32 {
+    let (mut hash, mut rest) = (text.len() as u64, text);
+    while let Some((word, tail)) = rest.split_first_chunk() {
+        (hash, rest) = (mix(hash.rotate_left(23) ^ u64::from_le_bytes(*word)), tail);
     }
-    hash ^ (hash >> 15)
+    // The last word overlaps the one before it.
+    let last = text.last_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+    (mix(hash.rotate_left(23) ^ last) >> 32) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_has_one_name_whatever_its_length() {
+        let spellings: Vec<Vec<u8>> = (0..20)
+            .flat_map(|length| (0..=255).map(move |byte| [vec![0; length], vec![byte]].concat()))
+            .chain([Vec::new()])
+            .collect();
+        let mut names = Names::default();
+        let first: Vec<Name> = spellings.iter().map(|spelling| names.intern(spelling)).collect();
+        assert_eq!(names.len(), spellings.len());
+        for (spelling, name) in spellings.iter().zip(first) {
+            assert_eq!((names.intern(spelling), names.text(name)), (name, &spelling[..]));
+            assert_eq!(names.text(names.folded(name)), spelling.to_ascii_lowercase());
+        }
+    }
+
+    #[test]
+    fn a_remembered_integer_is_the_one_spelled() {
+        let mut names = Names::default();
+        for spelling in ["0", "$1f", "4294967294", "4294967295", "0x100000000", "99999999999999999999", "1z"] {
+            let name = names.intern(spelling.as_bytes());
+            let parts = |number: Integer| (number.value, number.overflowed);
+            assert_eq!(names.integer(name).ok().map(parts), integer(spelling.as_bytes()).ok().map(parts));
+        }
+    }
 }

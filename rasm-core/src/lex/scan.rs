@@ -1,7 +1,37 @@
 //! Finds where each token of a line ends, and what kind it is.
 
+use super::names::SHORT;
 use super::{Kind, Names, Token};
 use crate::source::Pos;
+
+/// What a byte says about the token that it starts. The commonest tokens need no [`scan`].
+#[derive(Clone, Copy)]
+enum Start {
+    Space,
+    Comment,
+    Identifier,
+    /// The byte is the whole token.
+    Whole(Kind),
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let mut table = [Start::Other; 256];
+    let mut index = 0;
+    while index < table.len() {
+        table[index] = match index as u8 {
+            b';' => Start::Comment,
+            byte @ (b',' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'+' | b'-' | b'*') => {
+                Start::Whole(punctuation(byte, 0, 0).0)
+            }
+            byte if is_space(byte) => Start::Space,
+            byte if is_identifier_start(byte) && byte != b'?' => Start::Identifier,
+            _ => Start::Other,
+        };
+        index += 1;
+    }
+    table
+};
 
 /// Appends the tokens of one line, and gives the offset of its comment or its end. `start` is the position of `text`.
 pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec<Token>) -> usize {
@@ -10,19 +40,33 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
     let mut spaced = false;
     while at < length {
         let byte = text[at];
-        if is_space(byte) {
-            spaced = true;
-            at += 1;
-            continue;
-        }
-        if byte == b';' {
-            break;
-        }
-        let (kind, end) = scan(text, at);
-        let name = match &text[at..end] {
-            // Braces only mark where the name ends.
-            [b'%', b'{', inner @ .., b'}'] => names.intern(&[b"%", inner].concat()),
-            spelling => names.intern(spelling),
+        let (mut end, mut key) = (at + 1, byte as u64);
+        let (kind, name) = match STARTS[byte as usize] {
+            Start::Space => {
+                (spaced, at) = (true, end);
+                continue;
+            }
+            Start::Comment => break,
+            Start::Whole(kind) => (kind, names.intern_short(key, 1)),
+            Start::Identifier => {
+                while end < length && is_identifier_byte(text[end]) {
+                    (key, end) = (key << 8 | text[end] as u64, end + 1);
+                }
+                let is_short = end - at <= SHORT;
+                (
+                    Kind::Identifier,
+                    if is_short { names.intern_short(key, end - at) } else { names.intern(&text[at..end]) },
+                )
+            }
+            Start::Other => {
+                let kind;
+                (kind, end) = scan(text, at);
+                match &text[at..end] {
+                    // Braces only mark where the name ends.
+                    [b'%', b'{', inner @ .., b'}'] => (kind, names.intern(&[b"%", inner].concat())),
+                    spelling => (kind, names.intern(spelling)),
+                }
+            }
         };
         out.push(Token { kind, spaced, name, pos: Pos(start.0 + at as u32) });
         spaced = false;
@@ -199,7 +243,7 @@ fn braced(text: &[u8], at: usize) -> (Kind, usize) {
 }
 
 #[inline(always)]
-fn punctuation(first: u8, second: u8, third: u8) -> (Kind, usize) {
+const fn punctuation(first: u8, second: u8, third: u8) -> (Kind, usize) {
     match (first, second, third) {
         (b',', ..) => (Kind::Comma, 1),
         (b':', ..) => (Kind::Colon, 1),
@@ -235,5 +279,24 @@ fn punctuation(first: u8, second: u8, third: u8) -> (Kind, usize) {
         (b'>', b'=', _) => (Kind::GreaterEqual, 2),
         (b'>', ..) => (Kind::Greater, 1),
         _ => (Kind::Other, 1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcuts_find_what_scanning_does() {
+        let mut names = Names::default();
+        for (first, second) in (0..=255).flat_map(|first| (0..=255).map(move |second| (first, second))) {
+            let line = [&[first, second][..], &b"abcdefghi"[..usize::from(second) % 10]].concat();
+            let mut tokens = Vec::new();
+            tokenize(&line, Pos(0), &mut names, &mut tokens);
+            for token in tokens {
+                let (start, (kind, end)) = (token.pos.0 as usize, scan(&line, token.pos.0 as usize));
+                assert_eq!((token.kind, names.text(token.name)), (kind, &line[start..end]));
+            }
+        }
     }
 }

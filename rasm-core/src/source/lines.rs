@@ -18,14 +18,28 @@ pub(crate) fn is_utf16(text: &[u8]) -> bool {
 pub(super) fn line_end(text: &[u8], mut at: usize) -> (usize, usize) {
     let length = text.len();
     while at < length {
+        if let Some(word) = text[at..].first_chunk() {
+            let ordinary = ordinary_bytes(u64::from_le_bytes(*word));
+            at += ordinary;
+            if ordinary == word.len() {
+                continue;
+            }
+        }
         match text[at] {
-            0x1b.. => at += 1,
             b'\r' if at + 1 < length && text[at + 1] == b'\n' => return (at, at + 2),
             b'\n' | b'\r' | 0 | CONTROL_Z => return (at, at + 1),
             _ => at += 1,
         }
     }
     (length, length)
+}
+
+/// How many of the eight bytes, from the lowest, lie above all that can end a line.
+#[inline(always)]
+fn ordinary_bytes(word: u64) -> usize {
+    const EACH: u64 = u64::MAX / 0xff;
+    let borrows = word.wrapping_sub(EACH * (CONTROL_Z as u64 + 1)) & !word & (EACH * 0x80);
+    borrows.trailing_zeros() as usize / 8
 }
 
 /// Whether the line in `start..end` goes on in the next.
@@ -71,5 +85,20 @@ impl<'a> LogicalLine<'a> {
         let mut parts = self.continuations.iter().map(|part| part.0).zip(ends);
         let is_code = |text: &[u8]| text.trim_ascii_start().first().is_some_and(|&first| first != b';');
         parts.find(|&(start, end)| start > comment && is_code(&self.text[start..end])).map(|(start, _)| start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_ends_at_the_same_bytes_wherever_they_stand() {
+        for (byte, offset) in (0..=255).flat_map(|byte| (0..20).map(move |offset| (byte, offset))) {
+            let mut text = *b"\tmov eax, \xff\x80\x1b1234567";
+            text[offset] = byte;
+            let ends = matches!(byte, b'\n' | b'\r' | 0 | CONTROL_Z);
+            assert_eq!(line_end(&text, 0), if ends { (offset, offset + 1) } else { (text.len(), text.len()) });
+        }
     }
 }
