@@ -41,6 +41,7 @@ mod expr;
 #[cfg(feature = "flags")]
 pub mod flags;
 mod format;
+mod frames;
 mod host;
 mod isa;
 mod layout;

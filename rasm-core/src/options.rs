@@ -1,7 +1,11 @@
 //! The settings of one assembly.
 
+mod frames;
+
 use std::path::PathBuf;
 
+use self::frames::FrameOptions;
+pub(crate) use self::frames::{Convention, TableFormat, Unwind};
 use crate::diagnostic::Warnings;
 use crate::format::Format;
 use crate::limits::{Limit, Limits};
@@ -116,6 +120,7 @@ pub struct Options {
     pub(crate) link_once: Option<Vec<u8>>,
     pub(crate) linker_marks: Option<LinkerMarks>,
     pub(crate) keep_sections: bool,
+    pub(crate) frames: FrameOptions,
     pub(crate) labels_need_colon: bool,
     pub(crate) listing: bool,
     pub(crate) listing_details: Details,
@@ -147,6 +152,7 @@ impl Options {
             link_once: None,
             linker_marks: None,
             keep_sections: false,
+            frames: FrameOptions::default(),
             labels_need_colon: false,
             listing: false,
             listing_details: Details::default(),

@@ -224,6 +224,7 @@ impl FrontEnd<'_, '_> {
                 result.map_err(|error| Problem::warning(WarningClass::UnknownWarning, error))?;
             }
         }
+        self.draft.reading.wants_frames |= self.cx.options.needs_frames(&self.cx.reporter.warnings);
         self.draft.push(Item::Warnings(Box::new(self.cx.reporter.warnings.clone())));
         Ok(())
     }
@@ -234,6 +235,9 @@ impl FrontEnd<'_, '_> {
         let mut word = || String::from_utf8_lossy(words.next().unwrap_or_default()).to_ascii_lowercase();
         let (namespace, name) = (word(), word());
         let pragma = Directive { name: &name, arguments: words.next().unwrap_or_default() };
+        if namespace == "unwind" {
+            return self.unwind_pragma(&name, pragma.arguments);
+        }
         let unknown =
             |class| Problem::warning(class, DirectiveError::UnknownPragma { name: format!("{namespace} {name}") });
         let backend = self.draft.reading.backend.as_ref();

@@ -31,6 +31,8 @@ pub(super) struct Draft {
     pub pass: Pass,
     /// What a run of the front end starts with.
     pub inherited: Settings,
+    /// Whether the instructions are kept for the analysis of frames.
+    pub keeps_trail: bool,
     /// What one run of the front end builds up.
     pub reading: Reading,
     /// Buffers that every statement reuses.
@@ -55,6 +57,8 @@ pub(super) struct Reading {
     pub has_late_setting: bool,
     /// A name was taken for a register, and turned out to be a label.
     pub misread_name: bool,
+    /// A directive has turned on a warning that needs the analysis of frames.
+    pub wants_frames: bool,
 }
 
 impl Reading {
@@ -73,6 +77,7 @@ impl Reading {
             reads_pass: false,
             has_late_setting: false,
             misread_name: false,
+            wants_frames: false,
         }
     }
 }
@@ -81,7 +86,9 @@ impl Draft {
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
         let (scope, layout, inherited, syntax, data, encoded, warnings) = Default::default();
         let (pass, reading) = (Pass::Preparatory, Reading::new(cx, inherited));
-        let mut draft = Draft { main, scope, layout, pass, inherited, reading, syntax, data, encoded, warnings };
+        let keeps_trail = cx.options.needs_frames(&cx.options.warnings);
+        let mut draft =
+            Draft { main, scope, layout, pass, inherited, keeps_trail, reading, syntax, data, encoded, warnings };
         draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
         draft.scope.depth_limit = cx.limits.get(Limit::Eval);
         draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;

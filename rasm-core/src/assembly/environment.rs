@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning};
 use crate::format::Environment;
+use crate::frames::Frames;
 use crate::lex;
 use crate::limits::Limits;
 use crate::module::{Base, SectionId, SymbolId};
@@ -22,11 +23,13 @@ pub(super) struct FormatEnvironment<'e, 'c> {
     table_ids: Vec<SymbolId>,
     /// The reverse, by entry.
     module_ids: Vec<Option<SymbolId>>,
+    #[cfg_attr(not(feature = "objects"), allow(dead_code))]
+    pub frames: Option<&'e Frames>,
 }
 
 impl<'e, 'c> FormatEnvironment<'e, 'c> {
     pub fn new(cx: &'e mut Context<'c>, draft: &'e mut Draft, origin: Origin) -> Self {
-        FormatEnvironment { cx, draft, origin, table_ids: Vec::new(), module_ids: Vec::new() }
+        FormatEnvironment { cx, draft, origin, table_ids: Vec::new(), module_ids: Vec::new(), frames: None }
     }
 
     pub fn with_symbols(self, table_ids: Vec<SymbolId>) -> Self {
@@ -100,6 +103,11 @@ impl Environment for FormatEnvironment<'_, '_> {
     fn define_section_label(&mut self, name: &[u8], section: SectionId) {
         let id = self.table_id(name);
         self.draft.scope.symbols.get_mut(id).meaning = Some(Meaning { base: Some(Base::Section(section)), offset: 0 });
+    }
+
+    #[cfg(feature = "objects")]
+    fn frames(&self) -> Option<&Frames> {
+        self.frames
     }
 
     fn report(&mut self, origin: Origin, problem: Problem) {

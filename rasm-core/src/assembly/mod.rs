@@ -4,6 +4,7 @@ mod declarations;
 mod directives;
 mod draft;
 mod environment;
+mod frames;
 mod inherited;
 mod passes;
 mod statements;

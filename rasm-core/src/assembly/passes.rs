@@ -30,7 +30,8 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         draft.scope.symbols = Default::default();
         read(cx, &mut draft);
     }
-    if draft.inherit_settings() && cx.reporter.may_start_over() {
+    let lacks_trail = draft.reading.wants_frames && !std::mem::replace(&mut draft.keeps_trail, true);
+    if (draft.inherit_settings() || lacks_trail) && cx.reporter.may_start_over() {
         read(cx, &mut draft);
     }
     settle(cx, &mut draft);
@@ -45,14 +46,16 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         true => Subsections::at_declared_labels(&draft.scope.symbols),
         false => Subsections::default(),
     };
-    let Emitted { mut module, table_ids } =
-        layout::emit(cx, &mut draft.scope, &mut draft.layout, sections, subsections);
+    let Emitted { mut module, table_ids, trail } =
+        layout::emit(cx, &mut draft.scope, &mut draft.layout, sections, subsections, draft.keeps_trail);
     if cx.reporter.has_errors() {
         return None;
     }
     module.modes = std::mem::take(&mut draft.reading.modes_used);
+    let frames = trail.and_then(|trail| super::frames::analyse(cx, &draft, &mut module, trail));
     let backend = draft.reading.backend.take()?;
     let mut environment = FormatEnvironment::new(cx, &mut draft, Origin::default()).with_symbols(table_ids);
+    environment.frames = frames.as_ref();
     Some((backend.finish(&mut module, &mut environment), module))
 }
 

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::encode::{self, Setting};
+use crate::encode::{self, Recorded, Setting};
 use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
 use crate::layout::{Cursor, DataItem, InstructionItem, Item, Listed};
 use crate::lex::{Kind, Token};
@@ -224,7 +224,7 @@ impl FrontEnd<'_, '_> {
 
     /// Encodes an instruction that names no label. False if its bytes depend on its place after all.
     fn encode_now(&mut self) -> Result<bool, Problem> {
-        let Draft { layout, scope, reading, syntax, encoded, warnings, .. } = &mut *self.draft;
+        let Draft { layout, scope, reading, syntax, encoded, warnings, keeps_trail, .. } = &mut *self.draft;
         let known_warnings = warnings.len();
         let instruction = syntax.resolve(&mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
@@ -238,6 +238,9 @@ impl FrontEnd<'_, '_> {
         if !encoded.warnings.is_empty() || !layout.evaluator().warnings.is_empty() {
             warnings.append(&mut layout.evaluator().warnings);
             warnings.append(&mut encoded.warnings);
+        }
+        if *keeps_trail && let Some(recorded) = Recorded::new(&instruction, reading.mode.bits, encoded) {
+            self.keep_instruction(recorded);
         }
         Ok(true)
     }

@@ -67,7 +67,7 @@ impl Reporter {
     }
 
     pub fn is_enabled(&self, class: WarningClass) -> bool {
-        self.warnings.get(class).enabled
+        self.warnings.is_enabled(class)
     }
 
     /// Whether so little has been reported that a costly hint will still be read.

@@ -87,6 +87,9 @@ classes! {
     WarnStackEmpty = "warn-stack-empty", ON;
     Zeroing = "zeroing", ON;
     ZextReloc = "zext-reloc", ON;
+    Abi = "abi", OFF;
+    Unwind = "unwind", OFF;
+    Vzeroupper = "vzeroupper", OFF;
 }
 
 impl WarningClass {
@@ -98,6 +101,9 @@ impl WarningClass {
 
 /// The classes that NASM lacks. A plain `-Werror` spares them, so that it fails no source that NASM takes.
 const OWN_CLASSES: [&str; 2] = ["comment-backslash", "suspect"];
+
+/// The classes that only their own names turn on, since much code breaks a calling convention on purpose.
+const FRAME_CLASSES: [&str; 3] = ["abi", "unwind", "vzeroupper"];
 
 /// Names that earlier NASM releases used, with today's.
 const ALIASES: &[(&str, &str)] = &[
@@ -141,6 +147,10 @@ impl Warnings {
         self.0[class as usize]
     }
 
+    pub fn is_enabled(&self, class: WarningClass) -> bool {
+        self.get(class).enabled
+    }
+
     /// Applies a control such as `+all`, `no-label-orphan`, `error=float` or `*user`, where `*` goes back to `initial`.
     pub fn apply(&mut self, control: &str, initial: &Warnings) -> Result<(), WarningControlError> {
         let control = control.trim().to_ascii_lowercase();
@@ -154,7 +164,8 @@ impl Warnings {
 
         let mut known = false;
         for (index, name) in CLASSES.iter().enumerate() {
-            let is_spared = promoted.is_some() && switch == Some(true) && OWN_CLASSES.contains(name);
+            let is_spared = switch == Some(true)
+                && if promoted.is_some() { OWN_CLASSES.contains(name) } else { FRAME_CLASSES.contains(name) };
             let is_named = name.strip_prefix(group).is_some_and(|tail| tail.is_empty() || tail.starts_with('-'));
             if is_named || group == "all" && !is_spared {
                 known = true;

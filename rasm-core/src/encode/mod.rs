@@ -13,12 +13,14 @@ mod immediate;
 mod jump;
 mod output;
 mod prefixes;
+mod recorded;
 mod request;
 mod select;
 mod signature;
 mod vex;
 
 pub(crate) use output::{Encoded, Jump};
+pub(crate) use recorded::{Given, Recorded};
 use request::Request;
 
 use crate::diagnostic::Problem;
@@ -57,6 +59,7 @@ pub(crate) fn encode(instruction: &Instruction, setting: &Setting, encoded: &mut
     let request = Request::new(instruction, mode)?;
     let Some(mnemonic) = instruction.mnemonic else { return emit::prefixes_alone(&request, encoded) };
     let Some(form) = select::select(&request, mnemonic, true) else { return Err(explain::explain(&request, mnemonic)) };
+    encoded.form = Some(form);
     if form.has(Trait::Relaxed) {
         jump::encode(&request, mnemonic, form, setting, encoded)
     } else {

@@ -4,6 +4,7 @@ use std::error::Error;
 
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::Address;
+use crate::isa::Form;
 use crate::module::RelocationKind;
 use crate::source::Pos;
 
@@ -40,6 +41,8 @@ pub(crate) struct Encoded {
     /// The bytes depend on the section and offset of the instruction.
     pub reads_position: bool,
     pub jump: Option<Jump>,
+    /// The form of the latest instruction that had a mnemonic. For a jump that could be short, it is the short one.
+    pub(super) form: Option<Form>,
 }
 
 impl Encoded {

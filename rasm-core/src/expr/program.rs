@@ -1,5 +1,7 @@
 //! Compiled expressions.
 
+use std::collections::BTreeMap;
+
 use super::Wrt;
 use super::operator::{Binary, Unary};
 use crate::isa::Register;
@@ -71,6 +73,26 @@ impl Programs {
 
     pub fn has_symbols(&self, expression: Expr) -> bool {
         self.symbols(expression).next().is_some()
+    }
+
+    /// The symbols that are added more often than they are subtracted, as `table` is in `base + table - base`.
+    pub fn added_symbols(&self, expression: Expr) -> impl Iterator<Item = SymbolId> {
+        let mut counts = BTreeMap::<SymbolId, i64>::new();
+        // Read backwards, each operator comes before its operands, so it can hand them their signs.
+        let mut signs = vec![1];
+        for step in self.steps(expression).iter().rev() {
+            let sign = signs.pop().unwrap_or(0);
+            match step {
+                Step::Symbol(id, _) => *counts.entry(*id).or_default() += sign,
+                Step::Number(_) | Step::Register(_) | Step::Here | Step::SectionStart => {}
+                Step::Binary(Binary::Subtract, _) => signs.extend([sign, -sign]),
+                Step::Binary(..) => signs.extend([sign, sign]),
+                Step::Unary(Unary::Negate, _) => signs.push(-sign),
+                Step::Select(_) => signs.extend([0, sign, sign]),
+                Step::Unary(..) | Step::Wrt(_) | Step::Summed | Step::Lenient => signs.push(sign),
+            }
+        }
+        counts.into_iter().filter(|&(_, count)| count > 0).map(|(id, _)| id)
     }
 
     /// The symbols in the expression, with where each was written.

@@ -95,6 +95,7 @@ impl Reader<'_> {
             "before" => _ = self.options.before(bytes()?),
             "pragma" => _ = self.options.before([b"%pragma ", &bytes()?[..]].concat()),
             "include" => _ = self.options.pre_include(parser.value()?),
+            "unwind" => _ = self.options.unwind(true),
             "no-line" => self.options.ignore_line_directives = true,
             "debug-prefix-map" => {
                 let value = parser.value()?.string()?;

@@ -7,7 +7,7 @@ use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limits;
 use crate::module::{Module, Section, SectionId, SymbolId};
-use crate::options::Options;
+use crate::options::{Options, TableFormat};
 use crate::source::Origin;
 
 /// A multi-line macro that a format adds to the standard ones. Like them it ignores case.
@@ -59,6 +59,10 @@ pub(crate) trait Environment {
     #[cfg(feature = "objects")]
     fn keep_external(&mut self, name: &[u8]);
 
+    /// While finishing: what the unwind tables are to say, if there are to be any.
+    #[cfg(feature = "objects")]
+    fn frames(&self) -> Option<&crate::frames::Frames>;
+
     fn report(&mut self, origin: Origin, problem: Problem);
 }
 
@@ -88,6 +92,15 @@ pub(crate) trait Backend {
 
     /// Whether a pragma has let the linker split sections at their labels.
     fn has_subsections(&self) -> bool {
+        false
+    }
+
+    /// The kind of unwind tables that the format's systems read.
+    fn unwind_tables(&self) -> Option<TableFormat> {
+        None
+    }
+
+    fn is_for_windows(&self) -> bool {
         false
     }
 

@@ -1,8 +1,9 @@
 //! What the front end leaves behind: runs of fixed bytes, labels, and the few things that depend on a label.
 
 use super::Padding;
+use super::trail::{Unplaced, UnwindPragma};
 use crate::diagnostic::Warnings;
-use crate::encode::Mode;
+use crate::encode::{Mode, Recorded};
 use crate::expr::{Expr, Location, Value};
 use crate::listing::RowId;
 use crate::module::{SectionId, SymbolId};
@@ -15,6 +16,8 @@ pub(crate) struct Record {
     pub items: Vec<Item>,
     /// The contents of every [`Item::Bytes`], end to end.
     pub bytes: Vec<u8>,
+    /// The instructions among those bytes, if the analysis of frames needs them.
+    pub(super) instructions: Vec<Unplaced>,
     /// What the items hold on the heap.
     heap_size: usize,
 }
@@ -30,6 +33,11 @@ impl Record {
             _ => 0,
         };
         self.items.push(item);
+    }
+
+    /// Keeps the instruction whose bytes come next.
+    pub fn keep(&mut self, instruction: Recorded, origin: Origin) {
+        self.instructions.push(Unplaced { start: self.bytes.len(), instruction, origin });
     }
 
     /// About how many bytes the items take.
@@ -70,6 +78,7 @@ pub(crate) enum Item {
     /// The start of a statement, for the listing. `None` while that is turned off.
     Row(Option<RowId>, Listed),
     Warnings(Box<Warnings>),
+    Unwind(UnwindPragma),
 }
 
 pub(crate) struct DataItem {

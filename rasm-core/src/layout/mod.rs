@@ -14,6 +14,7 @@ mod padding;
 mod relax;
 mod subsections;
 mod sweep;
+mod trail;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use emit::{Emitted, emit};
@@ -21,3 +22,4 @@ pub(crate) use item::{DataItem, InstructionItem, Item, Listed, Record};
 pub(crate) use padding::{NopStyle, Padding};
 pub(crate) use subsections::Subsections;
 pub(crate) use sweep::{Layout, Replay};
+pub(crate) use trail::{Placed, Pointer, Spot, Trail, UnwindPragma};

@@ -204,7 +204,7 @@ impl Sweep {
             }
             Item::Section(id) => return self.cursor.enter_section(*id),
             Item::Absolute(location) => return self.cursor.enter_absolute(*location),
-            Item::External(_) | Item::Probe(_) | Item::Warnings(_) => return,
+            Item::External(_) | Item::Probe(_) | Item::Warnings(_) | Item::Unwind(_) => return,
             Item::Line(_) | Item::ElementSize(_) | Item::Row(..) => return,
         };
         self.cursor.advance(size);

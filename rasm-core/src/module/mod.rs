@@ -251,6 +251,9 @@ pub struct Symbol {
     /// With debug information: the size of an element of the first data after it.
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) element_size: Option<u8>,
+    /// With unwind tables: the size of the function that starts at it.
+    #[cfg_attr(not(feature = "objects"), allow(dead_code))]
+    pub(crate) function_size: Option<u64>,
     pub(crate) origin: Origin,
 }
 

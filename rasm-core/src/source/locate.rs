@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{File, Origin, Pos, Sources, Step, Trace, lines};
 use crate::diagnostic::{Frame, FrameKind, Span};
-use crate::lex::{self, Names};
+use crate::lex::{self, Name, Names};
 
 /// How much of a line a span keeps on either side of its token. Generated lines can have megabytes.
 const EXCERPT_REACH: usize = 500;
@@ -76,6 +76,15 @@ impl Sources {
         let unlisted = self.chain(origin).filter(|trace| matches!(trace.step, Step::UnlistedMacro(_)));
         let (path, line) = self.line_at(unlisted.last().map_or(origin.pos, |trace| trace.from.pos));
         (path.clone(), line)
+    }
+
+    /// The macro whose call, in a file, led to `origin`, and the line of that call.
+    pub fn outermost_call(&self, origin: Origin) -> Option<(Name, Origin)> {
+        let call = |trace: Trace| match trace.step {
+            Step::Macro(name) | Step::UnlistedMacro(name) => Some((name, trace.from)),
+            Step::Include => None,
+        };
+        self.chain(origin).map_while(call).last()
     }
 
     /// The steps that led to `origin`, innermost first.

@@ -13,10 +13,28 @@ pub(super) mod macho;
 mod record;
 mod symbols;
 mod table;
+mod unwind;
 
 use super::Environment;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::module::{Relocation, RelocationKind};
+
+/// A field of a section that the source did not write. It still lacks its place and its target.
+fn generated_field(width: u8, environment: &dyn Environment) -> Relocation {
+    Relocation {
+        offset: 0,
+        width,
+        kind: RelocationKind::Absolute,
+        target: None,
+        addend: 0,
+        anchor: 0,
+        wrt: None,
+        branch: None,
+        origin: environment.origin(),
+        path: environment.source_path().into(),
+        line: 0,
+    }
+}
 
 /// The width that a linker of 32-bit objects fills in. It takes a `dq` of an address as a `dd` and four zeros.
 fn narrow(relocation: &Relocation, environment: &mut dyn Environment) -> Result<Relocation, Problem> {

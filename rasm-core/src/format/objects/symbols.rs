@@ -17,7 +17,7 @@ pub(super) fn written_offset(relocation: &Relocation) -> i64 {
 impl Symbol {
     /// A symbol that the source did not write.
     pub(super) fn new(name: Vec<u8>, binding: Binding, place: Place, origin: Origin) -> Self {
-        Symbol { name, binding, place, attributes: None, element_size: None, origin }
+        Symbol { name, binding, place, attributes: None, element_size: None, function_size: None, origin }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::encode;
+use crate::encode::{self, Recorded};
 use crate::expr::Address;
 use crate::isa::Bits;
 use crate::layout::field::{Filling, Slot};
@@ -109,7 +109,9 @@ impl Emitter<'_, '_> {
         self.origin = instruction.origin;
         let copies = instruction.times.map_or(1, |count| self.copies(count));
         let (mut warnings, mut is_complete) = (Vec::new(), true);
+        let mut label = None;
         let mut evaluate = |expression| {
+            label = label.or_else(|| self.added_label(expression));
             let value = self.evaluate(expression, None);
             is_complete &= value.is_some();
             Ok(value.unwrap_or_else(crate::expr::Value::unknown))
@@ -127,6 +129,15 @@ impl Emitter<'_, '_> {
             }
             if copy == 0 {
                 warnings.append(&mut encoded.warnings);
+            }
+            if self.tracker.is_some()
+                && let Some(recorded) = Recorded::new(&resolved, instruction.mode.bits, &encoded)
+            {
+                self.track_instruction(
+                    recorded,
+                    label,
+                    copy..if encoded.fields().is_empty() { copies } else { copy + 1 },
+                );
             }
             let length = encoded.bytes().len() as u64;
             // Where the bytes are dropped, each copy of a jump still has its own size and must reach its target.

@@ -3,9 +3,11 @@
 mod contents;
 mod listing;
 mod symbols;
+mod trail;
 
+use self::trail::Tracker;
 use super::sweep::Sweep;
-use super::{Item, Layout, Listed, Subsections};
+use super::{Item, Layout, Listed, Subsections, Trail};
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Meaning, Scope};
@@ -18,6 +20,7 @@ pub(crate) struct Emitted {
     pub module: Module,
     /// For each symbol of the module, its entry in the symbol table.
     pub table_ids: Vec<SymbolId>,
+    pub trail: Option<Trail>,
 }
 
 struct Emitter<'e, 'c> {
@@ -36,6 +39,7 @@ struct Emitter<'e, 'c> {
     row: Option<(RowId, Listed)>,
     /// Bytes of all sections so far.
     total_size: u64,
+    tracker: Option<Tracker<'e>>,
 }
 
 pub(crate) fn emit(
@@ -44,14 +48,27 @@ pub(crate) fn emit(
     layout: &mut Layout,
     sections: Vec<Section>,
     subsections: Subsections,
+    keeps_trail: bool,
 ) -> Emitted {
     let Layout { record, sweep } = layout;
     sweep.begin(scope);
     cx.reporter.warnings = cx.options.warnings.clone();
 
     let (definitions, origin, pending_line, row, total_size) = Default::default();
-    let mut emitter =
-        Emitter { cx, scope, sweep, sections, subsections, definitions, origin, pending_line, row, total_size };
+    let tracker = keeps_trail.then(|| Tracker::new(&record.instructions));
+    let mut emitter = Emitter {
+        cx,
+        scope,
+        sweep,
+        sections,
+        subsections,
+        definitions,
+        origin,
+        pending_line,
+        row,
+        total_size,
+        tracker,
+    };
     let mut bytes = record.bytes.as_slice();
     for (index, item) in record.items.iter().enumerate() {
         if emitter.cx.reporter.is_stopped() {
@@ -70,9 +87,13 @@ impl Emitter<'_, '_> {
             Item::Bytes(length) => {
                 let (run, rest) = bytes.split_at(*length);
                 *bytes = rest;
+                self.track_bytes(run.len());
                 self.bytes(run);
             }
-            Item::Data(item) => self.data(item),
+            Item::Data(item) => {
+                self.track_data(&item.data);
+                self.data(item);
+            }
             Item::Instruction(instruction) => self.instruction(instruction),
             Item::Padding(padding) => self.padding(padding),
             Item::Label { symbol, origin } => {
@@ -98,7 +119,11 @@ impl Emitter<'_, '_> {
                 }
             }
             Item::Row(row, listed) => self.row = row.map(|row| (row, *listed)),
-            Item::Warnings(warnings) => self.cx.reporter.warnings = (**warnings).clone(),
+            Item::Warnings(warnings) => {
+                self.track_warnings(warnings);
+                self.cx.reporter.warnings = (**warnings).clone();
+            }
+            Item::Unwind(pragma) => self.track_pragma(*pragma),
         }
     }
 

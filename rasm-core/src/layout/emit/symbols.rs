@@ -135,12 +135,14 @@ impl Emitter<'_, '_> {
             };
             let name = affix.around(self.cx.names.text(symbol.name));
             let attributes = symbol.attributes.as_deref().cloned();
-            Symbol { name, binding, place, attributes, element_size: symbol.element_size, origin: symbol.origin }
+            let (element_size, origin) = (symbol.element_size, symbol.origin);
+            Symbol { name, binding, place, attributes, element_size, function_size: None, origin }
         };
         let symbols = self.definitions.iter().map(describe).collect();
         Emitted {
             module: Module { sections: self.sections, symbols, ..Module::default() },
             table_ids: self.definitions,
+            trail: self.tracker.map(|tracker| tracker.trail),
         }
     }
 }

@@ -10,14 +10,16 @@ mod write;
 use std::collections::HashMap;
 
 use self::error::CoffError;
-use self::section::{Details, Request, Role};
+use self::section::{Comdat, Details, Request, Role};
 use super::table::{FileOrder, SectionTable};
+use super::unwind;
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::{split_before, split_word};
 use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Binding, Module, Place, Section, SectionId, Symbol};
+use crate::options::TableFormat;
 use crate::source::Origin;
 
 pub(in crate::format) const MACROS: &[Macro] = &[
@@ -119,6 +121,18 @@ impl Coff {
         self.leaders.get(&comdat.name).copied()
     }
 
+    /// Each section of code gets tables of its own, which the linker drops if it drops that.
+    fn add_unwind_tables(&mut self, module: &mut Module, environment: &dyn Environment) {
+        for fragments in environment.frames().into_iter().flat_map(unwind::by_section) {
+            let comdat = self.table[fragments[0].section].comdat.as_ref().map(Comdat::associate);
+            for section in unwind::windows(fragments, SectionId(module.sections.len() as u32), environment) {
+                let (role, alignment) = (Some(Role::Constants), Some(section.alignment));
+                let details = Details::new(b"", Request { role, alignment, comdat: comdat.clone() }, self.flavor);
+                self.table.add(b"", section, details, &mut module.sections);
+            }
+        }
+    }
+
     fn add_exports(&self, module: &mut Module, environment: &mut dyn Environment) {
         for operand in &self.exports {
             let [before, name, after] = split_export(operand);
@@ -175,6 +189,14 @@ fn split_export(operand: &[u8]) -> [&[u8]; 3] {
 impl Backend for Coff {
     fn default_bits(&self) -> Bits {
         if self.flavor == Flavor::Win64 { Bits::B64 } else { Bits::B32 }
+    }
+
+    fn unwind_tables(&self) -> Option<TableFormat> {
+        (self.flavor == Flavor::Win64).then_some(TableFormat::Windows)
+    }
+
+    fn is_for_windows(&self) -> bool {
+        self.flavor != Flavor::Plain
     }
 
     fn wrt_targets(&self) -> &'static [&'static str] {
@@ -261,6 +283,7 @@ impl Backend for Coff {
     #[cfg_attr(not(feature = "debug-info"), expect(unused_mut))]
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         self.add_exports(module, environment);
+        self.add_unwind_tables(module, environment);
         #[cfg(feature = "debug-info")]
         self.add_debug_information(module, environment);
         let order = self.file_order();

@@ -78,6 +78,11 @@ impl Comdat {
         Some(Comdat { selection, name: name.get(1..).filter(|name| !name.is_empty())?.into() })
     }
 
+    /// What makes another section share this one's fate.
+    pub fn associate(&self) -> Comdat {
+        Comdat { selection: pe::IMAGE_COMDAT_SELECT_ASSOCIATIVE, name: self.name.clone() }
+    }
+
     /// Whether the section shares the fate of the one called `name`, instead of having that name.
     pub fn is_associative(&self) -> bool {
         self.selection == pe::IMAGE_COMDAT_SELECT_ASSOCIATIVE

@@ -46,7 +46,9 @@ impl Entry {
 }
 
 fn declared_type(symbol: &Symbol, environment: &mut dyn Environment) -> u16 {
-    let Some(attributes) = &symbol.attributes else { return pe::IMAGE_SYM_TYPE_NULL };
+    let Some(attributes) = &symbol.attributes else {
+        return if symbol.function_size.is_some() { FUNCTION } else { pe::IMAGE_SYM_TYPE_NULL };
+    };
     let text = attributes.text.trim_ascii();
     if !text.is_empty() && !is_type(text) {
         environment.report(attributes.origin, Problem::error(CoffError::SymbolAttribute { text: show(text) }));

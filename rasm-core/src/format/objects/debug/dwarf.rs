@@ -3,6 +3,7 @@
 use super::{Draft, Files, PRODUCER, code_sections, directory};
 use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
+use crate::frames::leb128;
 use crate::module::{Module, Section, SectionId};
 use crate::options::Options;
 
@@ -143,28 +144,19 @@ fn line_program<'a>(section: &'a Section, files: &mut Files<'a>) -> Buffer {
     for row in &section.lines {
         let number = files.number(&row.path);
         if number != file {
-            leb128(program.u8(DW_LNS_SET_FILE), i64::from(number) + 1);
+            leb128(&mut program.u8(DW_LNS_SET_FILE).bytes, i64::from(number) + 1);
         }
         let (mut bytes, mut lines) = (row.offset - offset, i64::from(row.line) - i64::from(line));
         if !(0..LINE_RANGE.into()).contains(&(lines - i64::from(LINE_BASE))) {
-            leb128(program.u8(DW_LNS_ADVANCE_LINE), std::mem::take(&mut lines));
+            leb128(&mut program.u8(DW_LNS_ADVANCE_LINE).bytes, std::mem::take(&mut lines));
         }
         if bytes >= ((u8::MAX - OPCODE_BASE) / LINE_RANGE).into() {
-            leb128(program.u8(DW_LNS_ADVANCE_PC), std::mem::take(&mut bytes) as i64);
+            leb128(&mut program.u8(DW_LNS_ADVANCE_PC).bytes, std::mem::take(&mut bytes) as i64);
         }
         program.u8(OPCODE_BASE + (lines as i8 - LINE_BASE) as u8 + bytes as u8 * LINE_RANGE);
         (offset, file, line) = (row.offset, number, row.line);
     }
-    leb128(program.u8(DW_LNS_ADVANCE_PC), (section.size - offset) as i64);
+    leb128(&mut program.u8(DW_LNS_ADVANCE_PC).bytes, (section.size - offset) as i64);
     program.put(&[0, 1, DW_LNE_END_SEQUENCE]);
     program
-}
-
-/// The signed form, which reads the same as the unsigned one when `value` is not negative.
-fn leb128(buffer: &mut Buffer, mut value: i64) {
-    while !(-64..64).contains(&value) {
-        buffer.u8(value as u8 | 0x80);
-        value >>= 7;
-    }
-    buffer.u8(value as u8 & 0x7F);
 }

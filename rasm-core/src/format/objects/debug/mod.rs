@@ -5,12 +5,10 @@ pub(super) mod dwarf;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::buffer::Buffer;
 use crate::format::Environment;
-use crate::module::{Base, Module, Relocation, RelocationKind, Section, SectionId, SectionKind};
-use crate::source::Origin;
+use crate::module::{Base, Module, Relocation, Section, SectionId, SectionKind};
 
 const PRODUCER: &str = concat!("rasm ", env!("CARGO_PKG_VERSION"));
 
@@ -53,31 +51,18 @@ impl<'a> Files<'a> {
 struct Draft {
     data: Buffer,
     relocations: Vec<Relocation>,
-    origin: Origin,
-    path: Arc<Path>,
+    blank: Relocation,
 }
 
 impl Draft {
     fn new(is_wide: bool, environment: &dyn Environment) -> Self {
-        let (origin, path) = (environment.origin(), environment.source_path().into());
-        Draft { data: Buffer::new(is_wide), relocations: Vec::new(), origin, path }
+        Draft { data: Buffer::new(is_wide), relocations: Vec::new(), blank: super::generated_field(0, environment) }
     }
 
     /// Adds a field that the linker fills in with `offset` into `section`.
     fn refer(&mut self, section: SectionId, offset: i64, width: u8, wrt: Option<&'static str>) {
-        self.relocations.push(Relocation {
-            offset: self.data.len(),
-            width,
-            kind: RelocationKind::Absolute,
-            target: Some(Base::Section(section)),
-            addend: offset,
-            anchor: 0,
-            wrt,
-            origin: self.origin,
-            branch: None,
-            path: self.path.clone(),
-            line: 0,
-        });
+        let (field, target) = (self.data.len(), Some(Base::Section(section)));
+        self.relocations.push(Relocation { offset: field, width, target, addend: offset, wrt, ..self.blank.clone() });
         self.data.zeros(width.into());
     }
 
@@ -90,7 +75,7 @@ impl Draft {
     }
 
     fn into_section(self, name: &str) -> Section {
-        let empty = Section::new(name.as_bytes(), SectionKind::Constants, 1, self.origin);
+        let empty = Section::new(name.as_bytes(), SectionKind::Constants, 1, self.blank.origin);
         Section { size: self.data.len(), bytes: self.data.bytes, relocations: self.relocations, ..empty }
     }
 }

@@ -6,9 +6,11 @@ use object::elf;
 
 use super::records::{Property, PropertyNote};
 use super::section::Header;
-use super::{Elf, Group};
+use super::{Abi, Elf, Group};
 use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
+use crate::format::objects::unwind;
+use crate::frames::Dialect;
 use crate::module::{Binding, Module, Place, Section, SectionKind, Symbol, SymbolId};
 use crate::source::Origin;
 
@@ -42,6 +44,12 @@ impl Elf {
         }
         if let Some(name) = &options.link_once {
             self.group_sections(name, module, environment);
+        }
+        // This comes last to be neither kept nor grouped: a linker takes it apart, and keeps what its code needs.
+        let dialect = if self.abi == Abi::X32 { Dialect::ElfX32 } else { Dialect::Elf };
+        if let Some(section) = unwind::eh_frame(b".eh_frame", dialect, module, environment) {
+            let kind = if self.abi == Abi::I386 { elf::SHT_PROGBITS } else { elf::SHT_X86_64_UNWIND };
+            self.add(section, Header { kind, flags: elf::SHF_ALLOC, entry_size: 0 }, module);
         }
     }
 

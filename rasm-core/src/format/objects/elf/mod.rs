@@ -19,6 +19,7 @@ use crate::format::words::{split_before, split_word};
 use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId, SymbolId};
+use crate::options::TableFormat;
 
 pub(in crate::format) const MACROS: &[Macro] = &[Macro { name: "osabi", parameters: "1+", body: "[osabi %1]" }];
 
@@ -97,6 +98,10 @@ fn leading_number<'a>(text: &'a [u8], environment: &mut dyn Environment) -> Opti
 impl Backend for Elf {
     fn default_bits(&self) -> Bits {
         if self.abi == Abi::I386 { Bits::B32 } else { Bits::B64 }
+    }
+
+    fn unwind_tables(&self) -> Option<TableFormat> {
+        Some(TableFormat::Dwarf)
     }
 
     fn wrt_targets(&self) -> &'static [&'static str] {

@@ -50,6 +50,9 @@ impl Entry {
         if let (Some(size), Binding::Local, Place::Section(..)) = (symbol.element_size, symbol.binding, symbol.place) {
             (entry.kind, entry.size) = (elf::STT_OBJECT, size.into());
         }
+        if let Some(size) = symbol.function_size {
+            (entry.kind, entry.size) = (elf::STT_FUNC, size);
+        }
         if let Some(attributes) = &symbol.attributes
             && let Err(problem) = entry.apply(attributes.text.trim_ascii(), id, symbol, environment)
         {

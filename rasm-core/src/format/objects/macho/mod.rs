@@ -18,8 +18,10 @@ use crate::diagnostic::Problem;
 use crate::format::error::show;
 use crate::format::words::{split_word, words};
 use crate::format::{Backend, Directive, Environment, Macro, Output};
+use crate::frames::Dialect;
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId};
+use crate::options::TableFormat;
 use crate::source::Origin;
 
 pub(in crate::format) const MACROS: &[Macro] = &[
@@ -28,6 +30,9 @@ pub(in crate::format) const MACROS: &[Macro] = &[
 ];
 
 const TEXT: &[u8] = b"__TEXT,__text";
+const UNWIND_TABLE: &[u8] = b"__TEXT,__eh_frame";
+const UNWIND_TABLE_FLAGS: u32 =
+    macho::S_COALESCED | macho::S_ATTR_NO_TOC | macho::S_ATTR_STRIP_STATIC_SYMS | macho::S_ATTR_LIVE_SUPPORT;
 const DATA_CONSTANTS: &[u8] = b"__DATA,__const";
 const TEXT_CONSTANTS: &[u8] = b"__TEXT,__const";
 
@@ -121,6 +126,10 @@ impl Backend for Macho {
         if self.is_64 { Bits::B64 } else { Bits::B32 }
     }
 
+    fn unwind_tables(&self) -> Option<TableFormat> {
+        Some(TableFormat::Dwarf)
+    }
+
     fn wrt_targets(&self) -> &'static [&'static str] {
         if self.is_64 { &["..tlvp", "..gotpcrel"] } else { &["..tlvp"] }
     }
@@ -184,6 +193,10 @@ impl Backend for Macho {
         self.build_version = self.build_version.or(marked);
         self.move_constants(module);
         self.protect_sections(module, environment);
+        if let Some(section) = super::unwind::eh_frame(UNWIND_TABLE, Dialect::MachO, module, environment) {
+            let details = Details { flags: UNWIND_TABLE_FLAGS, is_generated: true };
+            self.table.add(UNWIND_TABLE, section, details, &mut module.sections);
+        }
         #[cfg(feature = "debug-info")]
         if environment.options().debug_info {
             self.add_debug_information(module, environment);

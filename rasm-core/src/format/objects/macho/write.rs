@@ -96,6 +96,11 @@ impl Writer<'_> {
         let (mut entries, mut flags) = (Vec::new(), details.flags);
         for relocation in &section.relocations {
             let entry = match self.format.is_64 {
+                // Linkers read the distances in an unwind table as they stand, and find the functions from them.
+                _ if details.is_generated && relocation.kind == RelocationKind::Relative => {
+                    relocator.by_section(relocation, environment);
+                    continue;
+                }
                 _ if details.is_generated => Ok(relocator.by_section(relocation, environment)),
                 true => relocator.x86_64(relocation, environment),
                 false => relocator.i386(relocation, environment),

@@ -1,0 +1,135 @@
+//! Chooses the entries to walk from, and walks each after the subroutines that it calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::checks::{self, Finding};
+use super::code::Code;
+use super::labels::Labels;
+use super::review::{LowWrite, Review};
+use super::state::State;
+use super::step::StepId;
+use super::summary::Summary;
+use super::verdicts::{Verdict, Verdicts};
+use super::walk::{Ending, Entry, Progress, Walk, World};
+
+/// The steps that all walks together may take, for each step of the code and in any case. Real code takes under ten.
+const BUDGET_PER_STEP: usize = 100;
+const LEAST_BUDGET: usize = 1_000_000;
+/// How many of a function's unfollowed jumps are tried as the way to a label.
+const JUMPS_TRIED: usize = 4;
+
+pub(super) struct Analysis<'a> {
+    world: World<'a>,
+    budget: usize,
+    pub verdicts: Verdicts,
+    /// Where functions and subroutines start.
+    pub entries: BTreeSet<StepId>,
+    pub findings: Vec<Finding>,
+    pub low_writes: BTreeSet<LowWrite>,
+    /// The states at jumps to unknown addresses, by the function that they are in.
+    unfollowed: BTreeMap<Option<StepId>, Vec<State>>,
+}
+
+pub(super) struct OutOfBudget;
+
+impl<'a> Analysis<'a> {
+    pub fn run(code: &'a Code, labels: Labels) -> Result<Self, OutOfBudget> {
+        let mut analysis = Analysis {
+            world: World { code, labels, summaries: BTreeMap::new(), work: 0 },
+            budget: LEAST_BUDGET + BUDGET_PER_STEP * code.steps.len(),
+            verdicts: Verdicts::new(code.steps.len(), code.convention),
+            entries: BTreeSet::new(),
+            findings: Vec::new(),
+            low_writes: BTreeSet::new(),
+            unfollowed: BTreeMap::new(),
+        };
+        // A call is as good a sign of a subroutine in code that nothing is known to reach.
+        for start in code.ids().filter(|id| code.ways[id.index()].as_function || code.ways[id.index()].by_call) {
+            analysis.summarise(Entry { start, arguments: Vec::new() })?;
+        }
+        for start in code.ids().filter(|&id| code[id].is_code()) {
+            let ways = code.ways[start.index()];
+            if analysis.verdicts.of(start) == Verdict::Unreached {
+                if code[start].is_outermost {
+                    analysis.summarise(Entry { start, arguments: Vec::new() })?;
+                } else if ways.by_address || ways.from_outside {
+                    analysis.try_ways_to(start)?;
+                }
+            }
+        }
+        Ok(analysis)
+    }
+
+    /// Walks from `entry`, unless that has been done. The stack is explicit, since calls can nest to any depth.
+    fn summarise(&mut self, entry: Entry) -> Result<(), OutOfBudget> {
+        let (mut stack, mut needed) = (Vec::new(), Some(entry));
+        loop {
+            if let Some(entry) = needed.take().filter(|entry| !self.world.summaries.contains_key(entry)) {
+                let mut state = State::at_entry(self.world.code.convention);
+                for &(reg, value) in &entry.arguments {
+                    state.values[reg.index()] = value;
+                }
+                self.world.summaries.insert(entry.clone(), None);
+                stack.push((Walk::new(entry.start, state), entry));
+            }
+            let Some((mut walk, entry)) = stack.pop() else { return Ok(()) };
+            match walk.resume(&mut self.world, self.budget) {
+                Progress::OutOfBudget => return Err(OutOfBudget),
+                Progress::Needs(callee) => {
+                    stack.push((walk, entry));
+                    needed = Some(callee);
+                }
+                Progress::Done => {
+                    let is_public = entry.arguments.is_empty() && self.world.code.ways[entry.start.index()].as_function;
+                    let summary = self.conclude(&walk, is_public);
+                    if is_public {
+                        checks::check(&walk, self.world.code, &mut self.findings);
+                    }
+                    self.entries.insert(entry.start);
+                    self.world.summaries.insert(entry, Some(summary.into()));
+                }
+            }
+        }
+    }
+
+    fn conclude(&mut self, walk: &Walk, is_public: bool) -> Summary {
+        for exit in walk.exits().filter(|exit| matches!(exit.ending, Ending::Unfollowed | Ending::IndirectTailCall)) {
+            let states = self.unfollowed.entry(self.world.code.function_around(exit.at)).or_default();
+            if states.len() < JUMPS_TRIED {
+                states.push(State { is_speculative: true, ..exit.state.clone() });
+            }
+        }
+        let Analysis { world, verdicts, low_writes, .. } = self;
+        Review { walk, world, verdicts, low_writes }.conclude(is_public)
+    }
+
+    /// For a label that no known path reaches: it may be the target of one of its function's jumps, or a function
+    /// itself. Either holds only if the code then returns properly.
+    fn try_ways_to(&mut self, start: StepId) -> Result<(), OutOfBudget> {
+        let code = self.world.code;
+        let is_exported = code.ways[start.index()].from_outside;
+        let jumps = self.unfollowed.get(&code.function_around(start)).filter(|_| !is_exported);
+        let jumps = jumps.into_iter().flatten().map(|state| (state.clone(), false));
+        for (state, is_call) in jumps.chain([(State::at_entry(code.convention), true)]).collect::<Vec<_>>() {
+            let mut walk = Walk::new(start, state);
+            loop {
+                match walk.resume(&mut self.world, self.budget) {
+                    Progress::Done => break,
+                    Progress::Needs(callee) => self.summarise(callee)?,
+                    Progress::OutOfBudget => return Err(OutOfBudget),
+                }
+            }
+            let returns = || walk.exits().filter(|exit| matches!(exit.ending, Ending::Return | Ending::TailCall));
+            let keeps_registers = returns().all(|exit| code.convention.saved().all(|reg| exit.state.is_intact(reg)));
+            if returns().next().is_some()
+                && walk.exits().all(|exit| exit.doubt().is_none())
+                && (keeps_registers || is_exported)
+            {
+                self.conclude(&walk, is_call && !is_exported);
+                self.entries.extend(is_call.then_some(start));
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Holds a function's walk against the calling convention. Only what the walk proves is found.
+
+use super::code::Code;
+use super::machine::{Convention, Reg};
+use super::state::{Base, State};
+use super::step::{Flow, StepId};
+use super::walk::{Call, Ending, Exit, Walk};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// A saved register, the direction flag or the upper halves, at an exit.
+    Changed(Reg),
+    /// The direction flag is set at a call.
+    BackwardsAtCall,
+    /// By this many bytes too many.
+    Unbalanced(i32),
+    /// The stack pointer is this far past a multiple of 16.
+    Misaligned(i32),
+    RunsOff,
+    /// This is a fault only in a function that is declared not to.
+    Returns,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Finding {
+    pub function: StepId,
+    pub fault: Fault,
+    pub culprit: StepId,
+    /// Where the path leaves the function.
+    pub exit: StepId,
+}
+
+struct Checker<'c> {
+    walk: &'c Walk,
+    code: &'c Code,
+    findings: Vec<Finding>,
+}
+
+pub(super) fn check(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
+    let mut checker = Checker { walk, code, findings: Vec::new() };
+    let is_proof = |state: &State| !state.is_speculative && !state.is_outermost;
+    for outcome in walk.blocks.values().map(|block| &block.outcome) {
+        for exit in outcome.exits.iter().filter(|exit| is_proof(&exit.state)) {
+            checker.exit(exit);
+        }
+        if let Some(call) = outcome.call.as_ref().filter(|call| is_proof(&call.during)) {
+            checker.call(call, outcome.last);
+        }
+    }
+    findings.append(&mut checker.findings);
+}
+
+impl Checker<'_> {
+    /// Each fault is found once for a function, and each call once.
+    fn find(&mut self, fault: Fault, culprit: StepId, exit: StepId) {
+        let is_off = self.code[culprit].is_off || self.code[exit].is_off;
+        if !is_off && self.findings.iter().all(|known| known.fault != fault) {
+            self.findings.push(Finding { function: self.walk.start, fault, culprit, exit });
+        }
+    }
+
+    fn exit(&mut self, &Exit { at, ending, ref state }: &Exit) {
+        match ending {
+            Ending::Return | Ending::TailCall => {
+                let upper_halves = (ending == Ending::Return).then_some(Reg::UPPER_HALVES);
+                for reg in self.code.convention.saved().chain([Reg::DIRECTION]).chain(upper_halves) {
+                    if state.is_spoiled(reg) {
+                        self.find(Fault::Changed(reg), state.culprits[reg.index()], at);
+                    }
+                }
+            }
+            Ending::Unbalanced(bytes) if !state.is_assumed => self.find(Fault::Unbalanced(bytes), state.opener, at),
+            Ending::End => self.runs_off(at),
+            // Bytes with a label that the code loads from are no instruction.
+            Ending::Opaque if self.code.ways[at.index()].by_address => self.runs_off(at),
+            _ => {}
+        }
+        if ending == Ending::Return || matches!(self.code[at].flow, Flow::Return(_)) {
+            self.find(Fault::Returns, at, at);
+        }
+    }
+
+    fn runs_off(&mut self, end: StepId) {
+        let before = (self.walk.start.0..end.0).rev().map(StepId).find(|&id| !self.code[id].is_padding).unwrap_or(end);
+        if !matches!(self.code[before].flow, Flow::Call(_) | Flow::MayStop) {
+            self.find(Fault::RunsOff, before, before);
+        }
+    }
+
+    fn call(&mut self, call: &Call, at: StepId) {
+        let Call { during, frame, callees, direction_set_by } = call;
+        // 32-bit systems differ on the alignment, and most ask for none.
+        let is_measured =
+            self.code.convention != Convention::I386 && (frame.base == Base::Frame || during.is_floating_aligned);
+        for callee in callees {
+            let calls_out = match callee {
+                Some(summary) => summary.calls_out.iter().map(|(&offset, &call)| (offset, call)).collect(),
+                None if self.code.calls_by_convention(at) => vec![(0, at)],
+                None => Vec::new(),
+            };
+            for (offset, call_out) in calls_out.into_iter().filter(|_| is_measured) {
+                let excess = (frame.offset + offset) & 15;
+                if excess != 0 {
+                    self.find(Fault::Misaligned(excess), call_out, at);
+                }
+            }
+            if let (None, Some(culprit)) = (callee, direction_set_by) {
+                self.find(Fault::BackwardsAtCall, *culprit, at);
+            }
+        }
+    }
+}

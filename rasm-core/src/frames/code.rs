@@ -1,0 +1,249 @@
+//! A module's code as one list of steps, with what its labels and branches say about each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::idioms::{self, Idiom};
+use super::labels::Labels;
+use super::lower::lower;
+use super::machine::{Convention, Reg, RegSet};
+use super::step::{Action, Flow, Operand, Step, StepId, Target};
+use crate::layout::{Placed, Pointer, Spot};
+use crate::module::{Binding, Module, Place, Symbol, SymbolId};
+
+/// How execution can come to a step, other than from the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Ways {
+    pub by_jump: bool,
+    pub by_call: bool,
+    /// An instruction or a table takes its address.
+    pub by_address: bool,
+    /// It has a global name that is not part of another, as `blur.loop` is.
+    pub as_function: bool,
+    /// It has any global name.
+    pub from_outside: bool,
+}
+
+impl Ways {
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.by_jump || self.by_call || self.by_address || self.from_outside
+    }
+}
+
+pub(super) struct Code {
+    pub convention: Convention,
+    pub steps: Vec<Step>,
+    /// One for each step.
+    pub ways: Vec<Ways>,
+    /// The names that a function could go by, the global ones first.
+    pub names: BTreeMap<StepId, Vec<SymbolId>>,
+    /// The first step, if the whole module is one function.
+    pub start: Option<StepId>,
+    /// The steps that are entered [`Ways::as_function`], in order.
+    functions: Vec<StepId>,
+    /// The external names that are part of another, as `idct.main` is. They are private to their callers.
+    inner_externals: BTreeSet<SymbolId>,
+}
+
+impl Code {
+    pub fn new(
+        module: &Module,
+        mut instructions: Vec<Placed>,
+        pointers: Vec<Pointer>,
+        convention: Convention,
+        is_one_function: bool,
+    ) -> (Code, Labels) {
+        // `align` puts no-ops among data too.
+        let has_code = |placed: &&Placed| placed.instruction.mnemonic.name() != "nop";
+        let mut is_code = vec![false; module.sections.len()];
+        for placed in &instructions {
+            let is_code = &mut is_code[placed.spot.section.index()];
+            *is_code = *is_code || has_code(&placed);
+        }
+        instructions.retain(|placed| is_code[placed.spot.section.index()]);
+        if !instructions.is_sorted_by_key(|placed| placed.spot) {
+            instructions.sort_by_key(|placed| placed.spot);
+        }
+        let mut symbols: Vec<Spot> = module.symbols.iter().filter_map(spot_of).collect();
+        symbols.sort();
+        symbols.dedup();
+
+        let (steps, ways, names, functions, inner_externals) = Default::default();
+        let mut code = Code { convention, start: None, steps, ways, names, functions, inner_externals };
+        let ids = code.lay_out(module, &instructions, &symbols);
+        code.ways = vec![Ways::default(); code.steps.len()];
+        for pointer in &pointers {
+            code.note(pointer.to, |ways| ways.by_address = true);
+        }
+        let mut labels = Labels::new(symbols, pointers);
+        for (placed, id) in instructions.iter().zip(ids).rev() {
+            code.add(id, placed, module, &mut labels);
+        }
+        code.name(module);
+        if let Some(first) = code.ways.first_mut().filter(|_| is_one_function) {
+            (first.as_function, first.from_outside, code.start) = (true, true, Some(StepId(0)));
+        }
+        code.functions = code.ids().filter(|id| code.ways[id.index()].as_function).collect();
+        (code, labels)
+    }
+
+    /// Makes a step for every instruction, for the bytes between them and for each section's end. Gives those of the
+    /// instructions, which are still to be filled in.
+    fn lay_out(&mut self, module: &Module, instructions: &[Placed], symbols: &[Spot]) -> Vec<StepId> {
+        let mut ids = Vec::with_capacity(instructions.len());
+        for run in instructions.chunk_by(|first, second| first.spot.section == second.spot.section) {
+            let (mut before, mut here) = (&run[0], Spot { offset: 0, ..run[0].spot });
+            let bytes = &module.sections[here.section.index()].bytes;
+            for placed in run {
+                self.fill(&mut here, placed.spot.offset, bytes, symbols, before);
+                ids.push(StepId(self.steps.len() as u32));
+                self.steps.push(Step::plain(here, Flow::Next, placed.origin, placed.sequence));
+                here.offset += u64::from(placed.instruction.length);
+                before = placed;
+            }
+            self.fill(&mut here, bytes.len() as u64, bytes, symbols, before);
+            self.steps.push(Step::plain(here, Flow::End, before.origin, before.sequence));
+        }
+        ids
+    }
+
+    /// Adds steps for the bytes from `here` to `end`, one for each label among them.
+    fn fill(&mut self, here: &mut Spot, end: u64, bytes: &[u8], symbols: &[Spot], before: &Placed) {
+        while here.offset < end {
+            let label = symbols.get(symbols.partition_point(|symbol| symbol <= here));
+            let stop = label.filter(|label| label.section == here.section).map_or(end, |label| label.offset.min(end));
+            let piece = bytes.get(here.offset as usize..stop as usize);
+            let plain =
+                |flow| Step { is_off: before.is_off, ..Step::plain(*here, flow, before.origin, before.sequence) };
+            self.steps.push(match piece.and_then(|piece| idioms::recognise(piece, self.convention)) {
+                Some(Idiom::Padding) => Step { is_padding: true, ..plain(Flow::Next) },
+                Some(Idiom::Repeat) => {
+                    Step { action: Action::Compute, writes: RegSet::of(Reg::CX), ..plain(Flow::Next) }
+                }
+                Some(Idiom::Return) => plain(Flow::Return(0)),
+                None => plain(Flow::Opaque),
+            });
+            here.offset = stop;
+        }
+    }
+
+    /// Fills in the step of an instruction, once those after it are.
+    fn add(&mut self, id: StepId, placed: &Placed, module: &Module, labels: &mut Labels) {
+        let label = placed.label.map(|label| labels.set_of(vec![label]));
+        let mut step = lower(placed, label, self.convention, &|spot| self.find(spot));
+        match step.flow {
+            // This is how code learns its own address. Without the `pop`, it runs a subroutine twice.
+            Flow::Call(Target::Step(target))
+                if target == id.next() && matches!(self[target].action, Action::Pop(_)) =>
+            {
+                let own_address = Operand::Label(labels.set_of(vec![self[target].spot]));
+                (step.action, step.flow) = (Action::Push([Some(own_address), None]), Flow::Next);
+            }
+            Flow::Call(Target::Outside(Some(callee)))
+                if is_stack_probe(&module.symbols[callee.index()], self.convention) =>
+            {
+                (step.action, step.flow, step.writes) = (Action::Compute, Flow::Next, RegSet::numbered(&[10, 11]));
+                step.reads = RegSet::NONE;
+            }
+            Flow::Call(Target::Step(target)) => self.ways[target.index()].by_call = true,
+            Flow::Jump(Target::Step(target)) | Flow::Branch(Target::Step(target)) => {
+                self.ways[target.index()].by_jump = true;
+            }
+            _ => placed.label.into_iter().for_each(|label| self.note(label, |ways| ways.by_address = true)),
+        }
+        self.ways[id.index()].by_jump |= step.is_outermost;
+        self.steps[id.index()] = step;
+    }
+
+    fn note(&mut self, spot: Spot, change: fn(&mut Ways)) {
+        if let Some(id) = self.find(spot) {
+            change(&mut self.ways[id.index()]);
+        }
+    }
+
+    fn name(&mut self, module: &Module) {
+        let all: BTreeSet<&[u8]> = module.symbols.iter().map(Symbol::name).collect();
+        let is_inner = |name: &[u8]| {
+            let parents = (0..name.len()).filter(|&end| name[end] == b'.').map(|end| &name[..end]);
+            parents.into_iter().any(|parent| parent.is_empty() || all.contains(parent))
+        };
+        for binding in [Binding::Global, Binding::Local] {
+            for (symbol, index) in module.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding == binding) {
+                if symbol.place == Place::External && symbol.name.get(1..).is_some_and(|rest| rest.contains(&b'.')) {
+                    self.inner_externals.insert(SymbolId(index));
+                }
+                let Some(id) = spot_of(symbol).and_then(|spot| self.find(spot)) else { continue };
+                if !self[self.after_padding(id)].is_code() || is_declared_data(symbol) {
+                    continue;
+                }
+                let (is_global, is_inner) = (binding == Binding::Global, is_inner(&symbol.name));
+                self.ways[id.index()].from_outside |= is_global;
+                self.ways[id.index()].as_function |= is_global && !is_inner;
+                // The system starts a program here with no return address.
+                self.steps[id.index()].is_outermost |= is_global && symbol.name == b"_start";
+                if is_global || !is_inner {
+                    self.names.entry(id).or_default().push(SymbolId(index));
+                }
+            }
+        }
+    }
+
+    /// The step that starts at `spot`.
+    pub fn find(&self, spot: Spot) -> Option<StepId> {
+        self.steps.binary_search_by_key(&spot, |step| step.spot).ok().map(|index| StepId(index as u32))
+    }
+
+    /// The first step from `id` on that is not padding, or that something else leads to.
+    pub fn after_padding(&self, mut id: StepId) -> StepId {
+        while self[id].is_padding {
+            id = id.next();
+            if self.ways[id.index()].any() {
+                break;
+            }
+        }
+        id
+    }
+
+    /// The last global function that starts at or before `id`.
+    pub fn function_around(&self, id: StepId) -> Option<StepId> {
+        self.functions[..self.functions.partition_point(|&start| start <= id)].last().copied()
+    }
+
+    /// Whether a call that is not followed goes to a function that expects the convention to be kept.
+    pub fn calls_by_convention(&self, call: StepId) -> bool {
+        match self[call].flow {
+            Flow::Call(Target::Outside(Some(callee))) => !self.inner_externals.contains(&callee),
+            Flow::Call(Target::Step(_)) => false,
+            _ => true,
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = StepId> + use<> {
+        (0..self.steps.len() as u32).map(StepId)
+    }
+}
+
+impl std::ops::Index<StepId> for Code {
+    type Output = Step;
+
+    #[inline(always)]
+    fn index(&self, id: StepId) -> &Step {
+        &self.steps[id.index()]
+    }
+}
+
+/// Whether `callee` only touches the pages that `sub rsp, rax` is about to take, and keeps all but `r10` and `r11`.
+fn is_stack_probe(callee: &Symbol, convention: Convention) -> bool {
+    convention != Convention::I386 && matches!(callee.name(), b"__chkstk" | b"___chkstk_ms")
+}
+
+fn spot_of(symbol: &Symbol) -> Option<Spot> {
+    let Place::Section(section, offset) = symbol.place else { return None };
+    Some(Spot { section, offset: offset as u64 })
+}
+
+/// Whether the source says that a name among the code is no function, as in `global trampoline:data`.
+fn is_declared_data(symbol: &Symbol) -> bool {
+    let words = symbol.attributes.iter().flat_map(|attributes| attributes.text.split(u8::is_ascii_whitespace));
+    words.into_iter().any(|word| word.eq_ignore_ascii_case(b"data") || word.eq_ignore_ascii_case(b"object"))
+}

@@ -1,0 +1,142 @@
+//! Works out each function's frame from its instructions, for unwind tables and for checks of the calling convention.
+//!
+//! The analysis is an abstract interpretation. `code` makes a step of each recorded instruction. From every entry a
+//! `walk` follows the flow, and `execute` keeps a `state` that says which registers and stack slots hold the caller's
+//! values and how far the stack pointer is from the caller's. Where paths meet, only what holds on all of them stays.
+//! `review` then turns each step's state into `rules`, and `verdicts` keeps the rules that all walks agree on. `dwarf`
+//! and `windows` encode those, and `checks` holds the states at the exits against the convention.
+
+#![cfg_attr(not(feature = "objects"), allow(dead_code))]
+
+mod analysis;
+mod checks;
+mod code;
+mod dwarf;
+#[cfg(feature = "objects")]
+mod eh_frame;
+mod execute;
+mod functions;
+mod idioms;
+mod labels;
+mod lower;
+mod machine;
+mod report;
+mod review;
+mod rules;
+mod state;
+mod step;
+mod summary;
+mod verdicts;
+mod walk;
+mod windows;
+
+use self::analysis::Analysis;
+use self::code::Code;
+#[cfg(feature = "debug-info")]
+pub(crate) use self::dwarf::leb128;
+use self::report::Report;
+use self::rules::Rules;
+use self::verdicts::RulesId;
+pub use self::windows::Fragment;
+#[cfg(feature = "objects")]
+pub(crate) use self::{dwarf::Dialect, eh_frame::EhFrame};
+use crate::context::Context;
+use crate::layout::{Placed, Trail};
+use crate::module::{Module, SectionId};
+use crate::options::{Convention, TableFormat, Unwind};
+
+/// The frames of a module's functions.
+#[derive(Debug)]
+pub(crate) struct Frames {
+    convention: Convention,
+    /// By section, and in order within each.
+    pub functions: Vec<Function>,
+    rules: Vec<Rules>,
+    /// Only if the tables are for Windows.
+    pub fragments: Vec<Fragment>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub section: SectionId,
+    start: u64,
+    end: u64,
+    /// The first is at `start`.
+    rows: Vec<Row>,
+}
+
+/// The rules from an offset on. `None`: an unwinder must stop.
+#[derive(Debug)]
+struct Row {
+    offset: u64,
+    rules: Option<RulesId>,
+}
+
+impl Frames {
+    fn rules_of(&self, row: &Row) -> Option<&Rules> {
+        row.rules.map(|id| &self.rules[id.index()])
+    }
+}
+
+/// What the output format decides.
+pub(crate) struct Target {
+    pub convention: Convention,
+    /// `None` if no tables are wanted, or the format has none.
+    pub tables: Option<TableFormat>,
+    /// The system keeps nothing below the stack pointer.
+    pub is_windows: bool,
+}
+
+/// Reports what breaks the convention, and gives the frames if tables are wanted. Their functions' symbols get sizes.
+pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, target: Target) -> Option<Frames> {
+    let Trail { instructions, pointers, warnings } = trail;
+    let has_tables = sections_with_tables(module, &instructions, cx.options.frames.unwind, target.convention);
+    let (code, labels) =
+        Code::new(module, instructions, pointers, target.convention, cx.options.frames.function.is_some());
+    let mut report = Report { cx, code: &code, symbols: &module.symbols, warnings: &warnings };
+    let Ok(Analysis { verdicts, entries, findings, low_writes, .. }) = Analysis::run(&code, labels) else {
+        report.too_tangled();
+        return None;
+    };
+    findings.into_iter().for_each(|finding| report.finding(finding));
+    low_writes.into_iter().filter(|_| target.is_windows).for_each(|write| report.low_write(write));
+
+    let tables = target.tables.filter(|_| !module.sections.iter().any(|section| is_unwind_table(&section.name)))?;
+    let mut extents = functions::extents(&code, &verdicts, &entries);
+    extents.retain(|extent| has_tables[code[extent.first].spot.section.index()]);
+    let fragments = match tables {
+        TableFormat::Windows => windows::fragments(&code, &verdicts, &mut extents),
+        TableFormat::Dwarf => Vec::new(),
+    };
+    extents.iter().for_each(|extent| report.gap(extent));
+
+    let functions: Vec<Function> = extents.iter().map(|extent| extent.to_function(&code, &verdicts)).collect();
+    for (extent, function) in extents.iter().zip(&functions) {
+        for symbol in code.names.get(&extent.first).into_iter().flatten() {
+            module.symbols[symbol.index()].function_size = Some(function.end - function.start);
+        }
+    }
+    let rules = verdicts.into_rules();
+    (!functions.is_empty()).then_some(Frames { convention: target.convention, functions, rules, fragments })
+}
+
+fn is_unwind_table(section: &[u8]) -> bool {
+    matches!(section, b".eh_frame" | b"__TEXT,__eh_frame" | b"__LD,__compact_unwind") || section.starts_with(b".pdata")
+}
+
+/// For each section, whether it gets tables.
+///
+/// An entry holds a 32-bit distance to its code. A kernel's linker script may put its boot code further from the rest
+/// than that, so unless tables were asked for, sections that look like such code get none.
+fn sections_with_tables(module: &Module, instructions: &[Placed], unwind: Unwind, convention: Convention) -> Vec<bool> {
+    let is_text = |name: &[u8]| name.starts_with(b".text") || name.starts_with(b"__TEXT,");
+    let mut has_tables: Vec<bool> =
+        module.sections.iter().map(|section| unwind == Unwind::Everywhere || is_text(&section.name)).collect();
+    for placed in instructions
+        .iter()
+        .filter(|placed| unwind != Unwind::Everywhere && placed.instruction.bits != convention.bits())
+    {
+        has_tables[placed.spot.section.index()] = false;
+    }
+    has_tables
+}

@@ -1,0 +1,201 @@
+//! Draws the conclusions from a settled walk: the rules for each of its steps, and its summary.
+//!
+//! A walk starts from the idea that its entry is called, and may take a table's word or the convention's on the way.
+//! The function's returns put all that to the test. Code that leads only to a return that fails it gets no rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::machine::{Reg, RegSet};
+use super::rules::{Cause, Duties, Gap, Rules};
+use super::state::{Base, Position, State, Value};
+use super::step::{Action, Flow, Step, StepId};
+use super::summary::Summary;
+use super::verdicts::{Verdict, Verdicts};
+use super::walk::{Block, Ending, Exit, Walk, World};
+
+impl Exit {
+    /// Why this exit casts doubt on the way to it.
+    pub fn doubt(&self) -> Option<Gap> {
+        let (sp, at) = (self.state.sp(), self.at);
+        match self.ending {
+            _ if self.state.is_outermost => None,
+            Ending::Unbalanced(_) => Some(Gap { cause: Cause::Unbalanced, at }),
+            Ending::Unfollowed if sp.base == Base::Frame && sp.offset >= 0 => {
+                Some(Gap { cause: Cause::Unbalanced, at })
+            }
+            Ending::Lost if sp.base == Base::Frame => Some(Gap { cause: Cause::Register(Reg::RETURN), at }),
+            Ending::Lost => Some(Gap { cause: Cause::StackPointer, at: self.state.culprits[Reg::SP.index()] }),
+            Ending::Far => Some(Gap { cause: Cause::Far, at }),
+            _ => None,
+        }
+    }
+}
+
+/// A write below the stack pointer, by this many bytes.
+pub(super) type LowWrite = (StepId, i32);
+
+pub(super) struct Review<'r, 'w> {
+    pub walk: &'r Walk,
+    pub world: &'r mut World<'w>,
+    pub verdicts: &'r mut Verdicts,
+    pub low_writes: &'r mut BTreeSet<LowWrite>,
+}
+
+impl Review<'_, '_> {
+    /// `is_public`: other modules may call the entry, and expect what the convention says.
+    pub fn conclude(mut self, is_public: bool) -> Summary {
+        let mut summary = self.summary();
+        let saved = self.world.code.convention.saved();
+        // The callers of a function that spoils a register cannot be counting on the convention.
+        let is_conventional =
+            summary.exit.as_ref().is_none_or(|exit| !saved.into_iter().any(|reg| exit.is_spoiled(reg)));
+        let kept = summary.exit.iter().flat_map(|exit| RegSet::GENERAL.filter(|&reg| exit.is_intact(reg)));
+        let duties = Duties {
+            needed: if is_public && is_conventional { saved } else { RegSet::NONE },
+            described: saved.or(if self.world.code.ways[self.walk.start.index()].by_call {
+                kept.collect()
+            } else {
+                RegSet::NONE
+            }),
+        };
+        let doubts = self.doubts();
+        for (&start, block) in &self.walk.blocks {
+            self.block(start, block, duties, doubts.get(&start).copied(), &mut summary);
+        }
+        summary
+    }
+
+    fn summary(&mut self) -> Summary {
+        let mut summary = Summary::default();
+        for Exit { at, ending, state } in self.walk.exits() {
+            let mut state = state.clone();
+            let mut execution = self.world.execution(*at, &mut state);
+            match ending {
+                Ending::Return => {}
+                Ending::TailCall | Ending::IndirectTailCall => {
+                    execution.call_outside();
+                    execution.set(Reg::SP, Value::Sum(Base::Frame, 0));
+                    summary.is_vague |= *ending == Ending::IndirectTailCall;
+                }
+                _ => {
+                    execution.set_all(RegSet::ALL.without(RegSet::of(Reg::SP)), Value::Unknown);
+                    execution.set(Reg::SP, Value::Sum(Base::Frame, 0));
+                    (state.escaped, state.is_assumed, summary.is_vague) = (RegSet::ALL, true, true);
+                }
+            }
+            match &mut summary.exit {
+                Some(others) => _ = others.join(state, *at, &mut self.world.labels),
+                None => summary.exit = Some(state),
+            }
+        }
+        for outcome in self.walk.blocks.values().map(|block| &block.outcome) {
+            summary.jumps_through = summary.jumps_through.or(outcome.jumps_through);
+            let tail =
+                outcome.tail_callee.iter().map(|callee| (Position { base: Base::Frame, offset: 0 }, Some(callee)));
+            let calls =
+                outcome.call.iter().flat_map(|call| call.callees.iter().map(|callee| (call.frame, callee.as_ref())));
+            for (frame, callee) in calls.chain(tail).filter(|call| call.0.base == Base::Frame) {
+                let Some(callee) = callee else {
+                    if self.world.code.calls_by_convention(outcome.last) {
+                        summary.calls_out.entry(frame.offset & 15).or_insert(outcome.last);
+                    }
+                    continue;
+                };
+                for (offset, &call) in &callee.calls_out {
+                    summary.calls_out.entry((frame.offset + offset) & 15).or_insert(call);
+                }
+                let stores = callee.stores.iter().map(|&(offset, size)| (frame.offset + offset, size));
+                summary.stores.extend(stores.filter(|&(offset, _)| offset >= 0));
+            }
+        }
+        summary
+    }
+
+    /// The blocks that lead to a doubtful exit and to no return.
+    fn doubts(&self) -> BTreeMap<StepId, Gap> {
+        let exits = || {
+            self.walk
+                .blocks
+                .iter()
+                .flat_map(|(&start, block)| block.outcome.exits.iter().map(move |exit| (start, exit)))
+        };
+        let doubtful: Vec<(StepId, Gap)> = exits().filter_map(|(start, exit)| Some((start, exit.doubt()?))).collect();
+        if doubtful.is_empty() {
+            return BTreeMap::new();
+        }
+        let mut predecessors = BTreeMap::<StepId, Vec<StepId>>::new();
+        for (&start, block) in &self.walk.blocks {
+            for &successor in &block.outcome.successors {
+                predecessors.entry(successor).or_default().push(start);
+            }
+        }
+        let mut found = BTreeMap::<StepId, Option<Gap>>::new();
+        let mut pending: Vec<_> = doubtful.into_iter().map(|(start, gap)| (start, Some(gap))).collect();
+        // Those that reach a return are last on the stack, so they are all found first.
+        pending.extend(exits().filter(|(_, exit)| exit.ending == Ending::Return).map(|(start, _)| (start, None)));
+        while let Some((start, gap)) = pending.pop() {
+            found.entry(start).or_insert_with(|| {
+                pending.extend(predecessors.get(&start).into_iter().flatten().map(|&before| (before, gap)));
+                gap
+            });
+        }
+        found.into_iter().filter_map(|(start, gap)| Some((start, gap?))).collect()
+    }
+
+    fn block(&mut self, start: StepId, block: &Block, duties: Duties, doubt: Option<Gap>, summary: &mut Summary) {
+        let (code, mut state, mut rules) = (self.world.code, block.state.clone(), Rules::default());
+        state.is_outermost |= code[start].is_outermost;
+        let (mut verdict, mut is_stale) = (Verdict::Unreached, true);
+        for id in (start.0..=block.outcome.last.0).map(StepId) {
+            let call = block.outcome.call.as_ref().filter(|_| id == block.outcome.last);
+            if is_stale || call.is_some() {
+                let state = call.map_or(&state, |call| &call.during);
+                verdict = match (doubt, verdict) {
+                    _ if state.is_outermost => Verdict::Outermost,
+                    (Some(gap), _) => Verdict::Doubted(gap),
+                    (None, _) => match (rules.derive(state, id, duties, code.convention), verdict) {
+                        (Ok(()), Verdict::Known(same)) if *self.verdicts.rules(same) == rules => verdict,
+                        (Ok(()), _) => Verdict::Known(self.verdicts.intern(&rules)),
+                        (Err(gap), _) => Verdict::Unknown(gap),
+                    },
+                };
+            }
+            match code[id].flow {
+                Flow::Opaque => self.verdicts.add(id, Verdict::Doubted(Gap { cause: Cause::Opaque, at: id })),
+                _ => self.verdicts.add(id, verdict),
+            }
+            if code[id].memory.is_some_and(|memory| memory.is_written) {
+                self.note_store(id, &mut state, doubt.is_none(), summary);
+            }
+            is_stale = may_change_rules(&code[id], &state);
+            self.world.execute(id, &mut state);
+        }
+    }
+
+    fn note_store(&mut self, id: StepId, state: &mut State, is_sure: bool, summary: &mut Summary) {
+        let step = &self.world.code[id];
+        let Some(memory) = step.memory else { return };
+        let Some(position) = self.world.execution(id, state).address(memory.address).as_stack() else { return };
+        if position.base == Base::Frame && position.offset >= 0 {
+            summary.stores.insert((position.offset, memory.size));
+        }
+        // A probe such as `or dword [rsp - 4096], 0` keeps nothing there.
+        let is_probe = memory.is_read && step.reads.is_empty();
+        if is_sure && !is_probe && !state.is_speculative && position.is_below(state.sp()) {
+            self.low_writes.insert((id, state.sp().offset - position.offset));
+        }
+    }
+}
+
+/// Most steps only move data about, and the rules need not be worked out again after them.
+fn may_change_rules(step: &Step, state: &State) -> bool {
+    let matters = |reg: Reg| reg != Reg::UPPER_HALVES && !matches!(state.value(reg), Value::Made);
+    match step.action {
+        Action::Nothing => false,
+        Action::Compute => {
+            let base = step.memory.and_then(|memory| memory.address.base);
+            step.writes.or(step.reads).any(matters) || base.is_some_and(|base| state.value(base).as_stack().is_some())
+        }
+        _ => true,
+    }
+}

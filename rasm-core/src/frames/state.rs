@@ -1,0 +1,304 @@
+//! What is known of the registers and the stack before one instruction, on every path from a function's entry.
+
+use super::labels::{LabelSet, Labels};
+use super::machine::{Convention, Reg, RegSet};
+use super::step::StepId;
+
+/// Far more than any stack, and small enough that no sum of a few offsets overflows.
+const REACH: u32 = 1 << 28;
+
+/// A quantity that the analysis cannot know, but can measure from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Base {
+    Zero,
+    /// What the register held at the entry.
+    Entry(Reg),
+    /// The caller's stack pointer before its call, which DWARF calls the canonical frame address or CFA.
+    Frame,
+    /// The latest stack address whose distance from the frame is unknown, as after `and rsp, -32`.
+    Floating,
+}
+
+/// How a value relates to its labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Relation {
+    /// It is the address of one of them.
+    Exact,
+    /// It was read from a table of them, so it is one's address by the time that it is jumped to.
+    Listed,
+    /// Something was added to one's address.
+    Near,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Value {
+    /// It could be anything, also what some register held at the entry.
+    Unknown,
+    /// The code has made it, on some path at least.
+    Made,
+    /// The register's entry value after one step that another could undo.
+    Altered,
+    /// What the caller left this far above the frame's address.
+    Incoming(i32),
+    Sum(Base, i32),
+    Label(Relation, LabelSet),
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn entry(reg: Reg) -> Value {
+        Value::Sum(Base::Entry(reg), 0)
+    }
+
+    pub fn number(number: i32) -> Value {
+        if number.unsigned_abs() < REACH { Value::Sum(Base::Zero, number) } else { Value::Made }
+    }
+
+    /// The register whose entry value this is.
+    #[inline(always)]
+    pub fn as_entry(self) -> Option<Reg> {
+        if let Value::Sum(Base::Entry(reg), 0) = self { Some(reg) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn as_stack(self) -> Option<Position> {
+        if let Value::Sum(base @ (Base::Frame | Base::Floating), offset) = self {
+            Some(Position { base, offset })
+        } else {
+            None
+        }
+    }
+
+    pub fn plus(self, amount: i32) -> Value {
+        match self {
+            _ if amount == 0 => self,
+            Value::Sum(base, offset) => match offset.checked_add(amount) {
+                Some(sum) if sum.unsigned_abs() < REACH => Value::Sum(base, sum),
+                _ => Value::Unknown,
+            },
+            Value::Label(Relation::Exact, labels) => Value::Label(Relation::Near, labels),
+            Value::Altered => Value::Unknown,
+            Value::Incoming(_) => Value::Made,
+            _ => self,
+        }
+    }
+
+    /// Whether later steps could make an entry value of it again.
+    pub fn may_be_undone(self) -> bool {
+        matches!(self, Value::Unknown | Value::Altered | Value::Sum(Base::Entry(_), _)) && self.as_entry().is_none()
+    }
+
+    /// What is known of a value that is either of two.
+    pub fn join(self, other: Value, labels: &mut Labels) -> Value {
+        match (self, other) {
+            _ if self == other => self,
+            (Value::Label(first, these), Value::Label(second, those)) => {
+                Value::Label(first.max(second), labels.union(these, those))
+            }
+            _ if self.may_be_undone() || other.may_be_undone() => Value::Unknown,
+            _ => Value::Made,
+        }
+    }
+}
+
+/// An address on the stack. Its base is [`Base::Frame`] or [`Base::Floating`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Position {
+    pub base: Base,
+    pub offset: i32,
+}
+
+impl Position {
+    pub fn plus(self, amount: i32) -> Position {
+        Position { offset: self.offset + amount, ..self }
+    }
+
+    pub fn is_below(self, other: Position) -> bool {
+        self.base == other.base && self.offset < other.offset
+    }
+}
+
+/// A place on the stack whose contents are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub position: Position,
+    pub size: u8,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    /// The stack pointer is always a [`Position`].
+    pub values: [Value; Reg::COUNT],
+    /// Oldest first.
+    pub slots: Vec<Slot>,
+    /// Those whose entry value has gone where the analysis cannot follow, and so may come back from there.
+    pub escaped: RegSet,
+    /// Those that have got their entry value back on some path.
+    pub restored: RegSet,
+    /// For each register, the step that took its entry value. For the stack pointer, the step that set it afloat.
+    pub culprits: [StepId; Reg::COUNT],
+    /// The step that last moved the stack pointer from where it was at the entry.
+    pub opener: StepId,
+    /// Whether [`Base::Floating`] is a multiple of 16.
+    pub is_floating_aligned: bool,
+    /// A callee may have taken arguments off the stack, so the stack pointer is only right if the function balances.
+    pub is_assumed: bool,
+    /// The path has gone through a table, whose entries may not all be meant for that jump.
+    pub is_speculative: bool,
+    pub is_outermost: bool,
+}
+
+impl State {
+    pub fn at_entry(convention: Convention) -> Self {
+        let mut values = [Value::Unknown; Reg::COUNT];
+        for reg in RegSet::ALL.without(RegSet::of(Reg::RETURN)) {
+            values[reg.index()] = Value::entry(reg);
+        }
+        let word = convention.word();
+        values[Reg::SP.index()] = Value::Sum(Base::Frame, -word);
+        let position = Position { base: Base::Frame, offset: -word };
+        State {
+            values,
+            slots: vec![Slot { position, size: word as u8, value: Value::entry(Reg::RETURN) }],
+            escaped: RegSet::NONE,
+            restored: RegSet::NONE,
+            culprits: Default::default(),
+            opener: StepId::default(),
+            is_floating_aligned: false,
+            is_assumed: false,
+            is_speculative: false,
+            is_outermost: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, reg: Reg) -> Value {
+        self.values[reg.index()]
+    }
+
+    #[inline(always)]
+    pub fn is_intact(&self, reg: Reg) -> bool {
+        matches!(self.value(reg), Value::Sum(Base::Entry(owner), 0) if owner.index() == reg.index())
+    }
+
+    /// Whether the register surely lacks its entry value, on some path.
+    pub fn is_spoiled(&self, reg: Reg) -> bool {
+        !self.is_intact(reg) && self.value(reg) != Value::Unknown && !self.escaped.contains(reg)
+    }
+
+    #[inline(always)]
+    pub fn sp(&self) -> Position {
+        self.value(Reg::SP).as_stack().unwrap_or(Position { base: Base::Floating, offset: 0 })
+    }
+
+    pub fn slot_at(&self, position: Position) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.position == position)
+    }
+
+    /// Whether a `ret` would go to the caller.
+    pub fn has_return_address_on_top(&self) -> bool {
+        self.slot_at(self.sp()).is_some_and(|slot| slot.value == Value::entry(Reg::RETURN))
+    }
+
+    /// Notes that a copy of `value` is no longer followed.
+    #[inline(always)]
+    pub fn let_escape(&mut self, value: Value) {
+        if let Value::Sum(Base::Entry(reg), _) = value {
+            self.escaped.insert(reg);
+        }
+    }
+
+    /// Like [`State::let_escape`], for a copy that is of no use while the register has the value itself.
+    pub fn lose_copy(&mut self, value: Value) {
+        if value.as_entry().is_some_and(|reg| !self.is_intact(reg)) {
+            self.let_escape(value);
+        }
+    }
+
+    /// Frees [`Base::Floating`] to stand for another address.
+    pub fn forget_floating(&mut self) {
+        let is_floating = |value: Value| matches!(value, Value::Sum(Base::Floating, _));
+        for value in self.values.iter_mut().filter(|value| is_floating(**value)) {
+            *value = Value::Made;
+        }
+        for slot in std::mem::take(&mut self.slots) {
+            match slot.position.base {
+                Base::Floating => self.lose_copy(slot.value),
+                _ if is_floating(slot.value) => {}
+                _ => self.slots.push(slot),
+            }
+        }
+        self.is_floating_aligned = false;
+    }
+
+    /// Gives the stack pointer a value that nothing else is measured from.
+    pub fn set_afloat(&mut self, culprit: StepId) {
+        let sp = self.sp();
+        if sp.base == Base::Frame {
+            self.culprits[Reg::SP.index()] = culprit;
+        }
+        for slot in self.slots.extract_if(.., |slot| slot.position.is_below(sp)).collect::<Vec<_>>() {
+            self.lose_copy(slot.value);
+        }
+        self.forget_floating();
+        self.values[Reg::SP.index()] = Value::Sum(Base::Floating, 0);
+    }
+
+    /// Keeps only what also holds in `other`, where the two meet at `step`. Tells whether that changed anything.
+    pub fn join(&mut self, mut other: State, step: StepId, labels: &mut Labels) -> bool {
+        let before = self.clone();
+        if self.sp() != other.sp() {
+            self.set_afloat(step);
+            other.set_afloat(step);
+        }
+        for slot in std::mem::take(&mut self.slots) {
+            let twin = other.slots.iter().position(|twin| (twin.position, twin.size) == (slot.position, slot.size));
+            let twin = twin.map_or(Value::Made, |index| other.slots.remove(index).value);
+            let value = slot.value.join(twin, labels);
+            if slot.value != twin {
+                self.lose_copy(slot.value);
+                other.lose_copy(twin);
+            }
+            if value != Value::Made {
+                self.slots.push(Slot { value, ..slot });
+            }
+        }
+        for slot in std::mem::take(&mut other.slots) {
+            other.lose_copy(slot.value);
+        }
+        let mut values = self.values;
+        for reg in RegSet::ALL {
+            if self.value(reg) != other.value(reg) {
+                values[reg.index()] = self.join_register(&mut other, reg, labels);
+            }
+        }
+        self.values = values;
+        self.escaped = self.escaped.or(other.escaped);
+        self.restored = self.restored.or(other.restored);
+        self.is_floating_aligned &= other.is_floating_aligned;
+        self.is_assumed |= other.is_assumed;
+        self.is_speculative &= other.is_speculative;
+        self.is_outermost |= other.is_outermost;
+        !self.knows_the_same_as(&before)
+    }
+
+    fn join_register(&mut self, other: &mut State, reg: Reg, labels: &mut Labels) -> Value {
+        let (mine, theirs) = (self.value(reg), other.value(reg));
+        self.lose_copy(mine);
+        other.lose_copy(theirs);
+        if self.is_intact(reg) {
+            self.culprits[reg.index()] = other.culprits[reg.index()];
+        }
+        // A register that is changed under one condition and restored under the same only looks spoiled.
+        let is_restored = |state: &State| state.is_intact(reg) && state.restored.contains(reg);
+        if is_restored(self) || is_restored(other) { Value::Unknown } else { mine.join(theirs, labels) }
+    }
+
+    pub fn knows_the_same_as(&self, other: &State) -> bool {
+        let flags =
+            |state: &State| [state.is_floating_aligned, state.is_assumed, state.is_speculative, state.is_outermost];
+        (&self.values, &self.slots, self.escaped, self.restored, flags(self))
+            == (&other.values, &other.slots, other.escaped, other.restored, flags(other))
+    }
+}

@@ -1,0 +1,104 @@
+//! What a call does to its caller's state: by the callee's summary, or by the convention for another module's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::execute::{Execution, altered};
+use super::machine::{Reg, RegSet};
+use super::state::{Base, Position, State, Value};
+use super::step::StepId;
+
+/// The effects of a subroutine, measured from its own entry.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Summary {
+    /// The state once it has returned. `None`: it never does.
+    pub exit: Option<State>,
+    /// Some path leaves it in a way that was not followed.
+    pub is_vague: bool,
+    /// The offsets and sizes of what it writes in its caller's frame.
+    pub stores: BTreeSet<(i32, u8)>,
+    /// It jumps to addresses that its caller gives it in these registers.
+    pub jumps_through: RegSet,
+    /// A call to another module for each remainder, modulo 16, of the stack pointer's offset from the frame.
+    pub calls_out: BTreeMap<i32, StepId>,
+}
+
+impl Execution<'_> {
+    /// Applies what the convention lets a callee do.
+    pub fn call_outside(&mut self) {
+        self.lend_stack();
+        for reg in self.convention.scratch() {
+            self.state.lose_copy(self.state.value(reg));
+            self.set(reg, Value::Made);
+        }
+        self.set(Reg::DIRECTION, Value::entry(Reg::DIRECTION));
+        self.set(Reg::UPPER_HALVES, Value::Unknown);
+        // `stdcall` takes its arguments off the stack, and so does a function that returns a structure.
+        self.state.is_assumed |= self.convention.word() == 4;
+    }
+
+    /// Applies the summary of a callee whose frame is at `frame`.
+    pub fn call_inside(&mut self, summary: &Summary, frame: Position) {
+        let Some(exit) = &summary.exit else { return self.call_outside() };
+        self.lend_stack();
+        let before = self.state.values;
+        for &(offset, size) in &summary.stores {
+            self.overwrite(frame.plus(offset), size.into());
+        }
+        for reg in exit.escaped {
+            self.state.let_escape(before[reg.index()]);
+        }
+        for reg in RegSet::ALL.without(RegSet::of(Reg::SP)).without(RegSet::of(Reg::RETURN)) {
+            let was_intact = self.state.is_intact(reg);
+            let is_reset = matches!(reg, Reg::DIRECTION | Reg::UPPER_HALVES) && exit.restored.contains(reg);
+            let value = match exit.value(reg) {
+                value if is_reset => value,
+                Value::Altered => altered(before[reg.index()]),
+                Value::Incoming(offset) => {
+                    self.load_slot(frame.plus(offset), if reg.is_vector() { 16 } else { self.convention.word() as u8 })
+                }
+                value => translate(value, &before, frame),
+            };
+            self.set(reg, value);
+            if was_intact && !self.state.is_intact(reg) && !exit.is_intact(reg) {
+                self.state.culprits[reg.index()] = exit.culprits[reg.index()];
+            }
+        }
+        for slot in exit.slots.iter().filter(|slot| slot.position.base == Base::Frame && slot.position.offset >= 0) {
+            self.store(Some(frame.plus(slot.position.offset)), slot.size, translate(slot.value, &before, frame));
+        }
+        self.set(Reg::SP, translate(exit.value(Reg::SP), &before, frame));
+        self.state.is_assumed |= exit.is_assumed;
+        self.state.is_speculative |= exit.is_speculative;
+    }
+
+    /// A callee is free to use what lies below the stack pointer.
+    fn lend_stack(&mut self) {
+        let sp = self.state.sp();
+        self.state.slots.retain(|slot| !slot.position.is_below(sp));
+    }
+}
+
+/// A callee's value in its caller's terms.
+fn translate(value: Value, before: &[Value; Reg::COUNT], frame: Position) -> Value {
+    match value {
+        Value::Sum(Base::Entry(Reg::RETURN) | Base::Floating, _) | Value::Incoming(_) => Value::Made,
+        Value::Sum(Base::Entry(reg), offset) => before[reg.index()].plus(offset),
+        Value::Sum(Base::Frame, offset) => Value::Sum(frame.base, frame.offset).plus(offset),
+        Value::Altered => Value::Unknown,
+        _ => value,
+    }
+}
+
+/// What holds all through a call: an unwinder may look at the caller at any time while the callee runs.
+pub(super) fn during_call(before: &State, after: &State) -> State {
+    let mut during = before.clone();
+    for reg in RegSet::ALL.without(RegSet::of(Reg::SP)) {
+        if before.value(reg) != after.value(reg) {
+            during.values[reg.index()] = if after.value(reg) == Value::Unknown { Value::Unknown } else { Value::Made };
+            during.culprits[reg.index()] = after.culprits[reg.index()];
+        }
+    }
+    during.slots.retain(|slot| after.slots.contains(slot) || slot.value == Value::entry(Reg::RETURN));
+    during.escaped = after.escaped;
+    during
+}

@@ -1,0 +1,414 @@
+//! Follows the flow from one entry, until the state at the start of each block is settled.
+//!
+//! Every entry has a walk of its own, so code that two functions share is seen once for each. A call does not go into
+//! its callee. It applies the summary of the callee's own walk, and this walk waits until there is one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::code::Code;
+use super::execute::Execution;
+use super::labels::Labels;
+use super::machine::{Reg, RegSet};
+use super::state::{Base, Position, Relation, State, Value};
+use super::step::{Action, Flow, StepId, Target};
+use super::summary::{Summary, during_call};
+
+/// Where a subroutine starts, and the addresses that it is given to jump to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Entry {
+    pub start: StepId,
+    pub arguments: Vec<(Reg, Value)>,
+}
+
+/// What all walks share.
+pub(super) struct World<'w> {
+    pub code: &'w Code,
+    pub labels: Labels,
+    /// `None` while the entry's walk is under way.
+    pub summaries: BTreeMap<Entry, Option<Rc<Summary>>>,
+    /// Steps taken so far, for the budget.
+    pub work: usize,
+}
+
+impl World<'_> {
+    pub fn execution<'e>(&'e mut self, id: StepId, state: &'e mut State) -> Execution<'e> {
+        Execution { state, labels: &mut self.labels, convention: self.code.convention, id, step: &self.code[id] }
+    }
+
+    /// Takes `state` through all of a step but its flow.
+    #[inline(always)]
+    pub fn execute(&mut self, id: StepId, state: &mut State) {
+        if !matches!(self.code[id].action, Action::Nothing) {
+            self.execution(id, state).run();
+        }
+    }
+
+    /// The summary of a call of `start`, which is `None` for a recursive one. The error is the entry to walk first.
+    fn summary(&self, start: StepId, state: &State) -> Result<Option<Rc<Summary>>, Entry> {
+        let mut entry = Entry { start, arguments: Vec::new() };
+        loop {
+            let Some(found) = self.summaries.get(&entry) else { return Err(entry) };
+            let given: RegSet = entry.arguments.iter().map(|argument| argument.0).collect();
+            let wanted = found.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through.without(given));
+            let count = entry.arguments.len();
+            entry
+                .arguments
+                .extend(wanted.map(|reg| (reg, state.value(reg))).filter(|it| matches!(it.1, Value::Label(..))));
+            if entry.arguments.len() == count {
+                return Ok(found.clone());
+            }
+        }
+    }
+}
+
+/// How a path ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// Back to the caller.
+    Return,
+    /// To another module's function, which will return to the caller.
+    TailCall,
+    /// To an unknown address, with nothing on the stack. It may be a tail call too.
+    IndirectTailCall,
+    /// To an unknown place, with the frame still there.
+    Unfollowed,
+    /// A return with this many bytes too many on the stack.
+    Unbalanced(i32),
+    /// A return with the stack pointer or the return address unknown.
+    Lost,
+    Far,
+    Opaque,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Exit {
+    pub at: StepId,
+    pub ending: Ending,
+    /// After a return, and before anything else.
+    pub state: State,
+}
+
+/// A call that a block ends in.
+#[derive(Debug)]
+pub(super) struct Call {
+    pub during: State,
+    /// Where the callee's frame is, with the summary of each that it may be. `None` stands for another module's.
+    pub frame: Position,
+    pub callees: Vec<Option<Rc<Summary>>>,
+    pub direction_set_by: Option<StepId>,
+}
+
+/// What running through a block came to.
+#[derive(Debug, Default)]
+pub(super) struct Outcome {
+    pub last: StepId,
+    pub successors: Vec<StepId>,
+    pub exits: Vec<Exit>,
+    pub call: Option<Call>,
+    /// A jump to a function in this module, whose summary stands in for it.
+    pub tail_callee: Option<Rc<Summary>>,
+    pub jumps_through: RegSet,
+}
+
+#[derive(Debug)]
+pub(super) struct Block {
+    pub state: State,
+    /// The block that the state came from, while there is only one.
+    source: Option<StepId>,
+    pub outcome: Outcome,
+}
+
+pub(super) struct Walk {
+    pub start: StepId,
+    /// By their first steps.
+    pub blocks: BTreeMap<StepId, Block>,
+    pending: BTreeSet<StepId>,
+    /// The states after calls that may never return, by the block that each call ends.
+    postponed: BTreeMap<StepId, State>,
+}
+
+pub(super) enum Progress {
+    Done,
+    Needs(Entry),
+    OutOfBudget,
+}
+
+/// The edges out of a block, before they are joined into their targets.
+type Edges = Vec<(StepId, State)>;
+
+impl Walk {
+    pub fn new(start: StepId, state: State) -> Self {
+        let blocks = BTreeMap::from([(start, Block { state, source: None, outcome: Outcome::default() })]);
+        Walk { start, blocks, pending: BTreeSet::from([start]), postponed: BTreeMap::new() }
+    }
+
+    pub fn exits(&self) -> impl Iterator<Item = &Exit> {
+        self.blocks.values().flat_map(|block| &block.outcome.exits)
+    }
+
+    pub fn resume(&mut self, world: &mut World<'_>, budget: usize) -> Progress {
+        while world.work + world.labels.work < budget {
+            if let Some(start) = self.pending.pop_first() {
+                if let Err(entry) = self.run(start, world) {
+                    self.pending.insert(start);
+                    return Progress::Needs(entry);
+                }
+            } else if let Some((source, state)) = self.postponed.pop_first() {
+                self.return_if_plausible(source, state, world);
+            } else {
+                return Progress::Done;
+            }
+        }
+        Progress::OutOfBudget
+    }
+
+    fn run(&mut self, start: StepId, world: &mut World<'_>) -> Result<(), Entry> {
+        let (code, mut state, mut id) = (world.code, self.blocks[&start].state.clone(), start);
+        state.is_outermost |= code[start].is_outermost;
+        loop {
+            world.execute(id, &mut state);
+            if !matches!(code[id].flow, Flow::Next) || code.ways[id.next().index()].any() {
+                break;
+            }
+            id = id.next();
+        }
+        world.work += id.index() - start.index() + 1;
+
+        let mut end = BlockEnd {
+            walk: self,
+            world,
+            start,
+            edges: Vec::new(),
+            outcome: Outcome { last: id, ..Outcome::default() },
+        };
+        end.follow(state)?;
+        let BlockEnd { edges, mut outcome, .. } = end;
+        outcome.successors = edges.iter().map(|edge| edge.0).collect();
+        self.blocks.entry(start).and_modify(|block| block.outcome = outcome);
+        for (target, state) in edges {
+            self.enter(target, start, state, world);
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, target: StepId, source: StepId, state: State, world: &mut World<'_>) {
+        /// A join takes about as long as this many steps.
+        const COST: usize = 4;
+        world.work += COST;
+        let has_changed = match self.blocks.get_mut(&target) {
+            Some(block) if block.source == Some(source) => {
+                !std::mem::replace(&mut block.state, state).knows_the_same_as(&block.state)
+            }
+            Some(block) => {
+                block.source = None;
+                block.state.join(state, target, &mut world.labels)
+            }
+            None => {
+                self.blocks.insert(target, Block { state, source: Some(source), outcome: Outcome::default() }).is_none()
+            }
+        };
+        if has_changed {
+            self.pending.insert(target);
+        }
+    }
+
+    /// Goes on after a call, unless other paths come there with another depth: then it is one like `abort`.
+    fn return_if_plausible(&mut self, source: StepId, state: State, world: &mut World<'_>) {
+        let next = self.blocks[&source].outcome.last.next();
+        let has_frame_pointer = state.value(Reg::BP).as_stack().is_some();
+        let other = self.blocks.get(&world.code.after_padding(next)).filter(|block| block.source != Some(source));
+        if has_frame_pointer || other.is_none_or(|block| block.state.sp() == state.sp()) {
+            self.blocks.entry(source).and_modify(|block| block.outcome.successors.push(next));
+            self.enter(next, source, state, world);
+        }
+    }
+}
+
+/// Works out where a block's last step leads.
+struct BlockEnd<'b, 'w> {
+    walk: &'b mut Walk,
+    world: &'b mut World<'w>,
+    start: StepId,
+    edges: Edges,
+    outcome: Outcome,
+}
+
+impl BlockEnd<'_, '_> {
+    fn follow(&mut self, state: State) -> Result<(), Entry> {
+        let id = self.outcome.last;
+        match self.world.code[id].flow {
+            Flow::Next => self.go_to(id.next(), state)?,
+            Flow::MayStop => self.go_on_if_it_returns(state),
+            Flow::Jump(target) => self.jump(target, state)?,
+            Flow::Branch(target) => {
+                self.jump(target, state.clone())?;
+                self.edges.push((id.next(), state));
+            }
+            Flow::Call(target) => self.call(target, state)?,
+            Flow::Return(arguments) => self.ret(arguments, state)?,
+            Flow::Far => self.exit(Ending::Far, state),
+            Flow::Opaque => self.exit(Ending::Opaque, state),
+            Flow::End => self.exit(Ending::End, state),
+            Flow::Trap => {}
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, ending: Ending, state: State) {
+        self.outcome.exits.push(Exit { at: self.outcome.last, ending, state });
+    }
+
+    fn has_no_frame(&self, state: &State) -> bool {
+        let at_entry = Position { base: Base::Frame, offset: -self.world.code.convention.word() };
+        state.sp() == at_entry && state.has_return_address_on_top()
+    }
+
+    /// A plain tail call takes the callee's summary, so that a chain of them is walked only once.
+    fn go_to(&mut self, target: StepId, mut state: State) -> Result<(), Entry> {
+        let code = self.world.code;
+        if code.ways[target.index()].as_function
+            && target != self.walk.start
+            && self.outcome.tail_callee.is_none()
+            && self.has_no_frame(&state)
+            && code.convention.saved().all(|reg| state.is_intact(reg))
+            && let Some(summary) = self.world.summary(target, &State::at_entry(code.convention))?
+            && !summary.is_vague
+            && summary.jumps_through.is_empty()
+        {
+            let frame = Position { base: Base::Frame, offset: 0 };
+            self.world.execution(self.outcome.last, &mut state).call_inside(&summary, frame);
+            if summary.exit.is_some() {
+                self.exit(Ending::Return, state);
+            }
+            self.outcome.tail_callee = Some(summary);
+        } else {
+            self.edges.push((target, state));
+        }
+        Ok(())
+    }
+
+    /// The steps that an address may be, if it is known to be one of them.
+    fn steps_at(&mut self, address: Value) -> Vec<StepId> {
+        self.outcome.jumps_through = self.outcome.jumps_through.or(address.as_entry().into_iter().collect());
+        let Value::Label(Relation::Exact | Relation::Listed, labels) = address else { return Vec::new() };
+        let code = self.world.code;
+        self.world
+            .labels
+            .spots(labels)
+            .iter()
+            .filter_map(|&spot| code.find(spot))
+            .filter(|&id| code[id].is_code())
+            .collect()
+    }
+
+    fn jump(&mut self, target: Target, mut state: State) -> Result<(), Entry> {
+        match target {
+            Target::Step(target) => return self.go_to(target, state),
+            Target::Outside(_) if self.has_no_frame(&state) => self.exit(Ending::TailCall, state),
+            Target::Outside(_) => self.exit(Ending::Unfollowed, state),
+            Target::Indirect(operand) => {
+                let address = self.world.execution(self.outcome.last, &mut state).read(operand);
+                self.jump_to_address(address, state);
+            }
+        }
+        Ok(())
+    }
+
+    fn jump_to_address(&mut self, address: Value, state: State) {
+        if address == Value::entry(Reg::RETURN) {
+            return self.exit(Ending::Return, state);
+        }
+        let (code, targets) = (self.world.code, self.steps_at(address));
+        if targets.is_empty() {
+            return self
+                .exit(if self.has_no_frame(&state) { Ending::IndirectTailCall } else { Ending::Unfollowed }, state);
+        }
+        let is_listed = matches!(address, Value::Label(Relation::Listed, _));
+        for target in targets {
+            let is_foreign = code.function_around(target) != code.function_around(self.outcome.last);
+            let is_speculative = state.is_speculative || is_listed && is_foreign;
+            self.edges.push((target, State { is_speculative, ..state.clone() }));
+        }
+    }
+
+    fn ret(&mut self, arguments: u16, mut state: State) -> Result<(), Entry> {
+        let (word, sp) = (self.world.code.convention.word(), state.sp());
+        let address = state.slot_at(sp).map_or(Value::Unknown, |slot| slot.value);
+        if address == Value::entry(Reg::RETURN)
+            || matches!(address, Value::Label(Relation::Exact | Relation::Listed, _))
+        {
+            self.world.execution(self.outcome.last, &mut state).move_sp(word + i32::from(arguments));
+            self.jump_to_address(address, state);
+        } else if sp.base == Base::Frame && sp.offset != -word {
+            self.exit(Ending::Unbalanced(-word - sp.offset), state);
+        } else {
+            self.exit(Ending::Lost, state);
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, target: Target, mut before: State) -> Result<(), Entry> {
+        let id = self.outcome.last;
+        let starts = match target {
+            Target::Step(start) => vec![start],
+            Target::Outside(_) => Vec::new(),
+            Target::Indirect(operand) => {
+                let address = self.world.execution(id, &mut before).read(operand);
+                self.steps_at(address)
+            }
+        };
+        let mut callees =
+            starts.iter().map(|&start| self.world.summary(start, &before)).collect::<Result<Vec<_>, _>>()?;
+        if callees.is_empty() {
+            callees.push(None);
+        }
+
+        let (frame, mut during, mut returned) = (before.sp(), before.clone(), None::<State>);
+        for callee in &callees {
+            let mut after = before.clone();
+            let mut execution = self.world.execution(id, &mut after);
+            match callee {
+                Some(summary) => execution.call_inside(summary, frame),
+                None => execution.call_outside(),
+            }
+            for reg in callee.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through) {
+                self.outcome.jumps_through =
+                    self.outcome.jumps_through.or(before.value(reg).as_entry().into_iter().collect());
+            }
+            self.world.work += callee.as_ref().map_or(1, |summary| 1 + summary.stores.len() / 8);
+            during = during_call(&during, &after);
+            match &mut returned {
+                _ if callee.as_ref().is_some_and(|summary| summary.exit.is_none()) => {}
+                Some(others) => _ = others.join(after, id, &mut self.world.labels),
+                None => returned = Some(after),
+            }
+        }
+        match returned {
+            Some(state) if callees.iter().any(|callee| callee.as_ref().is_some_and(|summary| !summary.is_vague)) => {
+                self.edges.push((id.next(), state));
+            }
+            Some(state) => self.go_on_if_it_returns(state),
+            None => {}
+        }
+        let direction_set_by = before.is_spoiled(Reg::DIRECTION).then_some(before.culprits[Reg::DIRECTION.index()]);
+        self.outcome.call = Some(Call { during, frame, callees, direction_set_by });
+        Ok(())
+    }
+
+    /// Nothing tells whether another module's function returns, but what follows its call may.
+    fn go_on_if_it_returns(&mut self, state: State) {
+        let (code, next) = (self.world.code, self.outcome.last.next());
+        let following = code.after_padding(next);
+        let ways = code.ways[following.index()];
+        if ways.as_function || ways.by_call || code[following].flow == Flow::End {
+            return;
+        }
+        if ways.any() {
+            self.walk.postponed.insert(self.start, state);
+        } else {
+            self.edges.push((next, state));
+        }
+    }
+}
