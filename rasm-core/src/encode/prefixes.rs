@@ -160,7 +160,7 @@ fn check_lock(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
     if let Some(elision @ (Prefix::Xacquire | Prefix::Xrelease)) = instruction.prefixes.repeat {
         let prefix = elision.name();
         let cause = match has(Trait::Lock) {
-            _ if !instruction.operands[0].is_memory() => PrefixError::NoElision { prefix },
+            _ if !instruction.operands().first().is_some_and(Operand::is_memory) => PrefixError::NoElision { prefix },
             _ if has(Trait::Locked) || has(Trait::Release) && elision == Prefix::Xrelease => return,
             true if is_locked => return,
             true => PrefixError::ElisionNeedsLock { prefix },

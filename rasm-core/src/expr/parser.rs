@@ -80,6 +80,11 @@ impl<'a> Parser<'a> {
         token
     }
 
+    /// Takes `count` tokens that are known to be there.
+    pub fn skip(&mut self, count: usize) {
+        self.next += count;
+    }
+
     pub fn is_at(&self, kind: Kind) -> bool {
         self.next < self.tokens.len() && self.tokens[self.next].kind as u8 == kind as u8
     }

@@ -2,6 +2,7 @@
 
 mod braces;
 mod operand;
+mod plain;
 mod resolve;
 mod resolved;
 

@@ -1,5 +1,6 @@
 //! Parses one operand, with the keywords before it and the decorators after it.
 
+use super::plain::PlainAddress;
 use super::{AddressStyle, Modifiers};
 use super::{add_prefix, braces};
 use crate::diagnostic::Problem;
@@ -32,6 +33,7 @@ pub(super) enum Shape {
     /// An immediate, or a register that takes working out, such as `(eax)` or `zmm4+3`.
     Expression(Expr),
     Memory(MemorySyntax),
+    PlainAddress(PlainAddress, AddressStyle),
 }
 
 /// `outer[inner, index]`
@@ -132,6 +134,11 @@ impl ShapeParser<'_, '_> {
 
     fn parse_brackets(&mut self, outer: Option<Expr>) -> Result<Shape, Problem> {
         self.parser.bump();
+        if outer.is_none()
+            && let Some(address) = PlainAddress::parse(self.parser)
+        {
+            return Ok(Shape::PlainAddress(address, self.style));
+        }
         self.parse_address_words()?;
         if self.parser.is_at(Kind::OpenBracket) {
             return Err(Problem::error(OperandError::NestedBrackets).at(self.parser.pos()));

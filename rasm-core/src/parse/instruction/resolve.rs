@@ -2,11 +2,10 @@
 
 use super::InstructionSyntax;
 use super::operand::{MemorySyntax, Shape};
-use super::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
+use super::{AddressStyle, Instruction, Memory, Operand, OperandKind};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
-use crate::isa::{MOST_OPERANDS, Register, mark};
-use crate::source::Pos;
+use crate::isa::{Register, mark};
 
 causes! {
     enum ValueError {
@@ -22,16 +21,19 @@ type Evaluate<'a> = &'a mut dyn FnMut(Expr) -> Result<Value, Problem>;
 
 impl InstructionSyntax {
     pub fn resolve(&self, evaluate: Evaluate<'_>, warnings: &mut Vec<Problem>) -> Result<Instruction, Problem> {
-        const UNUSED: [Operand; MOST_OPERANDS] =
-            [Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) };
-                MOST_OPERANDS];
-        let mut instruction = Instruction {
-            prefixes: self.prefixes,
-            mnemonic: self.mnemonic,
-            pos: self.pos,
-            operand_count: self.operands.len(),
-            operands: UNUSED,
-        };
+        let mut instruction = Instruction::default();
+        self.resolve_into(&mut instruction, evaluate, warnings).map(|()| instruction)
+    }
+
+    /// The same with no copy made, for the path that most lines take.
+    pub fn resolve_into(
+        &self,
+        instruction: &mut Instruction,
+        evaluate: Evaluate<'_>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<(), Problem> {
+        (instruction.prefixes, instruction.mnemonic) = (self.prefixes, self.mnemonic);
+        (instruction.pos, instruction.operand_count) = (self.pos, self.operands.len());
         let mut index = 0;
         while index < instruction.operand_count {
             let (syntax, operand) = (&(*self.operands)[index], &mut instruction.operands[index]);
@@ -44,13 +46,20 @@ impl InstructionSyntax {
                 }
                 Shape::Expression(expression) => self.set_value(operand, &evaluate(*expression)?, warnings),
                 Shape::Memory(memory) => set_memory(operand, memory, evaluate),
+                Shape::PlainAddress(address, style) => {
+                    let value = address.value();
+                    let mut memory = Memory::at(value.address, value.hint, *style);
+                    let outcome = add_registers(&mut memory, &value);
+                    operand.kind = OperandKind::Memory(memory);
+                    outcome
+                }
             };
             if let Err(problem) = outcome {
                 return Err(problem.at(syntax.pos));
             }
             index += 1;
         }
-        Ok(instruction)
+        Ok(())
     }
 
     fn set_value(&self, operand: &mut Operand, value: &Value, warnings: &mut Vec<Problem>) -> Result<(), Problem> {
@@ -66,6 +75,7 @@ impl InstructionSyntax {
 }
 
 /// A register that has its own size ignores other sizes, and distances.
+#[inline(always)]
 fn set_register(operand: &mut Operand, register: Register, warnings: &mut Vec<Problem>) {
     operand.kind = OperandKind::Register(register);
     let modifiers = &mut operand.modifiers;

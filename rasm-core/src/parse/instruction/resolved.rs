@@ -14,6 +14,15 @@ pub(crate) struct Instruction {
     pub operands: [Operand; MOST_OPERANDS],
 }
 
+impl Default for Instruction {
+    fn default() -> Self {
+        const UNUSED: Operand =
+            Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) };
+        let operands = [UNUSED; MOST_OPERANDS];
+        Instruction { prefixes: Prefixes::NONE, mnemonic: None, pos: Pos(0), operand_count: 0, operands }
+    }
+}
+
 impl Instruction {
     pub fn operands(&self) -> &[Operand] {
         &self.operands[..self.operand_count]
