@@ -7,7 +7,6 @@ use crate::source::Pos;
 /// What a byte says about the token that it starts. The commonest tokens need no [`scan`].
 #[derive(Clone, Copy)]
 enum Start {
-    Space,
     Comment,
     Identifier,
     /// The byte is the whole token.
@@ -24,7 +23,6 @@ static STARTS: [Start; 256] = {
             byte @ (b',' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'+' | b'-' | b'*') => {
                 Start::Whole(punctuation(byte, 0, 0).0)
             }
-            byte if is_space(byte) => Start::Space,
             byte if is_identifier_start(byte) && byte != b'?' => Start::Identifier,
             _ => Start::Other,
         };
@@ -40,12 +38,12 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
     let mut spaced = false;
     while at < length {
         let byte = text[at];
+        if is_space(byte) {
+            (spaced, at) = (true, at + 1);
+            continue;
+        }
         let (mut end, mut key) = (at + 1, byte as u64);
         let (kind, name) = match STARTS[byte as usize] {
-            Start::Space => {
-                (spaced, at) = (true, end);
-                continue;
-            }
             Start::Comment => break,
             Start::Whole(kind) => (kind, names.intern_short(key, 1)),
             Start::Identifier => {

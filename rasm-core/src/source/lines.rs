@@ -34,12 +34,15 @@ pub(super) fn line_end(text: &[u8], mut at: usize) -> (usize, usize) {
     (length, length)
 }
 
-/// How many of the eight bytes, from the lowest, lie above all that can end a line.
+/// How many of the eight bytes, from the lowest, are tabs or lie above all that can end a line.
 #[inline(always)]
 fn ordinary_bytes(word: u64) -> usize {
     const EACH: u64 = u64::MAX / 0xff;
-    let borrows = word.wrapping_sub(EACH * (CONTROL_Z as u64 + 1)) & !word & (EACH * 0x80);
-    borrows.trailing_zeros() as usize / 8
+    // Each sum carries into its byte's high bit if the test holds, and never further.
+    let low_bits = word & (EACH * 0x7f);
+    let is_above = word | (low_bits + EACH * (0x7f - CONTROL_Z as u64));
+    let is_no_tab = (low_bits ^ (EACH * b'\t' as u64)) + EACH * 0x7f;
+    (!is_above & is_no_tab & (EACH * 0x80)).trailing_zeros() as usize / 8
 }
 
 /// Whether the line in `start..end` goes on in the next.
