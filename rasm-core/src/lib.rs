@@ -28,6 +28,7 @@
 //! |---|---|
 //! | `objects` (default) | The ELF, COFF and Mach-O formats |
 //! | `debug-info` (default) | DWARF and CodeView in those objects |
+//! | `disassemble` | `decode`, which turns bytes back into instructions, and `to_source` |
 //! | `flags` | A parser of NASM's command-line flags |
 
 #[macro_use]
@@ -35,6 +36,8 @@ mod cause;
 
 mod assembly;
 mod context;
+#[cfg(feature = "disassemble")]
+mod decode;
 mod diagnostic;
 mod encode;
 mod expr;
@@ -55,6 +58,8 @@ mod preprocess;
 mod source;
 
 pub use assembly::{Assembly, assemble, preprocess};
+#[cfg(feature = "disassemble")]
+pub use decode::{DecodeError, Instruction, Mode, Vendor, decode, decode_leniently, to_source};
 pub use diagnostic::{Diagnostic, Frame, FrameKind, Severity, Span, Style, WarningClass};
 pub use format::Format;
 pub use host::{FileSystem, Host};

@@ -19,6 +19,8 @@ pub(crate) use prefix::{Prefix, Prefixes};
 pub(crate) use register::{Bank, Register};
 pub(crate) use size::Size;
 pub(crate) use vocabulary::form::MOST_OPERANDS;
+#[cfg(feature = "disassemble")]
+pub(crate) use vocabulary::words;
 pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Sizing, Trait, Width, mark, place};
 
 /// The processor mode that code is assembled for.

@@ -17,7 +17,9 @@ pub struct Encoding {
     pub map: u8,
     pub prefix: u8,
     pub vector_length: u8,
+    pub length_ignored: bool,
     pub w: u8,
+    pub w_ignored: bool,
     /// The opcode and the byte that may follow it.
     pub bytes: Vec<u8>,
     pub adds_register: bool,
@@ -44,7 +46,9 @@ impl Encoding {
             map: 0,
             prefix: 0,
             vector_length: 0,
+            length_ignored: false,
             w: 0,
+            w_ignored: true,
             bytes: Vec::new(),
             adds_register: false,
             mod_rm: ModRm::Absent,
@@ -117,10 +121,11 @@ impl Encoding {
 
     fn add_prefix_part(&mut self, part: &str) -> Result<()> {
         match part {
-            "128" | "L0" | "LZ" | "LIG" | "W0" | "WIG" | "" => {}
+            "128" | "L0" | "LZ" | "WIG" | "" => {}
+            "LIG" => self.length_ignored = true,
             "256" | "L1" => self.vector_length = 1,
             "512" => self.vector_length = 2,
-            "W1" => self.w = 1,
+            "W0" | "W1" => (self.w, self.w_ignored) = (u8::from(part == "W1"), false),
             "0F" => self.map = 1,
             "0F38" => self.map = 2,
             "0F3A" => self.map = 3,

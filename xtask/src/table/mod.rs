@@ -1,6 +1,7 @@
 //! Checks the instruction table and writes its packed form. `rasm-core/src/isa/table/README.md` explains the notation.
 
 pub mod audit;
+mod decoding;
 mod encoding;
 #[path = "../../../rasm-core/src/isa/fact_words.rs"]
 mod fact_words;
@@ -26,8 +27,7 @@ use vocabulary::Trait;
 pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     let rows = read_rows()?;
     let count = rows.len();
-    for (name, bytes) in pack::pack(rows)? {
-        let path = isa_folder().join("packed").join(name);
+    for (path, bytes) in packed_files(rows)? {
         // An unchanged file keeps its time stamp, so that Cargo does not rebuild.
         if fs::read(&path).ok().as_ref() != Some(&bytes) {
             fs::write(path, bytes)?;
@@ -35,6 +35,13 @@ pub fn run(_arguments: &mut lexopt::Parser) -> Result<()> {
     }
     println!("{count} forms");
     Ok(())
+}
+
+/// The path and contents of each file of the assembler's table and of the decoder's index.
+fn packed_files(rows: Vec<Row>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let (table_folder, index_folder) = (isa_folder().join("packed"), isa_folder().with_file_name("decode/index"));
+    let index = decoding::pack(&rows, common_shorthands()?)?.map(|(name, bytes)| (index_folder.join(name), bytes));
+    Ok(pack::pack(rows)?.into_iter().map(|(name, bytes)| (table_folder.join(name), bytes)).chain(index).collect())
 }
 
 /// Every mnemonic, and whether it has a row that NASM 2.16.03 lacks.
@@ -65,12 +72,16 @@ fn lines(file: &str) -> Result<Vec<(usize, String)>> {
     Ok(lines)
 }
 
-fn read_rows() -> Result<Vec<Row>> {
+fn common_shorthands() -> Result<Shorthands> {
     let mut common = Shorthands::default();
     for (number, line) in lines("shorthands.txt")? {
         common.define(line.trim_start_matches("each ")).with_context(|| format!("shorthands.txt:{number}"))?;
     }
+    Ok(common)
+}
 
+fn read_rows() -> Result<Vec<Row>> {
+    let common = common_shorthands()?;
     let (mut rows, mut errors) = (Vec::new(), Vec::new());
     for (_, file) in lines("order.txt")? {
         let mut reader = Reader { shorthands: common.clone(), traits: String::new(), rows: &mut rows };
@@ -113,9 +124,8 @@ mod tests {
 
     #[test]
     fn the_packed_table_is_current() {
-        for (name, bytes) in pack::pack(read_rows().unwrap()).unwrap() {
-            let current = fs::read(isa_folder().join("packed").join(name)).unwrap() == bytes;
-            assert!(current, "{name} is stale: run `cargo xtask table`");
+        for (path, bytes) in packed_files(read_rows().unwrap()).unwrap() {
+            assert!(fs::read(&path).unwrap() == bytes, "{} is stale: run `cargo xtask table`", path.display());
         }
     }
 

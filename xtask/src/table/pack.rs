@@ -81,6 +81,17 @@ fn pack_mnemonic(name: &str, first_form: usize, count: usize) -> Result<[u8; mne
     Ok(bytes)
 }
 
+/// What a one-byte displacement counts in under EVEX.
+pub fn displacement_scale(row: &Row) -> u8 {
+    let memory = row.operands.iter().find(|operand| operand.is_memory());
+    // The scalar instructions that APX promotes to EVEX do not compress displacements.
+    let is_vector =
+        row.operands.iter().any(|operand| matches!(operand.registers, Class::Xmm | Class::Ymm | Class::Zmm))
+            || memory.is_some_and(|memory| memory.others != Class::Memory);
+    let usual_scale = memory.filter(|_| is_vector).map_or(1, |memory| memory.size.max(1));
+    row.encoding.displacement_scale.unwrap_or(usual_scale)
+}
+
 fn pack_form(row: &Row, facts: u16) -> [u8; form::LENGTH] {
     let encoding = &row.encoding;
     let memory = row.operands.iter().find(|operand| operand.is_memory());
@@ -97,12 +108,7 @@ fn pack_form(row: &Row, facts: u16) -> [u8; form::LENGTH] {
     bytes[form::OPERAND_WIDTH] = encoding.operand_width as u8;
     bytes[form::ADDRESS_WIDTH] = encoding.address_width as u8;
     bytes[form::LEVEL] = row.level as u8;
-    // The scalar instructions that APX promotes to EVEX do not compress displacements.
-    let is_vector =
-        row.operands.iter().any(|operand| matches!(operand.registers, Class::Xmm | Class::Ymm | Class::Zmm))
-            || memory.is_some_and(|memory| memory.others != Class::Memory);
-    let usual_scale = memory.filter(|_| is_vector).map_or(1, |memory| memory.size.max(1));
-    bytes[form::DISPLACEMENT_SCALE] = encoding.displacement_scale.unwrap_or(usual_scale);
+    bytes[form::DISPLACEMENT_SCALE] = displacement_scale(row);
     bytes[form::GUARD_SCALE] = encoding.guard_scale;
     bytes[form::ELEMENT] = memory.map_or(0, |memory| memory.element);
     bytes[form::CONDITION] = encoding.condition;

@@ -1,0 +1,47 @@
+//! Reads bytes without asking whether they are there. The caller holds the final position against the input's length.
+
+/// A power of two, and more than can be read after the most prefixes that an instruction has.
+pub(super) const WINDOW: usize = 32;
+
+/// The start of the input, padded with zeros, and room to read a whole qword at its last byte.
+pub(super) type Window = [u8; WINDOW + 8];
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    window: &'a Window,
+    pub position: u8,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(window: &'a Window) -> Self {
+        Cursor { window, position: 0 }
+    }
+
+    pub fn peek(&self) -> u8 {
+        self.window[usize::from(self.position) % WINDOW]
+    }
+
+    pub fn byte(&mut self) -> u8 {
+        let byte = self.peek();
+        self.position += 1;
+        byte
+    }
+
+    /// A little-endian number of up to eight bytes.
+    pub fn number(&mut self, width: u8) -> u64 {
+        let start = usize::from(self.position) % WINDOW;
+        self.position += width;
+        truncate(u64::from_le_bytes(std::array::from_fn(|index| self.window[start + index])), width)
+    }
+}
+
+/// The low `width` bytes of `value`.
+pub(super) fn truncate(value: u64, width: u8) -> u64 {
+    value & !u64::MAX.unbounded_shl(8 * u32::from(width))
+}
+
+/// The low `width` bytes of `value` as a signed number.
+pub(super) fn sign_extend(value: u64, width: u8) -> i64 {
+    let unused = 64 - 8 * u32::from(width);
+    value.cast_signed().unbounded_shl(unused).unbounded_shr(unused)
+}

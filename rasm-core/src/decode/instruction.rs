@@ -1,0 +1,146 @@
+//! A decoded instruction, and the values of its operands.
+
+use std::fmt;
+
+use super::Mode;
+use super::address::{Address, Layout};
+use super::cursor::{sign_extend, truncate};
+use super::index::{Entry, Slot, Source};
+use super::prefixes::{Carrier, Prefixes};
+use super::text::{Style, Text};
+use crate::isa::{Bank, Class, Register};
+
+/// One decoded instruction. It prints in NASM's syntax, as ndisasm would print it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Instruction {
+    pub(super) entry: Entry,
+    pub(super) address: u64,
+    pub(super) length: u8,
+    pub(super) mode: Mode,
+    pub(super) prefixes: Prefixes,
+    /// Or the opcode if there is no such byte, since its low bits then serve as r/m.
+    pub(super) mod_rm: u8,
+    pub(super) memory: Option<Address>,
+    pub(super) immediate_width: u8,
+    pub(super) first_immediate: u64,
+    pub(super) second_immediate: u16,
+}
+
+impl Instruction {
+    /// The number of its bytes, from 1 to 15.
+    pub fn length(&self) -> usize {
+        self.length.into()
+    }
+
+    /// Where a relative jump, call or loop leads.
+    ///
+    /// ```
+    /// let jump = rasm_core::decode(&[0xEB, 0x10], rasm_core::Mode::Bits16, 0x7C00).unwrap();
+    /// assert_eq!(jump.branch_target(), Some(0x7C12));
+    /// ```
+    pub fn branch_target(&self) -> Option<u64> {
+        let width = if self.mode == Mode::Bits64 { 8 } else { self.prefixes.operand_size };
+        Some(truncate(self.end().wrapping_add_signed(self.branch_distance()?), width))
+    }
+
+    /// The text, with names in place of numbers.
+    ///
+    /// `name` is asked about each immediate and displacement. It gets the offset of the field among the instruction's
+    /// bytes, and the address that a relative field leads to.
+    ///
+    /// ```
+    /// let call = rasm_core::decode(&[0xE8, 0x10, 0, 0, 0], rasm_core::Mode::Bits64, 0).unwrap();
+    /// assert_eq!(call.to_string_with(|_, target| (target == Some(0x15)).then(|| "log".into())), "call log");
+    /// ```
+    pub fn to_string_with(&self, name: impl FnMut(usize, Option<u64>) -> Option<String>) -> String {
+        Text::of(self, Style::LISTING).with_names(name)
+    }
+
+    pub(super) fn end(&self) -> u64 {
+        self.address.wrapping_add(self.length.into())
+    }
+
+    /// How far a branch leads from the end of the instruction.
+    pub(super) fn branch_distance(&self) -> Option<i64> {
+        let is_branch = self.entry.slots().next()?.source() == Source::Branch;
+        is_branch.then(|| sign_extend(self.first_immediate, self.immediate_width))
+    }
+
+    /// How far a branch or an address relative to `rip` leads from the end of the instruction.
+    pub(super) fn distance(&self) -> Option<i64> {
+        match self.memory {
+            Some(memory) => (memory.layout == Layout::Relative).then_some(memory.displacement),
+            None => self.branch_distance(),
+        }
+    }
+
+    /// The register in a slot, unless it holds memory or a number.
+    #[inline]
+    pub(super) fn register(&self, slot: Slot) -> Option<Register> {
+        let (class, prefixes) = (slot.registers(), &self.prefixes);
+        let is_vector = matches!(class, Class::Xmm | Class::Ymm | Class::Zmm);
+        let is_evex = prefixes.carrier == Carrier::Evex;
+        let number = match slot.source() {
+            Source::Implied => return Some(self.numbered(class.family(), implied_number(class))),
+            Source::Reg => self.mod_rm >> 3 & 7 | prefixes.reg,
+            Source::Rm if self.memory.is_some() => return None,
+            // The fifth bit of a vector register is EVEX's X, which has no index to extend.
+            Source::Rm if is_vector && is_evex => self.mod_rm & 7 | prefixes.base & 8 | (prefixes.index & 8) << 1,
+            Source::Rm => self.mod_rm & 7 | prefixes.base,
+            Source::Vvvv => prefixes.vvvv,
+            Source::Is4 => self.first_immediate as u8 >> 4 & if self.mode == Mode::Bits64 { 15 } else { 7 },
+            _ => return None,
+        };
+        Some(self.numbered(class, number))
+    }
+
+    /// The register of a class that a field names. Bits for which the class has no registers are ignored.
+    #[inline]
+    pub(super) fn numbered(&self, class: Class, number: u8) -> Register {
+        let vectors = if self.prefixes.carrier == Carrier::Evex { 32 } else { 16 };
+        let (bank, count) = match class {
+            Class::R8 if self.prefixes.carrier == Carrier::None && number >= 4 => (Bank::HighByte, 8),
+            Class::R8 => (Bank::Byte, 32),
+            Class::R16 => (Bank::Word, 32),
+            Class::R64 => (Bank::Qword, 32),
+            Class::Segment => (Bank::Segment, 8),
+            Class::Control => (Bank::Control, 16),
+            Class::Debug => (Bank::Debug, 16),
+            Class::Test => (Bank::Test, 8),
+            Class::X87 => (Bank::X87, 8),
+            Class::Mmx => (Bank::Mmx, 8),
+            Class::Xmm => (Bank::Xmm, vectors),
+            Class::Ymm => (Bank::Ymm, vectors),
+            Class::Zmm => (Bank::Zmm, vectors),
+            Class::Mask => (Bank::Mask, 8),
+            Class::Bound => (Bank::Bound, 4),
+            Class::Tile => (Bank::Tile, 8),
+            _ => (Bank::Dword, 32),
+        };
+        Register { bank, number: number & (count - 1) }
+    }
+}
+
+/// The number of the one register in a class such as `cl`.
+fn implied_number(class: Class) -> u8 {
+    match class {
+        Class::Cl | Class::Cx | Class::Ecx | Class::Rcx | Class::Cs => 1,
+        Class::Dx | Class::Edx | Class::Ss => 2,
+        Class::Ds => 3,
+        Class::Fs => 4,
+        Class::Gs => 5,
+        _ => 0,
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(Text::of(self, Style::LISTING).as_str())
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:#x}..{:#x}: {self}", self.address, self.end())
+    }
+}
