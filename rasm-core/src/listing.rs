@@ -54,6 +54,8 @@ pub(crate) enum Shown<'a> {
     Address(&'a [u8]),
     /// The bytes of a field that the linker fills with a distance.
     Distance(&'a [u8]),
+    /// A word that the linker fills with the paragraph of a segment.
+    Segment,
     Reserved(u64),
     /// The bytes of an `incbin`, by their number.
     File(u64),
@@ -156,6 +158,7 @@ impl Listing {
             }
             Shown::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
             Shown::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
+            Shown::Segment => row.add(offset, "[ssss]"),
             Shown::Reserved(0) => {}
             Shown::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
             Shown::Reserved(size) => row.add(offset, &counted("res", size)),

@@ -6,7 +6,7 @@ use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning, Word};
 use crate::layout::Item;
 use crate::lex::{Kind, Token};
-use crate::module::{Attributes, SymbolId};
+use crate::module::{Attributes, Base, SymbolId};
 use crate::parse;
 use crate::source::Origin;
 
@@ -82,6 +82,10 @@ impl FrontEnd<'_, '_> {
             parser.expect(Kind::Colon, "`:` and attributes, or nothing")?;
         }
         let text = parse::spelling(rest.get(1..).unwrap_or_default(), &self.cx.names);
+        let is_new = self.draft.scope.symbols.get(id).declaration.is_none();
+        if self.draft.scope.has_segments && (is_new || !text.is_empty()) {
+            self.call_format(|backend, _, environment| backend.declare(Base::External(id), &text, environment));
+        }
         let origin = self.origin();
         let symbol = self.draft.scope.symbols.get_mut(id);
         let name = || self.cx.names.show(symbol.name);

@@ -59,7 +59,7 @@ impl FrontEnd<'_, '_> {
         }
     }
 
-    fn call_format<T>(
+    pub fn call_format<T>(
         &mut self,
         call: impl FnOnce(&mut dyn Backend, &mut Vec<Section>, &mut dyn Environment) -> T,
     ) -> Option<T> {
@@ -93,6 +93,9 @@ impl FrontEnd<'_, '_> {
         if let Some(id) = id.transpose()? {
             self.draft.scope.fixed_position = None;
             self.draft.push(Item::Section(id));
+            let reading = &mut self.draft.reading;
+            let bits = specification.and(reading.backend.as_ref()).and_then(|backend| backend.section_bits(id));
+            reading.mode.bits = bits.unwrap_or(reading.mode.bits);
         }
         Ok(())
     }

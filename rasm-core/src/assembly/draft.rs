@@ -90,6 +90,7 @@ impl Draft {
         let mut draft =
             Draft { main, scope, layout, pass, inherited, keeps_trail, reading, syntax, data, encoded, warnings };
         draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
+        draft.scope.has_segments = draft.reading.backend.as_ref().is_some_and(|backend| backend.has_segments());
         draft.scope.depth_limit = cx.limits.get(Limit::Eval);
         draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
         draft

@@ -100,6 +100,28 @@ impl Environment for FormatEnvironment<'_, '_> {
         self.draft.scope.symbols.get_mut(id).is_used = true;
     }
 
+    #[cfg(feature = "omf")]
+    fn define_segment(&mut self, name: &[u8], paragraph: Option<u16>) {
+        use crate::{expr::Expr, layout::Item};
+        let (symbol, origin) = (self.table_id(name), self.origin);
+        self.draft.push(match paragraph {
+            Some(paragraph) => Item::Equ { symbol, expression: Expr::Constant(paragraph.into()), origin },
+            None => Item::Segment { symbol, origin },
+        });
+    }
+
+    #[cfg(feature = "omf")]
+    fn prefer_segment(&mut self, base: Base, name: &[u8]) {
+        let id = self.table_id(name);
+        self.draft.scope.symbols.preferred_segments.insert(base, id);
+    }
+
+    #[cfg(feature = "omf")]
+    fn preferred_segment(&self, symbol: SymbolId) -> Option<SymbolId> {
+        let base = Base::External(self.table_ids[symbol.index()]);
+        *self.module_ids.get(self.draft.scope.symbols.preferred_segments.get(&base)?.index())?
+    }
+
     fn define_section_label(&mut self, name: &[u8], section: SectionId) {
         let id = self.table_id(name);
         self.draft.scope.symbols.get_mut(id).meaning = Some(Meaning { base: Some(Base::Section(section)), offset: 0 });

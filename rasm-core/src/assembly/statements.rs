@@ -108,10 +108,15 @@ impl FrontEnd<'_, '_> {
         Ok(())
     }
 
+    fn is_special_label(&self, name: &[u8]) -> bool {
+        let known = self.draft.reading.backend.as_ref().map_or(&[][..], |backend| backend.special_labels());
+        known.iter().any(|label| label.as_bytes() == name)
+    }
+
     /// The symbol that a line is about to define.
     fn definable(&mut self, token: Token) -> Result<SymbolId, Problem> {
         match self.cx.names.text(token.name) {
-            [b'.', b'.', rest @ ..] if !rest.starts_with(b"@") => {
+            name @ [b'.', b'.', rest @ ..] if !rest.starts_with(b"@") && !self.is_special_label(name) => {
                 Err(Problem::error(LineError::Special { name: self.cx.names.show(token.name) }).at(token.pos))
             }
             _ => Ok(self.draft.scope.symbols.resolve(token.name, &mut self.cx.names)),

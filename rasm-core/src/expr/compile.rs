@@ -60,6 +60,11 @@ impl Parser<'_> {
         })
     }
 
+    /// The segment of the address that `expression` stands for, if the format has segments.
+    pub fn segment_of(&mut self, expression: Expr, pos: Pos) -> Option<Expr> {
+        self.scope.has_segments.then(|| self.scope.programs.segment_of(expression, pos))
+    }
+
     /// Takes a string, or a string function with its argument, if one is next.
     pub fn string(&mut self) -> Result<Option<Vec<u8>>, Problem> {
         match self.word() {
@@ -151,7 +156,7 @@ impl Parser<'_> {
         let (targets, pos) = (self.scope.wrt_targets, self.pos());
         let written = self.bump().map(|token| self.names.text(token.name)).unwrap_or_default();
         match targets.iter().position(|target| target.as_bytes() == written) {
-            Some(index) => Ok(Wrt(index as u8)),
+            Some(index) => Ok(Wrt::Special(index as u8)),
             None if targets.is_empty() => Err(Problem::error(CompileError::NoWrt).at(pos)),
             None => Err(Problem::error(CompileError::UnknownWrt { known: targets.join(", ") }).at(pos)),
         }
@@ -211,7 +216,7 @@ impl Compiler<'_, '_> {
                 Kind::Float => return Err(float_in_expression(token.pos)),
                 _ => return Err(self.not_a_value()),
             };
-            if let Step::Unary(..) = step {
+            if let Step::Unary(..) | Step::Segment(_) = step {
                 self.postpone(Some(step), Precedence::Unary)?;
             } else {
                 self.parser.scope.programs.steps.push(step);
@@ -232,6 +237,7 @@ impl Compiler<'_, '_> {
                 Step::Number(parser.characters(&bytes, token.pos))
             }
             Word::Float(_) => return Err(float_in_expression(token.pos)),
+            Word::Keyword(Keyword::Seg) if parser.scope.has_segments => Step::Segment(token.pos),
             Word::Keyword(Keyword::Seg) => return Err(Problem::error(CompileError::Segment).at(token.pos)),
             Word::None | Word::Prefix(_) | Word::Size(_) | Word::Keyword(_) => return Err(self.not_a_value()),
         })
@@ -254,6 +260,9 @@ impl Compiler<'_, '_> {
         if let Some((operator, precedence)) = Binary::of(token.kind) {
             self.reduce(precedence)?;
             self.postpone(Some(Step::Binary(operator, token.pos)), precedence)?;
+        } else if self.parser.scope.has_segments && matches!(self.parser.word(), Word::Keyword(Keyword::Wrt)) {
+            self.reduce(Precedence::Conditional)?;
+            self.postpone(Some(Step::WrtSegment(token.pos)), Precedence::LogicalOr)?;
         } else if let Kind::Question = token.kind {
             self.reduce(Precedence::LogicalOr)?;
             self.postpone(None, Precedence::Conditional)?;

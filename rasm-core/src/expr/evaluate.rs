@@ -2,7 +2,7 @@
 
 use super::operator::{Binary, Logarithm, Unary};
 use super::program::Step;
-use super::{Address, BaseHint, Certainty, Expr, Meaning, Programs, RegisterTerm, Symbols, Value};
+use super::{Address, BaseHint, Certainty, Expr, Meaning, Programs, RegisterTerm, Symbols, Value, Wrt};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::Register;
 use crate::module::Base;
@@ -14,6 +14,8 @@ causes! {
         Incomparable => "these values cannot be compared, since their difference is not a plain number",
         NotRelocatable => "no relocation can express this value",
         DroppedBase => "a label counts here as its offset into its section, not as its address",
+        NoSegment => "only the address of a label or an external symbol has a segment",
+        NotASegment => "`wrt` takes a relocatable segment or group, or `seg` of a symbol",
         TooManyRegisters => "an address can have at most two registers",
     }
 }
@@ -136,6 +138,8 @@ impl Evaluator {
                 Step::Binary(operator, pos) => self.binary(operator).map_err(|problem| problem.at(pos))?,
                 Step::Select(pos) => self.select().map_err(|problem| problem.at(pos))?,
                 Step::Wrt(target) => address.wrt = Some(target),
+                Step::Segment(pos) => self.segment(symbols).map_err(|problem| problem.at(pos))?,
+                Step::WrtSegment(pos) => address.wrt = self.pop_frame().map_err(|problem| problem.at(pos))?,
                 Step::Summed => self.hint = BaseHint::Summed,
             }
         }
@@ -175,6 +179,39 @@ impl Evaluator {
             Some(Variable::Register(_)) => Err(Problem::error(EvaluationError::NeedsNumber { found: "a register" })),
             Some(Variable::Base(_)) => {
                 Err(Problem::error(EvaluationError::NeedsNumber { found: "an address" }).help(ADDRESS_HELP))
+            }
+        }
+    }
+
+    /// Takes the top value, which must be an address or unknown. Gives its base and its offset.
+    fn pop_address(&mut self, otherwise: EvaluationError) -> Result<Option<(Base, i64)>, Problem> {
+        let sum = *self.top();
+        self.stack.pop();
+        match self.terms.drain(sum.first_term..).as_slice() {
+            _ if sum.unknown != 0 => Ok(None),
+            &[Term { variable: Variable::Base(base), scale: 1 }] => Ok(Some((base, sum.constant.unwrap_or(0)))),
+            _ => Err(Problem::error(otherwise)),
+        }
+    }
+
+    fn segment(&mut self, symbols: &Symbols) -> Result<(), Problem> {
+        match self.pop_address(EvaluationError::NoSegment)?.map(|(base, _)| symbols.segment_of(base)) {
+            None => self.push_number(None),
+            Some(Some(segment)) => self.push_address(segment.base, segment.offset),
+            Some(None) => return Err(Problem::error(EvaluationError::NoSegment)),
+        }
+        Ok(())
+    }
+
+    /// Takes the right operand of `wrt`.
+    fn pop_frame(&mut self) -> Result<Option<Wrt>, Problem> {
+        match self.pop_address(EvaluationError::NotASegment)? {
+            Some((Base::Segment(id), 0)) => Ok(Some(Wrt::Segment(id))),
+            Some(_) => Err(Problem::error(EvaluationError::NotASegment)),
+            None => {
+                self.push_number(None);
+                self.add();
+                Ok(None)
             }
         }
     }

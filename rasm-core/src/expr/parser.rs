@@ -23,6 +23,8 @@ pub(crate) struct Scope {
     pub programs: Programs,
     pub floats: Floats,
     pub wrt_targets: &'static [&'static str],
+    /// Whether the format has `seg`, and takes a segment after `wrt`.
+    pub has_segments: bool,
     /// The value of `$` where no later pass can change it, as in a `struc`.
     pub fixed_position: Option<i64>,
     /// The deepest nesting allowed in an expression.

@@ -32,6 +32,10 @@ pub(super) enum Step {
     /// `?:`
     Select(Pos),
     Wrt(Wrt),
+    /// `seg`
+    Segment(Pos),
+    /// `wrt`, with a segment as its right operand.
+    WrtSegment(Pos),
     /// Constants were summed while compiling; see [`BaseHint::Summed`](super::BaseHint::Summed).
     Summed,
     /// The steps that follow forgive what NASM reports and then goes on from.
@@ -59,6 +63,17 @@ impl Programs {
             Expr::Constant(_) => &[],
             Expr::Program { start, end } => &self.steps[start as usize..end as usize],
         }
+    }
+
+    /// Compiles `seg (expression)`.
+    pub(super) fn segment_of(&mut self, expression: Expr, pos: Pos) -> Expr {
+        let start = self.steps.len() as u32;
+        match expression {
+            Expr::Constant(value) => self.steps.push(Step::Number(value)),
+            Expr::Program { start, end } => self.steps.extend_from_within(start as usize..end as usize),
+        }
+        self.steps.push(Step::Segment(pos));
+        Expr::Program { start, end: self.steps.len() as u32 }
     }
 
     /// Whether the expression has `$` or `$$` in it.
@@ -89,6 +104,8 @@ impl Programs {
                 Step::Binary(..) => signs.extend([sign, sign]),
                 Step::Unary(Unary::Negate, _) => signs.push(-sign),
                 Step::Select(_) => signs.extend([0, sign, sign]),
+                Step::Segment(_) => signs.push(0),
+                Step::WrtSegment(_) => signs.extend([sign, 0]),
                 Step::Unary(..) | Step::Wrt(_) | Step::Summed | Step::Lenient => signs.push(sign),
             }
         }

@@ -1,5 +1,7 @@
 //! The symbol table. It outlives passes: a symbol keeps its last value until its definition comes round again.
 
+use std::collections::BTreeMap;
+
 use crate::lex::{Name, Names};
 use crate::module::{Attributes, Base, SymbolId};
 use crate::source::Origin;
@@ -15,6 +17,11 @@ impl Meaning {
     /// The value of a symbol that another module defines.
     pub fn external(id: SymbolId) -> Self {
         Meaning { base: Some(Base::External(id)), offset: 0 }
+    }
+
+    /// The value of the name of a segment or group, and of `seg` on an external symbol.
+    pub fn segment(id: SymbolId) -> Self {
+        Meaning { base: Some(Base::Segment(id)), offset: 0 }
     }
 }
 
@@ -62,6 +69,8 @@ pub(crate) struct Symbols {
     by_name: Vec<Option<SymbolId>>,
     /// The label that local labels belong to.
     pub parent: Option<Name>,
+    /// The name of the segment or group that the addresses from each base are offsets into.
+    pub preferred_segments: BTreeMap<Base, SymbolId>,
     pass: u32,
     spelling: Vec<u8>,
 }
@@ -117,6 +126,15 @@ impl Symbols {
 
     pub fn get_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.symbols[id.0 as usize]
+    }
+
+    /// The value of `seg` for an address from `base`, unless that is a segment itself.
+    pub(super) fn segment_of(&self, base: Base) -> Option<Meaning> {
+        let preferred = self.preferred_segments.get(&base).and_then(|&id| self.get(id).meaning);
+        match base {
+            Base::External(id) => preferred.or(Some(Meaning::segment(id))),
+            _ => preferred,
+        }
     }
 
     pub fn all(&self) -> &[Symbol] {

@@ -1,11 +1,16 @@
 //! What an expression comes to.
 
 use crate::isa::Register;
-use crate::module::Base;
+use crate::module::{Base, SymbolId};
 
-/// The index of one of the format's `wrt` targets.
+/// What follows `wrt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Wrt(pub u8);
+pub(crate) enum Wrt {
+    /// The index of one of the format's special targets.
+    Special(u8),
+    /// As in [`Base::Segment`].
+    Segment(SymbolId),
+}
 
 /// How much of a value is known on this pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

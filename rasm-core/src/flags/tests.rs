@@ -95,7 +95,7 @@ fn bad_flags_are_named() {
         ("-o", "`-o` needs a value"),
         ("-D|", "`-D` needs a value"),
         ("-MT", "`-MT` needs a value"),
-        ("-fobj", "`obj` is not an output format"),
+        ("-faout", "`aout` is not an output format"),
         ("-Oy", "`-Oy` is not an optimisation level"),
         ("-Fdwarf", "`bin` output cannot hold `dwarf`"),
         ("-@missing", "cannot read the response file `missing`"),

@@ -6,7 +6,7 @@ use super::error::FormatError;
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limits;
-use crate::module::{Module, Section, SectionId, SymbolId};
+use crate::module::{Base, Module, Section, SectionId, SymbolId};
 use crate::options::{Options, TableFormat};
 use crate::source::Origin;
 
@@ -63,6 +63,18 @@ pub(crate) trait Environment {
     #[cfg(feature = "objects")]
     fn frames(&self) -> Option<&crate::frames::Frames>;
 
+    /// Makes `name` stand for a segment or group: for its `paragraph`, or else for the one that a linker gives it.
+    #[cfg(feature = "omf")]
+    fn define_segment(&mut self, name: &[u8], paragraph: Option<u16>);
+
+    /// Has `seg` give the segment or group `name` for each address that is measured from `base`.
+    #[cfg(feature = "omf")]
+    fn prefer_segment(&mut self, base: Base, name: &[u8]);
+
+    /// While finishing: what [`Environment::prefer_segment`] gave for an external symbol.
+    #[cfg(feature = "omf")]
+    fn preferred_segment(&self, symbol: SymbolId) -> Option<SymbolId>;
+
     fn report(&mut self, origin: Origin, problem: Problem);
 }
 
@@ -108,6 +120,24 @@ pub(crate) trait Backend {
     fn wrt_targets(&self) -> &'static [&'static str] {
         &[]
     }
+
+    /// Whether an address has a segment, which `seg` gives and `wrt` replaces.
+    fn has_segments(&self) -> bool {
+        false
+    }
+
+    /// The labels with two dots in front that a source may define, such as `..start`.
+    fn special_labels(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The mode that a `section` directive switches to.
+    fn section_bits(&self, _id: SectionId) -> Option<Bits> {
+        None
+    }
+
+    /// In a format with segments, sees a symbol's first declaration and each with attributes.
+    fn declare(&mut self, _symbol: Base, _attributes: &[u8], _environment: &mut dyn Environment) {}
 
     /// Handles `[section specification]`: finds the section in `sections` or adds it. The specification is empty
     /// for the default section, which the assembler asks for when a label or a byte comes before any `section`.

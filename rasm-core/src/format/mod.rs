@@ -29,6 +29,8 @@ const COFF: Family = Family { macros: coff::MACROS, debug_format: None };
 const WINDOWS: Family = Family { macros: coff::MACROS, debug_format: Some("cv8") };
 #[cfg(feature = "objects")]
 const MACHO: Family = Family { macros: macho::MACROS, debug_format: Some("dwarf") };
+#[cfg(feature = "omf")]
+const OMF: Family = Family { macros: objects::omf::MACROS, debug_format: Some("borland") };
 
 /// Declares [`Format`] from one row for each format: its name, extension, description, family and backend.
 macro_rules! formats {
@@ -94,6 +96,8 @@ formats! {
     Win = "win", "obj", "The older name of `win32`", WINDOWS, coff::Coff::new(coff::Flavor::Win32);
     #[cfg(feature = "objects")]
     Macho = "macho", "o", "The older name of `macho32`", MACHO, macho::Macho::new(Bits::B32);
+    #[cfg(feature = "omf")]
+    Obj = "obj", "obj", "OMF, for DOS and OS/2. It needs the `omf` feature", OMF, objects::omf::Omf::default();
 }
 
 impl Format {
@@ -143,7 +147,8 @@ impl Format {
 
     /// The most bytes that the format's linkers fill in.
     pub(crate) fn widest_relocation(self) -> u8 {
-        if self.backend().default_bits() == Bits::B32 { 4 } else { 8 }
+        let backend = self.backend();
+        if backend.default_bits() == Bits::B32 || backend.has_segments() { 4 } else { 8 }
     }
 
     pub(crate) fn backend(self) -> Box<dyn Backend> {

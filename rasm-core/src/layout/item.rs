@@ -65,6 +65,12 @@ pub(crate) enum Item {
         symbol: SymbolId,
         origin: Origin,
     },
+    /// Defines the name of a segment or group.
+    #[cfg_attr(not(feature = "omf"), expect(dead_code))]
+    Segment {
+        symbol: SymbolId,
+        origin: Origin,
+    },
     /// Where an external symbol takes its place among the others.
     External(SymbolId),
     Section(SectionId),

@@ -196,6 +196,7 @@ impl Sweep {
             }
             Item::Label { symbol, origin } => return self.define(*symbol, self.cursor.meaning(), *origin, scope),
             Item::Common { symbol, origin } => return self.define(*symbol, Meaning::external(*symbol), *origin, scope),
+            Item::Segment { symbol, origin } => return self.define(*symbol, Meaning::segment(*symbol), *origin, scope),
             Item::Equ { symbol, expression, origin } => {
                 // Known zero: an `equ` of a symbol with no value yet counts as 0, not as unknown.
                 let address = self.evaluate_equ(*expression, scope).unwrap_or_default().address;

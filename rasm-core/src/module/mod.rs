@@ -1,5 +1,6 @@
 //! An assembled program in no particular file format: sections, symbols and relocations.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,6 +37,8 @@ pub enum Base {
     Section(SectionId),
     /// An `extern` or `common` symbol.
     External(SymbolId),
+    /// In OMF, the paragraph of the segment or group of this name, or of the one that this external symbol is in.
+    Segment(SymbolId),
 }
 
 /// What a section holds, which decides how its pages are protected.
@@ -61,6 +64,8 @@ pub struct Section {
     pub(crate) size: u64,
     /// Empty for [`SectionKind::Zeroed`].
     pub(crate) bytes: Vec<u8>,
+    /// In a format that can leave reserved space out of its file: where that is. What comes last is not in `bytes`.
+    pub(crate) gaps: Option<Vec<Range<u64>>>,
     /// In the order of their offsets.
     pub(crate) relocations: Vec<Relocation>,
     /// Set by the formats that place sections themselves.
@@ -81,6 +86,7 @@ impl Section {
             alignment,
             size: 0,
             bytes,
+            gaps: None,
             relocations,
             address,
             load_address,
@@ -109,7 +115,8 @@ impl Section {
         self.size
     }
 
-    /// The contents, with zeros where a relocation applies. Empty for [`SectionKind::Zeroed`].
+    /// The contents, with zeros where a relocation applies. Empty for [`SectionKind::Zeroed`]. In OMF it ends before
+    /// any reserved space that comes last.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -165,6 +172,8 @@ pub struct Relocation {
     /// One of the format's `wrt` targets, such as `..plt`.
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) wrt: Option<&'static str>,
+    /// The segment or group after `wrt`, as in [`Base::Segment`].
+    pub(crate) frame: Option<SymbolId>,
     /// The mode of the jump or call that the field is the target of.
     pub(crate) branch: Option<Bits>,
     pub(crate) origin: Origin,
@@ -238,6 +247,8 @@ pub enum Place {
     External,
     /// A block of this many bytes, which the linker allocates.
     Common(u64),
+    /// In OMF, the paragraph of a segment or group.
+    Segment,
 }
 
 /// A label, a constant or an external name.

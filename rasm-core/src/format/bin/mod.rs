@@ -135,7 +135,7 @@ impl Bin {
                 let target = match relocation.target {
                     None => 0,
                     Some(Base::Section(id)) => addresses[id.index()],
-                    Some(Base::External(id)) => match module.symbols[id.index()].place {
+                    Some(Base::External(id) | Base::Segment(id)) => match module.symbols[id.index()].place {
                         Place::Constant(start) => start,
                         _ => return true,
                     },

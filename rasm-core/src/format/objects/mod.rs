@@ -10,12 +10,15 @@ mod debug;
 pub(super) mod elf;
 mod error;
 pub(super) mod macho;
+#[cfg(feature = "omf")]
+pub(super) mod omf;
 mod record;
 mod symbols;
 mod table;
 mod unwind;
 
 use super::Environment;
+use super::words::split_before;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::module::{Relocation, RelocationKind};
 
@@ -29,6 +32,7 @@ fn generated_field(width: u8, environment: &dyn Environment) -> Relocation {
         addend: 0,
         anchor: 0,
         wrt: None,
+        frame: None,
         branch: None,
         origin: environment.origin(),
         path: environment.source_path().into(),
@@ -46,4 +50,11 @@ fn narrow(relocation: &Relocation, environment: &mut dyn Environment) -> Result<
     }
     environment.report(relocation.origin, Problem::warning(WarningClass::ZextReloc, error::ObjectError::ZeroExtended));
     Ok(Relocation { width: 4, ..relocation.clone() })
+}
+
+/// The number that `text` starts with, and the rest. A format's directives take no expressions.
+fn leading_number<'a>(text: &'a [u8], environment: &mut dyn Environment) -> Option<(u64, &'a [u8])> {
+    let (number, rest) = split_before(text, |byte| !byte.is_ascii_alphanumeric() && !b"_$".contains(&byte));
+    number.strip_prefix(b"$").unwrap_or(number).first().filter(|first| first.is_ascii_digit())?;
+    Some((environment.constant(number).ok()? as u64, rest))
 }

@@ -71,7 +71,7 @@ pub(super) fn check_exports(symbols: &[Symbol], is_wide: bool, environment: &mut
         let value = match symbol.place {
             Place::Constant(value) | Place::Section(_, value) => value,
             Place::Common(size) => size as i64,
-            Place::External => continue,
+            Place::External | Place::Segment => continue,
             Place::Alias(..) => {
                 environment.report(symbol.origin, warning(ObjectError::ExportedAlias { name: show(&symbol.name) }));
                 continue;

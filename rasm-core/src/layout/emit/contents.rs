@@ -3,13 +3,13 @@
 use super::Emitter;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::encode::{self, Recorded};
-use crate::expr::Address;
+use crate::expr::{Address, Wrt};
 use crate::isa::Bits;
 use crate::layout::field::{Filling, Slot};
 use crate::layout::{DataItem, InstructionItem, Padding, count};
 use crate::limits::Limit;
 use crate::listing::Shown;
-use crate::module::{Relocation, RelocationKind, SectionId, SectionKind};
+use crate::module::{Relocation, RelocationKind, Section, SectionId, SectionKind};
 use crate::parse::{Count, Data, Piece};
 
 causes! {
@@ -40,6 +40,10 @@ struct OpenRepeat {
     relocations: usize,
 }
 
+fn has_gap_after(section: &Section, offset: usize) -> bool {
+    section.gaps.as_ref().and_then(|gaps| gaps.last()).is_some_and(|gap| gap.end > offset as u64)
+}
+
 impl Emitter<'_, '_> {
     fn offset(&self) -> u64 {
         self.sweep.cursor.here.offset as u64
@@ -59,14 +63,22 @@ impl Emitter<'_, '_> {
         };
         self.note_line(id.index());
         let section = self.sections.get_mut(id.index())?;
-        section.size = self.sweep.cursor.here.offset as u64;
+        let start = std::mem::replace(&mut section.size, self.sweep.cursor.here.offset as u64);
         let name = || String::from_utf8_lossy(&section.name).into_owned();
-        let keeps_bytes = section.kind != SectionKind::Zeroed;
-        self.total_size = self.total_size.saturating_add(if keeps_bytes { size } else { 0 });
+        let has_gaps = section.gaps.is_some();
+        let keeps_bytes = if has_gaps { contents.has_values } else { section.kind != SectionKind::Zeroed };
+        // Reserved space takes memory only once something follows it.
+        let gap = if has_gaps { start.saturating_sub(section.bytes.len() as u64) } else { 0 };
+        self.total_size = self.total_size.saturating_add(if keeps_bytes { size.saturating_add(gap) } else { 0 });
         let problem = if self.total_size > self.cx.limits.get(Limit::Bytes) {
             self.cx.limits.exceeded(Limit::Bytes, "the output is too large")
         } else if section.size == i64::MAX as u64 {
             Problem::fatal(ContentError::SectionTooLarge { section: name() })
+        } else if has_gaps {
+            if keeps_bytes && gap > 0 {
+                self.reserve(id, gap as usize);
+            }
+            return keeps_bytes.then_some(id);
         } else if keeps_bytes && contents.has_reservations {
             Problem::warning(WarningClass::Zeroing, ContentError::Zeroing { section: name() })
         } else if !keeps_bytes && contents.has_values {
@@ -76,6 +88,24 @@ impl Emitter<'_, '_> {
         };
         self.report(problem);
         (keeps_bytes && !self.cx.reporter.is_stopped()).then_some(id)
+    }
+
+    /// Adds zeros that stand for reserved space.
+    fn reserve(&mut self, id: SectionId, size: usize) {
+        let section = &mut self.sections[id.index()];
+        let gap = section.bytes.len() as u64..(section.bytes.len() + size) as u64;
+        section.bytes.resize(gap.end as usize, 0);
+        let Some(gaps) = &mut section.gaps else { return };
+        match gaps.last_mut() {
+            Some(last) if last.end == gap.start => last.end = gap.end,
+            _ => {
+                self.total_size += size_of_val(&gap) as u64;
+                gaps.push(gap);
+                if self.total_size > self.cx.limits.get(Limit::Bytes) {
+                    self.report(self.cx.limits.exceeded(Limit::Bytes, "the output is too large"));
+                }
+            }
+        }
     }
 
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
@@ -228,7 +258,7 @@ impl Emitter<'_, '_> {
             let (length, relocations) = (section.bytes.len(), section.relocations.len());
             match data.pieces[index] {
                 Piece::Bytes { start, end } => section.bytes.extend_from_slice(&data.bytes[start..end]),
-                Piece::Reserve(width) => section.bytes.resize(length + width as usize, 0),
+                Piece::Reserve(width) => self.reserve(id, width as usize),
                 Piece::Value { width, pos, .. } => {
                     section.bytes.resize(length + width as usize, 0);
                     let slot =
@@ -244,8 +274,8 @@ impl Emitter<'_, '_> {
                     None => index = end,
                 },
                 Piece::End => match repeats.pop() {
-                    // Without relocations, the other copies are the same bytes.
-                    Some(repeat) if repeat.relocations == relocations => {
+                    // Without relocations and gaps, the other copies are the same bytes.
+                    Some(repeat) if repeat.relocations == relocations && !has_gap_after(section, repeat.start) => {
                         let end = length + (length - repeat.start) * repeat.copies_left as usize;
                         while section.bytes.len() < end {
                             let step = (section.bytes.len() - repeat.start).min(end - section.bytes.len());
@@ -280,6 +310,11 @@ impl Emitter<'_, '_> {
             }
             Filling::Relocation { kind, addend, anchor } => {
                 let (path, line) = self.cx.sources.line_of(self.origin);
+                let (wrt, frame) = match address.wrt {
+                    Some(Wrt::Special(index)) => (Some(self.scope.wrt_targets[index as usize]), None),
+                    Some(Wrt::Segment(symbol)) => (None, Some(symbol)),
+                    None => (None, None),
+                };
                 section.relocations.push(Relocation {
                     offset: slot.offset as u64,
                     width: slot.width,
@@ -287,7 +322,8 @@ impl Emitter<'_, '_> {
                     target: address.base,
                     addend,
                     anchor,
-                    wrt: address.wrt.map(|target| self.scope.wrt_targets[target.0 as usize]),
+                    wrt,
+                    frame,
                     branch,
                     origin: self.origin,
                     path,

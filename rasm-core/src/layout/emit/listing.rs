@@ -5,7 +5,7 @@ use crate::expr::Address;
 use crate::layout::{Listed, Padding};
 use crate::limits::Limit;
 use crate::listing::Shown;
-use crate::module::RelocationKind;
+use crate::module::{Base, RelocationKind};
 use crate::parse::{Data, Piece, Repeater};
 
 impl Emitter<'_, '_> {
@@ -47,6 +47,11 @@ impl Emitter<'_, '_> {
         for field in fields {
             let at = (field.offset - start) as usize;
             self.list(start + next as u64, Shown::Bytes(&bytes[next..at]));
+            if let Some(Base::Segment(_)) = field.target {
+                self.list(field.offset, Shown::Segment);
+                next = at + usize::from(field.width.min(2));
+                continue;
+            }
             let width = field.width.min(self.cx.options.format.widest_relocation());
             let value = &field.addend.wrapping_add(field.anchor).to_le_bytes()[..width.into()];
             let is_relative = field.kind == RelocationKind::Relative;

@@ -104,6 +104,10 @@ impl Emitter<'_, '_> {
                 self.origin = *origin;
                 self.define(*symbol, Meaning::external(*symbol));
             }
+            Item::Segment { symbol, origin } => {
+                self.origin = *origin;
+                self.define(*symbol, Meaning::segment(*symbol));
+            }
             Item::Equ { symbol, expression, origin } => {
                 self.origin = *origin;
                 self.equ(*symbol, *expression);

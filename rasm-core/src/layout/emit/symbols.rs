@@ -113,9 +113,10 @@ impl Emitter<'_, '_> {
         let renumber = |id: SymbolId| module_ids[id.index()].unwrap_or(id);
 
         for relocation in self.sections.iter_mut().flat_map(|section| &mut section.relocations) {
-            if let Some(Base::External(id)) = &mut relocation.target {
+            if let Some(Base::External(id) | Base::Segment(id)) = &mut relocation.target {
                 *id = renumber(*id);
             }
+            relocation.frame = relocation.frame.map(renumber);
         }
         let describe = |&id: &SymbolId| {
             let symbol = self.scope.symbols.get(id);
@@ -123,6 +124,7 @@ impl Emitter<'_, '_> {
             let place = match (base, symbol.declaration) {
                 (None, _) => Place::Constant(offset),
                 (Some(Base::Section(section)), _) => Place::Section(section, offset),
+                (Some(Base::Segment(_)), _) => Place::Segment,
                 (Some(Base::External(other)), _) if other != id => Place::Alias(renumber(other), offset),
                 (_, Some(Declaration::Common(size))) => Place::Common(size),
                 _ => Place::External,

@@ -141,5 +141,17 @@ pub(crate) fn parse(
             return Err(parser.unexpected("`,` or the end of the line"));
         }
     }
+    if count == 1 && syntax.operands[0].modifiers.marks & mark::FAR != 0 && mnemonic.takes_far_pointer() {
+        add_segment(parser, &mut syntax.operands);
+    }
     Ok(())
+}
+
+/// In a format with segments, `call far label` is `call seg label:label`.
+fn add_segment(parser: &mut Parser<'_>, operands: &mut Vec<OperandSyntax>) {
+    let OperandSyntax { shape: operand::Shape::Expression(target), pos, .. } = operands[0] else { return };
+    let Some(segment) = parser.segment_of(target, pos) else { return };
+    operands[0].modifiers.marks &= !mark::FAR;
+    let modifiers = Modifiers { marks: mark::COLON, ..Modifiers::NONE };
+    operands.insert(0, OperandSyntax { shape: operand::Shape::Expression(segment), modifiers, pos });
 }

@@ -6,6 +6,7 @@
 mod coff;
 mod elf;
 mod macho;
+mod omf;
 
 use object::read::elf::{ElfFile32, ElfFile64};
 use object::read::macho::{MachOFile32, MachOFile64};
@@ -27,8 +28,11 @@ struct SectionFacts<'data> {
     relocations: Vec<(u64, String)>,
 }
 
-/// The lines that describe an ELF, COFF or Mach-O object. Any other file is just its bytes.
+/// The lines that describe an ELF, COFF, Mach-O or OMF object. Any other file is just its bytes.
 pub fn describe(file: &[u8]) -> Vec<String> {
+    if let Some(lines) = omf::describe(file) {
+        return lines;
+    }
     let Ok(Some(mut facts)) = facts(file) else {
         return if file.is_empty() { vec!["empty".into()] } else { hex_rows(file) };
     };

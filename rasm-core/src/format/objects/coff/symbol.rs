@@ -37,7 +37,7 @@ impl Entry {
             Place::Section(id, offset) => (order.number(id) as i32, offset as u32),
             Place::External => (pe::IMAGE_SYM_UNDEFINED, 0),
             Place::Common(size) => (pe::IMAGE_SYM_UNDEFINED, size as u32),
-            Place::Alias(..) => return None,
+            Place::Alias(..) | Place::Segment => return None,
         };
         let is_global = symbol.binding == Binding::Global;
         let class = if is_global { pe::IMAGE_SYM_CLASS_EXTERNAL } else { pe::IMAGE_SYM_CLASS_STATIC };
@@ -135,7 +135,7 @@ impl SymbolTable {
             return Err(unsupported(field, environment));
         }
         let symbol = match field.target {
-            Some(Base::External(id)) => (field.addend == 0).then_some(id),
+            Some(Base::External(id) | Base::Segment(id)) => (field.addend == 0).then_some(id),
             Some(Base::Section(id)) => self.by_address.at(Some(id), field.addend).map(|found| found.0),
             None => self.by_address.at(None, field.addend).map(|found| found.0),
         };
@@ -147,7 +147,9 @@ impl SymbolTable {
     pub fn of_target(&self, target: Option<Base>, order: &FileOrder) -> u32 {
         match target {
             Some(Base::Section(id)) => 2 * order.number(id),
-            Some(Base::External(id)) => self.first_entry + self.positions[id.index()].unwrap_or(0) as u32,
+            Some(Base::External(id) | Base::Segment(id)) => {
+                self.first_entry + self.positions[id.index()].unwrap_or(0) as u32
+            }
             None => self.first_entry,
         }
     }

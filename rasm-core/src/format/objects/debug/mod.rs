@@ -10,7 +10,7 @@ use super::buffer::Buffer;
 use crate::format::Environment;
 use crate::module::{Base, Module, Relocation, Section, SectionId, SectionKind};
 
-const PRODUCER: &str = concat!("rasm ", env!("CARGO_PKG_VERSION"));
+pub(super) const PRODUCER: &str = concat!("rasm ", env!("CARGO_PKG_VERSION"));
 
 /// The sections that a debugger can step through.
 fn code_sections(module: &Module) -> impl Iterator<Item = (SectionId, &Section)> {

@@ -12,10 +12,11 @@ use object::elf;
 
 use self::error::ElfError;
 use self::section::{Header, Request};
+use super::leading_number;
 use super::table::{FileOrder, SectionTable};
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
-use crate::format::words::{split_before, split_word};
+use crate::format::words::split_word;
 use crate::format::{Backend, Directive, Environment, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId, SymbolId};
@@ -86,13 +87,6 @@ impl Elf {
         ids.sort_by_key(|&id| self.table[id].kind != elf::SHT_GROUP);
         FileOrder::new(ids)
     }
-}
-
-/// The number that `text` starts with, and the rest. ELF's directives take no expressions.
-fn leading_number<'a>(text: &'a [u8], environment: &mut dyn Environment) -> Option<(u64, &'a [u8])> {
-    let (number, rest) = split_before(text, |byte| !byte.is_ascii_alphanumeric() && !b"_$".contains(&byte));
-    number.strip_prefix(b"$").unwrap_or(number).first().filter(|first| first.is_ascii_digit())?;
-    Some((environment.constant(number).ok()? as u64, rest))
 }
 
 impl Backend for Elf {

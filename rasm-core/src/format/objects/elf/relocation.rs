@@ -100,7 +100,7 @@ pub(super) fn entry(
             })?;
             (entry.target, entry.addend) = (Some(Base::External(symbol)), entry.addend.wrapping_sub(value));
         }
-        (_, None) => return Err(Problem::error(ElfError::NoGlobalSymbol { wrt })),
+        (_, None | Some(Base::Segment(_))) => return Err(Problem::error(ElfError::NoGlobalSymbol { wrt })),
     }
     Ok(entry)
 }

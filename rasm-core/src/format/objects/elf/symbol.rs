@@ -42,7 +42,7 @@ impl Entry {
         let (home, value, size) = match symbol.place {
             Place::Constant(value) => (Home::Special(elf::SHN_ABS), value as u64, 0),
             Place::Section(section, offset) => (Home::Section(order.number(section)), offset as u64, 0),
-            Place::External | Place::Alias(..) => (Home::Special(elf::SHN_UNDEF), 0, 0),
+            Place::External | Place::Alias(..) | Place::Segment => (Home::Special(elf::SHN_UNDEF), 0, 0),
             Place::Common(size) => (Home::Special(elf::SHN_COMMON), 0, size),
         };
         let binding = if symbol.binding == Binding::Global { elf::STB_GLOBAL } else { elf::STB_LOCAL };

@@ -106,7 +106,7 @@ impl Writer<'_> {
         let symbol = match entry.target {
             None => 0,
             Some(Base::Section(id)) => SymbolTable::of_section(id, &self.order),
-            Some(Base::External(id)) => self.symbols.of_symbol(id),
+            Some(Base::External(id) | Base::Segment(id)) => self.symbols.of_symbol(id),
         };
         let symbol_and_kind = u64::from(symbol) << if abi.is_wide() { 32 } else { 8 } | u64::from(entry.kind);
         table.record(&RelocationRecord { offset: relocation.offset, symbol_and_kind });

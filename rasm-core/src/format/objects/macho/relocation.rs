@@ -98,7 +98,7 @@ impl Relocator<'_> {
     /// The symbol to name, with its offset from the relocation's target.
     fn symbol(&self, relocation: &Relocation) -> Result<(SymbolId, i64), Problem> {
         let section = match relocation.target {
-            Some(Base::External(id)) => return Ok((id, 0)),
+            Some(Base::External(id) | Base::Segment(id)) => return Ok((id, 0)),
             Some(Base::Section(id)) => Some(id),
             None => None,
         };

@@ -69,7 +69,7 @@ impl SymbolTable {
                 Place::Constant(value) => (N_ABS, 0, value as u64),
                 Place::Section(id, offset) => (N_SECT, id.0 + 1, addresses[id.index()].wrapping_add_signed(offset)),
                 Place::Common(size) => (N_UNDF, 0, size),
-                Place::External | Place::Alias(..) => (N_UNDF, 0, 0),
+                Place::External | Place::Alias(..) | Place::Segment => (N_UNDF, 0, 0),
             };
             let scope = if symbol.binding == Binding::Global { N_EXT } else { 0 } | visibility(symbol, environment);
             let name = names.add_name(&symbol.name);

@@ -111,7 +111,7 @@ impl Writer<'_> {
                 continue;
             };
             let (is_symbol, number) = match target {
-                Some(Base::External(id)) => (true, self.symbols.indices[id.index()]),
+                Some(Base::External(id) | Base::Segment(id)) => (true, self.symbols.indices[id.index()]),
                 Some(Base::Section(id)) => (false, id.0 + 1),
                 None => (false, macho::R_ABS.into()),
             };
