@@ -26,6 +26,8 @@ pub(super) struct Analysis<'a> {
     pub entries: BTreeSet<StepId>,
     pub findings: Vec<Finding>,
     pub low_writes: BTreeSet<LowWrite>,
+    /// Global labels that lie in the middle of a function's frame, and so are no functions themselves.
+    inner: BTreeSet<StepId>,
     /// The states at jumps to unknown addresses, by the function that they are in.
     unfollowed: BTreeMap<Option<StepId>, Vec<State>>,
 }
@@ -41,6 +43,7 @@ impl<'a> Analysis<'a> {
             entries: BTreeSet::new(),
             findings: Vec::new(),
             low_writes: BTreeSet::new(),
+            inner: BTreeSet::new(),
             unfollowed: BTreeMap::new(),
         };
         // A call is as good a sign of a subroutine in code that nothing is known to reach.
@@ -57,6 +60,8 @@ impl<'a> Analysis<'a> {
                 }
             }
         }
+        analysis.entries.retain(|entry| !analysis.inner.contains(entry));
+        analysis.findings.retain(|finding| !analysis.inner.contains(&finding.function));
         Ok(analysis)
     }
 
@@ -98,6 +103,14 @@ impl<'a> Analysis<'a> {
             if states.len() < JUMPS_TRIED {
                 states.push(State { is_speculative: true, ..exit.state.clone() });
             }
+        }
+        let code = self.world.code;
+        if walk.exits().any(|exit| exit.ending == Ending::Return) && walk.exits().all(|exit| exit.doubt().is_none()) {
+            let is_inner = |start: StepId, state: &State| {
+                code.ways[start.index()].as_function && !state.is_speculative && !state.has_return_address_on_top()
+            };
+            self.inner
+                .extend(walk.blocks.iter().filter(|(start, block)| is_inner(**start, &block.state)).map(|it| it.0));
         }
         let Analysis { world, verdicts, low_writes, .. } = self;
         Review { walk, world, verdicts, low_writes }.conclude(is_public)

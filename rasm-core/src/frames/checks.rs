@@ -72,7 +72,7 @@ impl Checker<'_> {
             Ending::Unbalanced(bytes) if !state.is_assumed => self.find(Fault::Unbalanced(bytes), state.opener, at),
             Ending::End => self.runs_off(at),
             // Bytes with a label that the code loads from are no instruction.
-            Ending::Opaque if self.code.ways[at.index()].by_address => self.runs_off(at),
+            Ending::Opaque if self.code.ways[at.index()].by_operand => self.runs_off(at),
             _ => {}
         }
         if ending == Ending::Return || matches!(self.code[at].flow, Flow::Return(_)) {

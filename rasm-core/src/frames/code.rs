@@ -17,6 +17,8 @@ pub(super) struct Ways {
     pub by_call: bool,
     /// An instruction or a table takes its address.
     pub by_address: bool,
+    /// An instruction does.
+    pub by_operand: bool,
     /// It has a global name that is not part of another, as `blur.loop` is.
     pub as_function: bool,
     /// It has any global name.
@@ -149,7 +151,10 @@ impl Code {
             Flow::Jump(Target::Step(target)) | Flow::Branch(Target::Step(target)) => {
                 self.ways[target.index()].by_jump = true;
             }
-            _ => placed.label.into_iter().for_each(|label| self.note(label, |ways| ways.by_address = true)),
+            _ => placed
+                .label
+                .into_iter()
+                .for_each(|label| self.note(label, |ways| (ways.by_address, ways.by_operand) = (true, true))),
         }
         self.ways[id.index()].by_jump |= step.is_outermost;
         self.steps[id.index()] = step;
@@ -212,10 +217,14 @@ impl Code {
     /// Whether a call that is not followed goes to a function that expects the convention to be kept.
     pub fn calls_by_convention(&self, call: StepId) -> bool {
         match self[call].flow {
-            Flow::Call(Target::Outside(Some(callee))) => !self.inner_externals.contains(&callee),
-            Flow::Call(Target::Step(_)) => false,
-            _ => true,
+            Flow::Call(Target::Outside(_)) => !self.calls_private_helper(call),
+            Flow::Call(Target::Indirect(_)) => self.inner_externals.is_empty(),
+            _ => false,
         }
+    }
+
+    pub fn calls_private_helper(&self, call: StepId) -> bool {
+        matches!(self[call].flow, Flow::Call(Target::Outside(Some(callee))) if self.inner_externals.contains(&callee))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = StepId> + use<> {

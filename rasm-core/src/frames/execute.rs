@@ -109,7 +109,8 @@ impl Execution<'_> {
 
     fn set_sp(&mut self, value: Value) {
         let Some(sp) = value.as_stack() else { return self.state.set_afloat(self.id) };
-        if sp.base == Base::Floating && self.state.sp().base == Base::Frame {
+        let old = self.state.sp();
+        if sp.base == Base::Floating && old.base == Base::Frame {
             self.state.culprits[Reg::SP.index()] = self.id;
         }
         if self.state.value(Reg::SP) == Value::Sum(Base::Frame, -self.convention.word()) {
@@ -119,7 +120,7 @@ impl Execution<'_> {
         let floor = sp.plus(-self.convention.red_zone());
         // Back on the frame, what floated is below the stack pointer.
         self.state.slots.retain(|slot| match slot.position.base {
-            Base::Floating if sp.base == Base::Frame => false,
+            Base::Floating if sp.base == Base::Frame => old.base == Base::Frame,
             _ => !slot.position.is_below(floor),
         });
     }
@@ -142,8 +143,8 @@ impl Execution<'_> {
     pub fn address(&self, address: Address) -> Value {
         let [base, index] = [address.base, address.index].map(|reg| reg.map(|reg| self.state.value(reg)));
         match (base, index, address.displacement, address.label) {
-            (Some(listed @ Value::Label(Relation::Listed, _)), .., None)
-            | (_, Some(listed @ Value::Label(Relation::Listed, _)), _, None) => listed,
+            (Some(listed @ Value::Label(Relation::Listed, _)), ..)
+            | (_, Some(listed @ Value::Label(Relation::Listed, _)), ..) => listed,
             (_, None, _, Some(label)) => Value::Label(Relation::Exact, label),
             (.., Some(label)) => Value::Label(Relation::Near, label),
             (Some(base), _, Some(displacement), _) => base.plus(displacement),

@@ -20,8 +20,7 @@ pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &BTreeSet<StepI
     let (mut extents, mut is_open) = (Vec::<Extent>::new(), false);
     for id in code.ids() {
         let (step, verdict) = (&code[id], verdicts.of(id));
-        let starts_function = code.names.contains_key(&id)
-            && (entries.contains(&id) || code.ways[id.index()].as_function)
+        let starts_function = code.ways[id.index()].any() && entries.contains(&id) && code.names.contains_key(&id)
             || code.start == Some(id);
         if step.flow == Flow::End {
             is_open = false;

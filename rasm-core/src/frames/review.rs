@@ -50,13 +50,10 @@ impl Review<'_, '_> {
         let is_conventional =
             summary.exit.as_ref().is_none_or(|exit| !saved.into_iter().any(|reg| exit.is_spoiled(reg)));
         let kept = summary.exit.iter().flat_map(|exit| RegSet::GENERAL.filter(|&reg| exit.is_intact(reg)));
+        let ways = self.world.code.ways[self.walk.start.index()];
         let duties = Duties {
             needed: if is_public && is_conventional { saved } else { RegSet::NONE },
-            described: saved.or(if self.world.code.ways[self.walk.start.index()].by_call {
-                kept.collect()
-            } else {
-                RegSet::NONE
-            }),
+            described: saved.or(if ways.by_call || !ways.as_function { kept.collect() } else { RegSet::NONE }),
         };
         let doubts = self.doubts();
         for (&start, block) in &self.walk.blocks {
@@ -87,6 +84,9 @@ impl Review<'_, '_> {
                 Some(others) => _ = others.join(state, *at, &mut self.world.labels),
                 None => summary.exit = Some(state),
             }
+        }
+        if self.walk.exits().any(|exit| matches!(exit.ending, Ending::IndirectTailCall | Ending::Unfollowed)) {
+            summary.jumps_through = self.walk.mixed_with_labels;
         }
         for outcome in self.walk.blocks.values().map(|block| &block.outcome) {
             summary.jumps_through = summary.jumps_through.or(outcome.jumps_through);

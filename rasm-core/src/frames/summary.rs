@@ -36,6 +36,22 @@ impl Execution<'_> {
         self.state.is_assumed |= self.convention.word() == 4;
     }
 
+    /// Like [`Execution::call_outside`], for a helper that follows no convention.
+    ///
+    /// Its caller needs a way back to its frame. So if the call would take the only one, the helper must keep that.
+    pub fn call_private_helper(&mut self) {
+        let before = self.state.values;
+        self.call_outside();
+        let is_frame = |value: Value| matches!(value, Value::Sum(Base::Frame, _));
+        let slots = self.state.slots.iter().map(|slot| slot.value);
+        if !self.state.values.into_iter().chain(slots).any(is_frame)
+            && let [only] =
+                self.convention.scratch().filter(|reg| is_frame(before[reg.index()])).collect::<Vec<_>>()[..]
+        {
+            self.set(only, before[only.index()]);
+        }
+    }
+
     /// Applies the summary of a callee whose frame is at `frame`.
     pub fn call_inside(&mut self, summary: &Summary, frame: Position) {
         let Some(exit) = &summary.exit else { return self.call_outside() };

@@ -124,6 +124,8 @@ pub(super) struct Walk {
     pub start: StepId,
     /// By their first steps.
     pub blocks: BTreeMap<StepId, Block>,
+    /// Those whose entry values meet a label's address at a join, and so may be addresses to jump to as well.
+    pub mixed_with_labels: RegSet,
     pending: BTreeSet<StepId>,
     /// The states after calls that may never return, by the block that each call ends.
     postponed: BTreeMap<StepId, State>,
@@ -141,7 +143,13 @@ type Edges = Vec<(StepId, State)>;
 impl Walk {
     pub fn new(start: StepId, state: State) -> Self {
         let blocks = BTreeMap::from([(start, Block { state, source: None, outcome: Outcome::default() })]);
-        Walk { start, blocks, pending: BTreeSet::from([start]), postponed: BTreeMap::new() }
+        Walk {
+            start,
+            blocks,
+            mixed_with_labels: RegSet::NONE,
+            pending: BTreeSet::from([start]),
+            postponed: BTreeMap::new(),
+        }
     }
 
     pub fn exits(&self) -> impl Iterator<Item = &Exit> {
@@ -203,6 +211,11 @@ impl Walk {
             }
             Some(block) => {
                 block.source = None;
+                for pair in block.state.values.into_iter().zip(state.values) {
+                    if let (Value::Label(..), other) | (other, Value::Label(..)) = pair {
+                        self.mixed_with_labels = self.mixed_with_labels.or(other.as_entry().into_iter().collect());
+                    }
+                }
                 block.state.join(state, target, &mut world.labels)
             }
             None => {
@@ -366,11 +379,13 @@ impl BlockEnd<'_, '_> {
         }
 
         let (frame, mut during, mut returned) = (before.sp(), before.clone(), None::<State>);
+        let is_private = self.world.code.calls_private_helper(id);
         for callee in &callees {
             let mut after = before.clone();
             let mut execution = self.world.execution(id, &mut after);
             match callee {
                 Some(summary) => execution.call_inside(summary, frame),
+                None if is_private => execution.call_private_helper(),
                 None => execution.call_outside(),
             }
             for reg in callee.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through) {
