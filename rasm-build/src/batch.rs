@@ -52,6 +52,10 @@ impl Batch {
             Batch::named_format(build).or(target.format()).ok_or_else(|| Cause::NotX86(target.name.clone()))?;
         let mut options = target.options(format, kept_in.is_some(), build.cargo())?;
         options.debug_info(build.debug.unwrap_or_else(cargo::wants_debug_info)).debug_directory(".").cet(build.cet);
+        match build.unwind {
+            None if target.has_os => options.unwind_by_default(),
+            wanted => options.unwind(wanted.unwrap_or(false)),
+        };
         if let Some(library) = kept_in {
             options.link_once(library);
         }

@@ -35,6 +35,7 @@ pub struct Build {
     pub(crate) out_dir: Option<PathBuf>,
     pub(crate) platform_underscore: bool,
     pub(crate) cet: bool,
+    pub(crate) unwind: Option<bool>,
     pub(crate) archiver: Option<PathBuf>,
     pub(crate) keep_unused: bool,
     /// Where relative paths start, if not at the package.
@@ -61,6 +62,7 @@ impl Build {
             out_dir: None,
             platform_underscore: false,
             cet: false,
+            unwind: None,
             base_dir: None,
             appends: false,
             target: None,
@@ -135,6 +137,14 @@ impl Build {
     /// It is on by default. Turn it off to let the linker drop the files that a program does not use.
     pub fn keep_unused(&mut self, wanted: bool) -> &mut Self {
         self.keep_unused = wanted;
+        self
+    }
+
+    /// Sets whether objects get unwind tables, so that panics, debuggers and profilers get through their functions.
+    ///
+    /// By default the code in `.text` does, if the target has an operating system. `true` covers every section.
+    pub fn unwind(&mut self, wanted: bool) -> &mut Self {
+        self.unwind = Some(wanted);
         self
     }
 

@@ -38,6 +38,7 @@ enum System {
 
 pub(crate) struct Target {
     pub name: String,
+    pub has_os: bool,
     machine: Machine,
     system: System,
 }
@@ -78,7 +79,7 @@ impl Target {
         } else {
             System::Elf
         };
-        Target { name: name.into(), machine, system }
+        Target { name: name.into(), has_os: !has("none") && system != System::Uefi, machine, system }
     }
 
     /// The format of its objects, if it is an x86 target.

@@ -53,7 +53,7 @@ impl Build {
     pub fn new() -> Self {
         let mut inner = rasm_build::Build::new();
         // One `rerun-if-changed` would stop Cargo from watching the whole package, which the script may count on.
-        inner.cargo_metadata(false).keep_unused(false).as_nasm_rs();
+        inner.cargo_metadata(false).keep_unused(false).unwind(nasmenv_asks_for_unwind()).as_nasm_rs();
         Build { inner, files: Vec::new(), target: None, out_dir: None, archiver: None, archiver_is_msvc: None }
     }
 
@@ -170,6 +170,12 @@ impl Build {
         }
         Ok(objects)
     }
+}
+
+/// `NASMENV` is how the user of a crate passes a flag to its assembler. Its first character may be a separator.
+fn nasmenv_asks_for_unwind() -> bool {
+    let flags = env::var("NASMENV").unwrap_or_default();
+    flags.split(flags.chars().next().filter(|&first| first != '-').unwrap_or(' ')).any(|flag| flag == "--unwind")
 }
 
 /// Prints an error as nasm would have, because some scripts drop the one that they are given.

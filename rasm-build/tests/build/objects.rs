@@ -45,6 +45,28 @@ fn the_format_and_the_underscore_follow_the_target() {
 }
 
 #[test]
+fn objects_get_unwind_tables_where_there_is_an_operating_system() {
+    let boot = "section .boot exec\nglobal f\nf: ret\nsection .text.start exec\nglobal g\ng: ret\nbits 32\nret\n";
+    let folder = Folder::new(&[FUNCTION[0], ("boot.asm", boot)]);
+    let has_tables = |build: &Build| {
+        let bytes = only_object(build);
+        [".eh_frame", ".pdata"].iter().any(|name| File::parse(&*bytes).unwrap().section_by_name(name).is_some())
+    };
+    for (target, by_default) in [
+        (crate::LINUX, true),
+        ("x86_64-pc-windows-msvc", true),
+        ("x86_64-apple-darwin", true),
+        ("x86_64-unknown-none", false),
+        ("x86_64-unknown-uefi", false),
+    ] {
+        assert_eq!(has_tables(folder.build(&["f.asm"]).target(target)), by_default, "{target}");
+        assert_eq!(has_tables(folder.build(&["f.asm"]).target(target).unwind(!by_default)), !by_default, "{target}");
+    }
+    assert!(!has_tables(folder.build(&["boot.asm"]).target(crate::LINUX)));
+    assert!(has_tables(folder.build(&["boot.asm"]).target(crate::LINUX).unwind(true)));
+}
+
+#[test]
 fn objects_carry_the_marks_that_linkers_look_for() {
     let folder = Folder::new(&FUNCTION);
     let object = |target| only_object(folder.build(&["f.asm"]).target(target));
