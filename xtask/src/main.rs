@@ -20,6 +20,7 @@ mod scripted;
 mod sweep;
 mod table;
 mod tools;
+mod unwind;
 mod windows;
 mod windows_build;
 mod windows_macros;
@@ -47,6 +48,7 @@ const TASKS: &[(&str, Task, &str)] = &[
     ("record", record::run, "Records the expected results of the test cases from NASM"),
     ("sweep", sweep::run, "Holds every instruction form against NASM and iced-x86"),
     ("table", table::run, "Checks the instruction table and writes its packed form"),
+    ("unwind", unwind::run, "Has real unwinders step through functions, and catch panics that cross them"),
     ("windows-build", windows_build::run, "Runs a Windows program built through rasm-build under Wine"),
     ("windows-macros", windows_macros::run, "Runs `x86_fn!` and `load` under Wine"),
 ];

@@ -46,14 +46,20 @@ impl Review<'_, '_> {
     pub fn conclude(mut self, is_public: bool) -> Summary {
         let mut summary = self.summary();
         let saved = self.world.code.convention.saved();
-        // The callers of a function that spoils a register cannot be counting on the convention.
-        let is_conventional =
-            summary.exit.as_ref().is_none_or(|exit| !saved.into_iter().any(|reg| exit.is_spoiled(reg)));
-        let kept = summary.exit.iter().flat_map(|exit| RegSet::GENERAL.filter(|&reg| exit.is_intact(reg)));
+        let kept: RegSet =
+            summary.exit.iter().flat_map(|exit| RegSet::ALL.filter(|&reg| exit.is_intact(reg))).collect();
+        let needed = match &summary.exit {
+            // Other modules count on the convention, as far as the function is not proved to break it.
+            Some(exit) if is_public => saved.filter(|&reg| !exit.is_spoiled(reg)).collect(),
+            // This module's callers count on the summary.
+            Some(_) => saved.and(kept),
+            None => saved,
+        };
         let ways = self.world.code.ways[self.walk.start.index()];
+        let is_helper = ways.by_call || !ways.as_function;
         let duties = Duties {
-            needed: if is_public && is_conventional { saved } else { RegSet::NONE },
-            described: saved.or(if ways.by_call || !ways.as_function { kept.collect() } else { RegSet::NONE }),
+            needed,
+            described: if is_helper { saved.or(kept.and(RegSet::GENERAL).without(RegSet::of(Reg::SP))) } else { saved },
         };
         let doubts = self.doubts();
         for (&start, block) in &self.walk.blocks {
@@ -65,6 +71,10 @@ impl Review<'_, '_> {
     fn summary(&mut self) -> Summary {
         let mut summary = Summary::default();
         for Exit { at, ending, state } in self.walk.exits() {
+            if let Ending::Unbalanced(bytes @ ..0) = ending {
+                let offset = bytes - self.world.code.convention.word();
+                summary.closes_at = Some(Position { base: Base::Frame, offset });
+            }
             let mut state = state.clone();
             let mut execution = self.world.execution(*at, &mut state);
             match ending {

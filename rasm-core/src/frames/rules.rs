@@ -99,10 +99,9 @@ impl Rules {
             let in_memory = slots.find_map(|slot| home(state, slot.position));
             let mut copies = if in_place || in_memory.is_some() { RegSet::NONE } else { RegSet::GENERAL };
             let kept = Kept { in_place, in_memory, in_register: copies.find(|&copy| state.value(copy) == value) };
-            let may_come_back = !state.is_spoiled(reg) || state.value(reg).may_be_undone();
             match kept.is_destroyed() {
                 true if reg == Reg::RETURN => return Err(Gap { cause: Cause::Register(reg), at: id }),
-                true if may_come_back && duties.needed.contains(reg) => {
+                true if duties.needed.contains(reg) => {
                     return Err(Gap { cause: Cause::Register(reg), at: state.culprits[reg.index()] });
                 }
                 true if !convention.saved().contains(reg) => {}

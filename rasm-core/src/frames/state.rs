@@ -209,25 +209,33 @@ impl State {
         }
     }
 
-    /// Like [`State::let_escape`], for a copy that is of no use while the register has the value itself.
+    /// Like [`State::let_escape`], but not for a copy that has served its turn.
     pub fn lose_copy(&mut self, value: Value) {
-        if value.as_entry().is_some_and(|reg| !self.is_intact(reg)) {
+        if !value.as_entry().is_some_and(|reg| self.is_intact(reg) && self.restored.contains(reg)) {
             self.let_escape(value);
+        }
+    }
+
+    /// A slot that is still in use may yet bring its value back.
+    fn lose_slot(&mut self, slot: Slot) {
+        match slot.value.as_entry() {
+            Some(reg) if self.is_intact(reg) && slot.position.is_below(self.sp()) => {}
+            _ => self.let_escape(slot.value),
         }
     }
 
     /// Frees [`Base::Floating`] to stand for another address.
     pub fn forget_floating(&mut self) {
         let is_floating = |value: Value| matches!(value, Value::Sum(Base::Floating, _));
-        for value in self.values.iter_mut().filter(|value| is_floating(**value)) {
-            *value = Value::Made;
-        }
         for slot in std::mem::take(&mut self.slots) {
             match slot.position.base {
-                Base::Floating => self.lose_copy(slot.value),
+                Base::Floating => self.lose_slot(slot),
                 _ if is_floating(slot.value) => {}
                 _ => self.slots.push(slot),
             }
+        }
+        for value in self.values.iter_mut().filter(|value| is_floating(**value)) {
+            *value = Value::Made;
         }
         self.is_floating_aligned = false;
     }
@@ -239,7 +247,7 @@ impl State {
             self.culprits[Reg::SP.index()] = culprit;
         }
         for slot in self.slots.extract_if(.., |slot| slot.position.is_below(sp)).collect::<Vec<_>>() {
-            self.lose_copy(slot.value);
+            self.lose_slot(slot);
         }
         self.forget_floating();
         self.values[Reg::SP.index()] = Value::Sum(Base::Floating, 0);
@@ -257,15 +265,15 @@ impl State {
             let twin = twin.map_or(Value::Made, |index| other.slots.remove(index).value);
             let value = slot.value.join(twin, labels);
             if slot.value != twin {
-                self.lose_copy(slot.value);
-                other.lose_copy(twin);
+                self.lose_slot(slot);
+                other.lose_slot(Slot { value: twin, ..slot });
             }
             if value != Value::Made {
                 self.slots.push(Slot { value, ..slot });
             }
         }
         for slot in std::mem::take(&mut other.slots) {
-            other.lose_copy(slot.value);
+            other.lose_slot(slot);
         }
         let mut values = self.values;
         for reg in RegSet::ALL {
@@ -285,8 +293,11 @@ impl State {
 
     fn join_register(&mut self, other: &mut State, reg: Reg, labels: &mut Labels) -> Value {
         let (mine, theirs) = (self.value(reg), other.value(reg));
-        self.lose_copy(mine);
-        other.lose_copy(theirs);
+        for (state, value) in [(&mut *self, mine), (&mut *other, theirs)] {
+            if value.as_entry().is_some_and(|owner| owner != reg) {
+                state.lose_copy(value);
+            }
+        }
         if self.is_intact(reg) {
             self.culprits[reg.index()] = other.culprits[reg.index()];
         }

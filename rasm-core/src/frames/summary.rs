@@ -14,6 +14,8 @@ pub(super) struct Summary {
     pub exit: Option<State>,
     /// Some path leaves it in a way that was not followed.
     pub is_vague: bool,
+    /// It is no function, but would return properly if it were entered with the stack pointer here.
+    pub closes_at: Option<Position>,
     /// The offsets and sizes of what it writes in its caller's frame.
     pub stores: BTreeSet<(i32, u8)>,
     /// It jumps to addresses that its caller gives it in these registers.

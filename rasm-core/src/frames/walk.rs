@@ -253,7 +253,7 @@ impl BlockEnd<'_, '_> {
         let id = self.outcome.last;
         match self.world.code[id].flow {
             Flow::Next => self.go_to(id.next(), state)?,
-            Flow::MayStop => self.go_on_if_it_returns(state),
+            Flow::MayStop => self.go_on_if_it_returns(state)?,
             Flow::Jump(target) => self.jump(target, state)?,
             Flow::Branch(target) => {
                 self.jump(target, state.clone())?;
@@ -404,7 +404,7 @@ impl BlockEnd<'_, '_> {
             Some(state) if callees.iter().any(|callee| callee.as_ref().is_some_and(|summary| !summary.is_vague)) => {
                 self.edges.push((id.next(), state));
             }
-            Some(state) => self.go_on_if_it_returns(state),
+            Some(state) => self.go_on_if_it_returns(state)?,
             None => {}
         }
         let direction_set_by = before.is_spoiled(Reg::DIRECTION).then_some(before.culprits[Reg::DIRECTION.index()]);
@@ -413,17 +413,24 @@ impl BlockEnd<'_, '_> {
     }
 
     /// Nothing tells whether another module's function returns, but what follows its call may.
-    fn go_on_if_it_returns(&mut self, state: State) {
+    fn go_on_if_it_returns(&mut self, state: State) -> Result<(), Entry> {
         let (code, next) = (self.world.code, self.outcome.last.next());
         let following = code.after_padding(next);
         let ways = code.ways[following.index()];
-        if ways.as_function || ways.by_call || code[following].flow == Flow::End {
-            return;
+        // A global label may only mark where the call returns to. Then the code after it closes this frame.
+        let closes_frame = |summary: Rc<Summary>| summary.closes_at == Some(state.sp());
+        let is_another = match ways.as_function {
+            true => !self.world.summary(following, &State::at_entry(code.convention))?.is_some_and(closes_frame),
+            false => ways.by_call,
+        };
+        if is_another || code[following].flow == Flow::End {
+            return Ok(());
         }
         if ways.any() {
             self.walk.postponed.insert(self.start, state);
         } else {
             self.edges.push((next, state));
         }
+        Ok(())
     }
 }

@@ -18,6 +18,8 @@ use crate::module::SectionId;
 
 const VERSION: u8 = 1;
 const UNW_FLAG_CHAININFO: u8 = 4;
+/// In one epilogue.
+const MOST_POPS: usize = 16;
 
 /// An entry of `.pdata`.
 #[derive(Clone, Debug)]
@@ -98,11 +100,12 @@ impl Cutter<'_> {
         while id < extent.end {
             let is_open = id > extent.first && self.pieces.last().is_some_and(|piece| piece.end == id);
             let (rules, mut end) = (self.rules_as_seen(id), id.next());
+            // Wine looks for an epilogue only where there is a prologue.
+            let has_prologue = is_open && self.pieces.last().is_some_and(|piece| !piece.operations.is_empty());
             let is_idle = self.code[id].is_padding && self.verdicts.of(id) == Verdict::Unreached && rules.is_none();
             if is_open && (is_idle || rules.is_some() && rules == latest) && !self.strays(id) {
                 self.extend(end, false);
-            } else if let (true, Some(after)) = (is_open, self.after_epilogue(id).filter(|&after| after <= extent.end))
-            {
+            } else if let Some(after) = self.after_epilogue(id).filter(|&after| has_prologue && after <= extent.end) {
                 end = after;
                 self.extend(end, true);
             } else if let Some(operations) =
@@ -155,7 +158,6 @@ impl Cutter<'_> {
 
     /// If the steps from `id` on are plain pops and a `ret`, which the unwinder carries out itself, the one after them.
     fn after_epilogue(&mut self, mut id: StepId) -> Option<StepId> {
-        const MOST_POPS: usize = 16;
         let code = self.code;
         let length = |id: StepId| code[id.next()].spot.offset - code[id].spot.offset;
         for _ in 0..=MOST_POPS {
@@ -178,9 +180,18 @@ impl Cutter<'_> {
         None
     }
 
-    /// The target of a `jmp` that takes a frame along.
-    fn framed_jump(&self, id: StepId) -> Option<Target> {
-        let Flow::Jump(target @ (Target::Step(_) | Target::Outside(_))) = self.code[id].flow else { return None };
+    /// The target of a `jmp` that takes a frame along, if the steps from `first` to it look like an epilogue.
+    fn framed_jump(&self, first: StepId) -> Option<Target> {
+        let closes = |id: &StepId| {
+            matches!(self.code[*id].action, Action::Pop(_) | Action::Add(Reg::SP, _) | Action::LoadAddress(Reg::SP))
+        };
+        let id = (first.0..).map(StepId).take(MOST_POPS + 2).find(|id| !closes(id))?;
+        let Flow::Jump(target) = self.code[id].flow else { return None };
+        let is_imported =
+            self.code[id].memory.is_some_and(|memory| memory.address.base.or(memory.address.index).is_none());
+        if matches!(target, Target::Indirect(_)) && !is_imported {
+            return None;
+        }
         let rules = self.verdicts.rules(self.rules(id)?);
         let has_saves =
             rules.kept.iter().any(|(reg, kept)| *reg != Reg::RETURN && !kept.in_place && !kept.is_destroyed());
