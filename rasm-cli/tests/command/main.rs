@@ -4,3 +4,4 @@ mod dependencies;
 mod files;
 mod flags;
 mod folder;
+mod omf;

@@ -12,7 +12,7 @@ mod segment;
 mod symbol;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 
 use self::dynamic::{Export, Import};
 use self::error::OmfError;
@@ -44,6 +44,8 @@ struct Segment {
     attributes: Attributes,
     /// The group that its labels are offsets into.
     group: Option<GroupId>,
+    /// The external symbols that were declared in it and took its frame.
+    adopted: Vec<Base>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +62,12 @@ pub(in crate::format) struct Omf {
     segments: SectionTable<Segment>,
     /// The one that the latest `segment` named.
     current: Option<SectionId>,
-    /// The external symbols that have the frame of a segment.
-    adopted: BTreeMap<Base, SectionId>,
+    /// The external symbols that were declared with `wrt`.
+    framed: HashSet<Base>,
     groups: Vec<Group>,
+    group_ids: HashMap<Vec<u8>, GroupId>,
+    /// For the name of a segment that is still to come, the first group that has it.
+    awaited: HashMap<Vec<u8>, GroupId>,
     imports: Vec<Import>,
     exports: Vec<Export>,
     is_uppercase: bool,
@@ -89,11 +94,16 @@ impl Omf {
         };
         let group = match attributes.is_flat {
             true => Some(self.group_named(FLAT).unwrap_or_else(|| self.add_group(FLAT, Vec::new(), environment))),
-            false => self.groups.iter().position(|group| group.members.iter().any(|it| it == name)).map(GroupId),
+            false => self.awaited.remove(name),
         };
         let empty = Section::new(name, SectionKind::Code, alignment, environment.origin());
         let section = Section { gaps: Some(Vec::new()), ..empty };
-        let id = self.segments.add(name, section, Segment { name: name.into(), attributes, group }, sections);
+        let id = self.segments.add(
+            name,
+            section,
+            Segment { name: name.into(), attributes, group, adopted: Vec::new() },
+            sections,
+        );
         environment.define_segment(name, paragraph);
         environment.prefer_segment(Base::Section(id), self.frame_name(id));
         id
@@ -113,19 +123,24 @@ impl Omf {
     }
 
     fn group_named(&self, name: &[u8]) -> Option<GroupId> {
-        self.groups.iter().position(|group| group.name == name).map(GroupId)
+        self.group_ids.get(name).copied()
     }
 
     fn add_group(&mut self, name: &[u8], members: Vec<Vec<u8>>, environment: &mut dyn Environment) -> GroupId {
         let group = GroupId(self.groups.len());
         environment.define_segment(name, None);
-        for id in members.iter().filter_map(|member| self.segments.find(member)).collect::<Vec<_>>() {
-            if self.segments[id].group.is_none() {
-                self.segments[id].group = Some(group);
-                let adopted = self.adopted.iter().filter(|(_, home)| **home == id).map(|(symbol, _)| *symbol);
-                adopted.chain([Base::Section(id)]).for_each(|base| environment.prefer_segment(base, name));
+        for member in &members {
+            match self.segments.find(member) {
+                Some(id) if self.segments[id].group.is_some() => {}
+                Some(id) => {
+                    self.segments[id].group = Some(group);
+                    let adopted = self.segments[id].adopted.iter().copied().filter(|it| !self.framed.contains(it));
+                    adopted.chain([Base::Section(id)]).for_each(|base| environment.prefer_segment(base, name));
+                }
+                None => _ = self.awaited.entry(member.clone()).or_insert(group),
             }
         }
+        self.group_ids.insert(name.into(), group);
         self.groups.push(Group { name: name.into(), members, origin: environment.origin() });
         group
     }
@@ -189,11 +204,11 @@ impl Backend for Omf {
 
     fn declare(&mut self, symbol: Base, attributes: &[u8], environment: &mut dyn Environment) {
         if let Some(frame) = symbol::default_frame(attributes) {
-            self.adopted.remove(&symbol);
+            self.framed.insert(symbol);
             environment.prefer_segment(symbol, frame);
         } else if let Some(id) = self.current.filter(|&id| self.segments[id].attributes.bits == Bits::B32) {
             // Adopted external: NASM takes one that is declared in a 32-bit segment to be in that segment's frame.
-            self.adopted.insert(symbol, id);
+            self.segments[id].adopted.push(symbol);
             environment.prefer_segment(symbol, self.frame_name(id));
         }
     }
