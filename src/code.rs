@@ -154,22 +154,9 @@ impl Code {
             .text(":")
             .number(relocation.line as i128)
             .text(": `")
-            .text(self.target_name(relocation))
+            .text(relocation.symbol)
             .text(advice)
             .fail()
-    }
-
-    /// What messages call the target of a relocation.
-    pub(crate) const fn target_name(&self, relocation: &Relocation) -> &'static str {
-        let index = match relocation.target {
-            Target::External(name) | Target::Item(name) => return name,
-            Target::Address => return Target::ADDRESS_NAME,
-            Target::Section(index) => index,
-        };
-        match relocation.label {
-            Some(label) => self.labels[label].name(),
-            None => self.sections[index].name,
-        }
     }
 }
 

@@ -108,7 +108,7 @@ impl Code {
         }
 
         for relocation in self.relocations {
-            let (symbol, file, line) = (self.target_name(relocation), relocation.file, relocation.line);
+            let (symbol, file, line) = (relocation.symbol, relocation.file, relocation.line);
             let target = match relocation.target {
                 Target::Section(index) => self.place(index, base).address,
                 Target::External(name) => resolve(name).ok_or(LinkError::UnknownSymbol { symbol, file, line })?,

@@ -28,11 +28,6 @@ pub enum Target {
     Address,
 }
 
-impl Target {
-    /// What messages call [`Target::Address`].
-    pub(crate) const ADDRESS_NAME: &'static str = "(absolute address)";
-}
-
 /// The shape of a place in the bytes that takes a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -82,14 +77,27 @@ pub struct Relocation {
     pub(crate) target: Target,
     /// The address of a [`Target::Item`], and null for other targets.
     pub(crate) item: Address,
-    /// For messages about a [`Target::Section`]: the index of the label that the field points at or into.
-    pub(crate) label: Option<usize>,
+    /// What messages call the target. For a section, that is the label that the field points at or into.
+    pub(crate) symbol: &'static str,
     pub(crate) addend: i64,
     pub(crate) file: &'static str,
     pub(crate) line: u32,
 }
 
 impl Relocation {
+    /// Fills the spare room of a table.
+    pub(crate) const UNUSED: Relocation = Relocation {
+        section: 0,
+        offset: 0,
+        field: Field { kind: RelocationKind::Absolute, width: 0, branch_bits: None },
+        target: Target::Address,
+        item: Address::NULL,
+        symbol: "",
+        addend: 0,
+        file: "",
+        line: 0,
+    };
+
     /// Where the field starts in [`Code::bytes`](crate::Code::bytes).
     pub const fn offset(&self) -> usize {
         self.offset

@@ -40,6 +40,8 @@ mod context;
 #[cfg(feature = "disassemble")]
 mod decode;
 mod diagnostic;
+#[doc(hidden)]
+pub mod embed;
 mod encode;
 mod expr;
 #[cfg(feature = "flags")]

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use self::frames::FrameOptions;
 pub(crate) use self::frames::{Convention, TableFormat, Unwind};
 use crate::diagnostic::Warnings;
+use crate::embed::Embedding;
 use crate::format::Format;
 use crate::limits::{Limit, Limits};
 use crate::listing::Details;
@@ -122,6 +123,7 @@ pub struct Options {
     pub(crate) keep_sections: bool,
     pub(crate) frames: FrameOptions,
     pub(crate) labels_need_colon: bool,
+    pub(crate) embedding: Option<Embedding>,
     pub(crate) listing: bool,
     pub(crate) listing_details: Details,
     /// `-MG`: a missing include is recorded as an input and skipped.
@@ -154,6 +156,7 @@ impl Options {
             keep_sections: false,
             frames: FrameOptions::default(),
             labels_need_colon: false,
+            embedding: None,
             listing: false,
             listing_details: Details::default(),
             missing_includes_are_generated: false,

@@ -1,50 +1,51 @@
-//! The procedural macros of rasm. Use them through the `rasm` crate, which their expansions refer to.
+//! The procedural macros of rasm. Use them through the `rasm` crate.
 //!
-//! A call goes from `input` through `assemble` to a `program`, which `expand` turns into Rust. They use `proc_macro`
-//! alone, since every dependency adds to each user's first build.
+//! A `call` is read by `input`, assembled into a `program`, and turned into Rust by `expand`: a `Code`, or a `listing`
+//! for `naked_asm!` and `global_asm!`. Only this file touches `proc_macro`, so the rest also runs in tests.
 
-mod assemble;
+mod call;
 mod expand;
+mod host;
 mod input;
+mod listing;
+mod parameters;
 mod program;
-mod quote;
 mod report;
+mod target;
 mod wording;
 
-use proc_macro::TokenStream;
+use call::{Call, Reader};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 
-use input::{Function, Source};
-use report::Reports;
-
-#[allow(missing_docs, reason = "documented where `rasm` exports it")]
+/// What every macro of `rasm` expands to.
+#[doc(hidden)]
 #[proc_macro]
-pub fn x86(input: TokenStream) -> TokenStream {
-    code(|reports| Source::parse(input, proc_macro::Span::call_site(), reports))
+pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    // Under rustc the call stands far down in a file of `rasm`.
+    let reader = if Span::call_site().start().line > 1 { Reader::Compiler } else { Reader::Editor };
+    syn::parse::<Call>(input).map_or_else(syn::Error::into_compile_error, |call| call.expand(reader)).into()
 }
 
-#[allow(missing_docs, reason = "documented where `rasm` exports it")]
+/// `rasm::x86!`.
 #[proc_macro]
-pub fn include_x86(input: TokenStream) -> TokenStream {
-    code(|reports| Source::include(input, reports))
+pub fn x86(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    forward(quote!(x86), input)
 }
 
-#[allow(missing_docs, reason = "documented where `rasm` exports it")]
+/// `rasm::include_x86!`.
 #[proc_macro]
-pub fn x86_fn(input: TokenStream) -> TokenStream {
-    let mut reports = Reports::default();
-    let functions = Function::parse_all(input, &mut reports);
-    functions.iter().map(function).chain([reports.into_items()]).collect()
+pub fn include_x86(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    forward(quote!(include_x86), input)
 }
 
-fn code(read: impl FnOnce(&mut Reports) -> Option<Source>) -> TokenStream {
-    let mut reports = Reports::default();
-    let program = read(&mut reports).and_then(|source| assemble::assemble(source, &mut reports));
-    expand::code(program, reports)
+/// `rasm::x86_fn!`.
+#[proc_macro]
+pub fn x86_fn(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    forward(quote!(x86_fn), input)
 }
 
-fn function(function: &Function) -> TokenStream {
-    let mut reports = Reports::default();
-    let source = Source::parse(function.body.stream(), function.body.span(), &mut reports);
-    let program = source.and_then(|source| assemble::assemble(source, &mut reports));
-    expand::function(function, program, reports)
+fn forward(name: TokenStream, input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = TokenStream::from(input);
+    quote!(::rasm::#name! { #input }).into()
 }

@@ -1,209 +1,161 @@
-//! An assembled call, in the terms that its expansion needs.
+//! Runs the assembler on a call's source. The result is the core's own module and template.
 
-use std::path::{Path, PathBuf};
+use rasm_core::embed::{Embedding, Field, Referent, Scope, SectionTemplate, Template};
+use rasm_core::{Assembly, Format, Module, Options, Section, SectionId};
 
-use proc_macro::Span;
-use rasm_core::{Base, Module, Place, RelocationKind, SectionKind};
-
-use crate::assemble::INLINE_PATH;
-use crate::input::{Form, Operand, OperandKind, Source};
+use crate::host::{BUILD_TIME, CrateHost, build_time};
+use crate::input::{Form, Location, Operand, OperandKind, Source};
+use crate::parameters::Parameters;
 use crate::report::Reports;
+use crate::target::Target;
+use crate::wording;
 
 pub struct Program {
-    pub origin: Option<u64>,
-    /// The `bits` that instructions were assembled in.
-    pub modes: Vec<u32>,
-    /// In the order of their offsets.
-    pub sections: Vec<Section>,
-    pub symbols: Vec<Symbol>,
-    pub operands: Vec<Operand>,
-    /// The files and the environment variables that were read.
-    pub files: Vec<PathBuf>,
-    pub variables: Vec<String>,
+    pub module: Module,
+    pub template: Template,
+    pub source: Source,
 }
 
-pub struct Section {
-    pub name: String,
-    pub kind: SectionKind,
-    pub alignment: u64,
-    /// Where the section starts in a flat binary.
-    pub offset: u64,
-    pub size: u64,
-    /// The address that it runs at, if the program has an origin.
-    pub address: Option<u64>,
-    pub bytes: Vec<u8>,
-    pub fields: Vec<Field>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum Target {
-    /// The index of a section.
-    Section(usize),
-    External(String),
-    /// The index of a `const` operand.
-    Const(usize),
-    /// The index of a `sym` operand.
-    Sym(usize),
-    /// Nothing, which leaves a plain number.
+/// What a field refers to.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    /// Nothing, which leaves its addend as an address.
     Zero,
-}
-
-/// A name for `target + addend`.
-pub struct Symbol {
-    pub name: String,
-    pub target: Target,
-    pub addend: i64,
-}
-
-/// A relocation.
-pub struct Field {
-    /// From the start of its section.
-    pub offset: u64,
-    pub width: u8,
-    pub kind: RelocationKind,
-    pub branch_bits: Option<u32>,
-    pub target: Target,
-    pub addend: i64,
-    pub location: Location,
-}
-
-/// A line of the user's Rust or assembly file.
-pub struct Location {
-    pub file: String,
-    pub line: u32,
-    /// The nearest that rustc can point to it.
-    pub span: Span,
+    Section(SectionId),
+    External(&'a [u8]),
+    /// The `sym` operand with this index.
+    Item(usize),
 }
 
 impl Program {
-    pub fn new(module: &Module, source: Source, files: Vec<PathBuf>, variables: Vec<String>) -> Self {
-        let mut order: Vec<usize> = (0..module.sections().len()).collect();
-        order.sort_by_key(|&index| {
-            let section = &module.sections()[index];
-            (offset_of(section, module), section.size() > 0, section.kind() == SectionKind::Zeroed)
-        });
-        let mut ranks = vec![0; order.len()];
-        for (rank, &index) in order.iter().enumerate() {
-            ranks[index] = rank;
-        }
-        let converter = Converter { module, source: &source, ranks };
-        Program {
-            origin: module.origin(),
-            modes: module.modes().to_vec(),
-            sections: order.iter().map(|&index| converter.section(&module.sections()[index])).collect(),
-            symbols: module.symbols().iter().filter_map(|symbol| converter.symbol(symbol)).collect(),
-            operands: source.operands,
-            files,
-            variables,
-        }
+    /// Assembles for `x86!`.
+    pub fn image(source: Source, reports: &mut Reports) -> Option<Program> {
+        let options = options(&source, None);
+        Program::assemble(source, options, None, reports)
     }
 
-    /// Reports the operands that the source gave another meaning, took for text or never used.
-    pub fn check_operands(&self, reports: &mut Reports) {
-        for (index, operand) in self.operands.iter().enumerate() {
-            let fields = self.sections.iter().flat_map(|section| &section.fields).map(|field| &field.target);
-            let mut targets = fields.chain(self.symbols.iter().map(|symbol| &symbol.target));
-            let placeholder = Operand::placeholder(index);
-            if self.symbols.iter().any(|symbol| symbol.name == placeholder) {
-                reports
-                    .error(operand.span, format!("`{}` is an operand, but the source defines it", operand.describe()));
-            } else if self.spells(&placeholder) {
-                let cause = "has its value only after assembly, so it cannot be part of a string or a name";
-                reports.error(operand.span, format!("`{}` {cause}", operand.describe()));
-            } else if operand.name.is_some()
-                && !targets.any(|it| [Target::Const(index), Target::Sym(index)].contains(it))
-            {
-                reports.warning(operand.span, format!("the operand `{}` is never used", operand.describe()));
+    /// Assembles for the target's linker: a function if there are `parameters`, and otherwise a module.
+    pub fn linked(
+        source: Source,
+        target: Target,
+        parameters: Option<&mut Parameters<'_>>,
+        reports: &mut Reports,
+    ) -> Option<Program> {
+        let scope = if parameters.is_some() { Scope::Function } else { Scope::Module };
+        let options = options(&source, Some((target, scope)));
+        Program::assemble(source, options, parameters, reports)
+    }
+
+    fn assemble(
+        mut source: Source,
+        mut options: Options,
+        mut parameters: Option<&mut Parameters<'_>>,
+        reports: &mut Reports,
+    ) -> Option<Program> {
+        let (main, host) = (source.parts.last()?, CrateHost::new(&source));
+        // A parameter gets its name only where that would be undefined, so the name keeps any other meaning it has.
+        let assembly = loop {
+            let assembly = rasm_core::assemble(&main.path, &main.text, &options, &host);
+            let undefined = &assembly.uses().undefined;
+            if !parameters.as_mut().is_some_and(|parameters| parameters.define(undefined, &mut options)) {
+                break assembly;
             }
-        }
-    }
-
-    /// Whether `%str` or pasting put `text` into the bytes or into a name.
-    fn spells(&self, text: &str) -> bool {
-        self.symbols.iter().any(|symbol| symbol.name.contains(text))
-            || self
-                .sections
-                .iter()
-                .any(|it| it.name.contains(text) || String::from_utf8_lossy(&it.bytes).contains(text))
-    }
-}
-
-fn offset_of(section: &rasm_core::Section, module: &Module) -> u64 {
-    section.load_address().unwrap_or(0).wrapping_sub(module.origin().unwrap_or(0))
-}
-
-struct Converter<'a> {
-    module: &'a Module,
-    source: &'a Source,
-    /// For each of the module's sections, its index in the program.
-    ranks: Vec<usize>,
-}
-
-impl Converter<'_> {
-    fn section(&self, section: &rasm_core::Section) -> Section {
-        let fields = section.relocations().iter().map(|relocation| Field {
-            offset: relocation.offset(),
-            width: relocation.width(),
-            kind: relocation.kind(),
-            branch_bits: relocation.branch_bits(),
-            target: relocation.target().map_or(Target::Zero, |base| self.target(base)),
-            addend: relocation.addend(),
-            location: self.location(relocation.path(), relocation.line()),
-        });
-        Section {
-            name: String::from_utf8_lossy(section.name()).into_owned(),
-            kind: section.kind(),
-            alignment: section.alignment(),
-            offset: offset_of(section, self.module),
-            size: section.size(),
-            address: section.address(),
-            bytes: section.bytes().to_vec(),
-            fields: fields.collect(),
-        }
-    }
-
-    fn symbol(&self, symbol: &rasm_core::Symbol) -> Option<Symbol> {
-        let (target, addend) = match symbol.place() {
-            // These are a macro's own labels, numbered by its calls.
-            _ if symbol
-                .name()
-                .strip_prefix(b"..@")
-                .is_some_and(|rest| rest.first().is_some_and(u8::is_ascii_digit)) =>
-            {
-                return None;
-            }
-            Place::Constant(value) => (Target::Zero, value),
-            Place::Section(section, offset) => (self.target(Base::Section(section)), offset),
-            Place::Alias(external, offset) => (self.target(Base::External(external)), offset),
-            _ => return None,
         };
-        Some(Symbol { name: String::from_utf8_lossy(symbol.name()).into_owned(), target, addend })
+        for diagnostic in assembly.diagnostics() {
+            wording::report(diagnostic, &source, parameters.as_deref(), reports);
+        }
+        let files = assembly.files_read().iter().filter(|path| source.part(path).is_none());
+        let files: Vec<_> = files.map(|path| host.folder.join(path)).collect();
+        if host.was_asked_the_time.get() {
+            if build_time().is_none() {
+                reports.error(source.span(), format!("the variable `{BUILD_TIME}` must be a number of seconds"));
+            }
+            source.variables.push(BUILD_TIME.into());
+        }
+        source.files.extend(files);
+        source.variables.extend_from_slice(assembly.variables_read());
+        check_operands(&source, &assembly, reports);
+        let (module, template) = assembly.into_embedded()?;
+        Some(Program { module, template, source })
     }
 
-    fn target(&self, base: Base) -> Target {
-        let name = match base {
-            Base::Section(section) => return Target::Section(self.ranks[section.index()]),
-            Base::External(symbol) => String::from_utf8_lossy(self.module.symbols()[symbol.index()].name()),
-            _ => return Target::Zero,
-        };
-        match Operand::index_of(&name).and_then(|index| Some((index, self.source.operands.get(index)?.kind))) {
-            Some((index, OperandKind::Const)) => Target::Const(index),
-            Some((index, OperandKind::Sym)) => Target::Sym(index),
-            None => Target::External(name.into_owned()),
+    /// The sections from first to last.
+    pub fn sections(&self) -> impl Iterator<Item = (SectionId, &Section, &SectionTemplate)> {
+        self.template
+            .order
+            .iter()
+            .map(|&id| (id, &self.module.sections()[id.index()], &self.template.sections[id.index()]))
+    }
+
+    pub fn aim(&self, field: &Field) -> Aim<'_> {
+        match Referent::of(&field.relocation, &self.module) {
+            Referent::Zero => Aim::Zero,
+            Referent::Section(id) => Aim::Section(id),
+            Referent::External(name) => self.item_named(name).map_or(Aim::External(name), Aim::Item),
         }
     }
 
-    fn location(&self, path: &Path, line: u32) -> Location {
-        let is_inline = path == Path::new(INLINE_PATH);
-        let in_rust = |span: Span, below: u32| Location { file: span.file(), line: span.line() as u32 + below, span };
-        let in_file = |span: Span| Location { file: path.display().to_string(), line, span };
-        match &self.source.form {
-            Form::Tokens(map) if is_inline => in_rust(map.line_start(line).unwrap_or_else(Span::call_site), 0),
-            Form::Tokens(_) => in_file(Span::call_site()),
-            Form::String { literal, lines } if is_inline => {
-                in_rust(*literal, lines.get(line.saturating_sub(1) as usize).copied().unwrap_or(0))
-            }
-            Form::String { literal, .. } | Form::File { literal, .. } => in_file(*literal),
+    /// The index of the `sym` operand that the assembler calls `name`.
+    pub fn item_named(&self, name: &[u8]) -> Option<usize> {
+        let is_sym = |index: &usize| self.source.operands.get(*index).is_some_and(|it| it.kind == OperandKind::Sym);
+        Operand::index_of(name).filter(is_sym)
+    }
+
+    pub fn locate(&self, field: &Field) -> Location {
+        self.source.locate(field.relocation.path(), field.relocation.line())
+    }
+}
+
+/// Whether a label is one of a macro's own, which are numbered by its calls.
+pub fn is_macro_local(name: &[u8]) -> bool {
+    name.strip_prefix(b"..@").is_some_and(|rest| rest.first().is_some_and(u8::is_ascii_digit))
+}
+
+fn options(source: &Source, linked: Option<(Target, Scope)>) -> Options {
+    let (mut options, mut embedding) = (Options::new(Format::Image), Embedding::default());
+    if let Some((target, scope)) = linked {
+        embedding.linker = Some(target.linker(scope));
+        options.define("__?OUTPUT_FORMAT?__", target.format_name()).debug_info(true);
+    }
+    for (index, operand) in source.operands.iter().enumerate() {
+        let placeholder = Operand::placeholder(index);
+        match operand.kind {
+            OperandKind::Const => embedding.operands.push((placeholder.clone(), index)),
+            OperandKind::Sym => _ = options.before(format!("[extern {placeholder}]")),
+        }
+        if let Some(name) = &operand.name {
+            options.define(name.as_str(), placeholder);
+        }
+    }
+    if let Some((main, shared)) = source.parts.split_last() {
+        for part in shared {
+            options.pre_include(&part.path);
+        }
+        match main.form {
+            Form::Tokens(_) => _ = options.labels_need_colon(true),
+            Form::File(_) => _ = options.include_directory(main.path.parent().unwrap_or(&main.path)),
+            Form::Strings(_) => {}
+        }
+    }
+    options.embed(embedding);
+    options
+}
+
+/// Reports the operands that the source gave another meaning, took for text or never used.
+fn check_operands(source: &Source, assembly: &Assembly, reports: &mut Reports) {
+    let Some(module) = assembly.module() else { return };
+    for (index, operand) in source.operands.iter().enumerate() {
+        let (placeholder, name) = (Operand::placeholder(index), operand.describe());
+        let spells = |text: &[u8]| String::from_utf8_lossy(text).contains(&placeholder);
+        let mut defined = module.symbols().iter().filter(|symbol| symbol.place() != rasm_core::Place::External);
+        let mut sections = module.sections().iter();
+        if defined.clone().any(|symbol| symbol.name() == placeholder.as_bytes()) {
+            reports.error(operand.span, format!("`{name}` is an operand, but the source defines it"));
+        } else if defined.any(|it| spells(it.name())) || sections.any(|it| spells(it.name()) || spells(it.bytes())) {
+            let cause = "has its value only after assembly, so it cannot be part of a string or a name";
+            reports.error(operand.span, format!("`{name}` {cause}"));
+        } else if operand.name.is_some() && !assembly.uses().defined.contains(&placeholder) {
+            reports.warning(operand.span, format!("the operand `{name}` is never used"));
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Collects a call's errors and warnings, and has rustc show them.
 
-use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
-
-use crate::quote::{parse, quote, string};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
 
 /// The tokens from `first` to `last`.
 #[derive(Clone, Copy)]
@@ -32,6 +31,15 @@ impl Reports {
         self.warnings.push((blame.into(), message.into()));
     }
 
+    /// The value, or else `None` once the error is reported.
+    pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|errors| errors.into_iter().for_each(|error| self.error(error.span(), error.to_string()))).ok()
+    }
+
+    pub fn take_errors(&mut self, other: Reports) {
+        self.errors.extend(other.errors);
+    }
+
     pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()
     }
@@ -45,20 +53,20 @@ impl Reports {
 
 /// rustc underlines a `compile_error!` from its path to its braces, which joins two spans.
 fn error(blame: Blame, message: &str) -> TokenStream {
-    let mut braces = Group::new(Delimiter::Brace, TokenTree::from(Literal::string(message)).into());
-    braces.set_span(blame.last);
-    let path = parse("::core::compile_error!").into_iter().map(|mut tree| {
-        tree.set_span(blame.first);
-        tree
-    });
-    path.chain([braces.into()]).collect()
+    let (path, braces) =
+        (quote_spanned!(blame.first=> ::core::compile_error!), quote_spanned!(blame.last=> { #message }));
+    quote!(#path #braces)
 }
 
 /// Stable Rust lets a macro warn only through a lint.
 fn warning(blame: Blame, message: &str) -> TokenStream {
-    let declaration =
-        format!("#[deprecated = {}] #[allow(non_upper_case_globals)] const assembly: () = ();", string(message));
-    let mut body = parse(&declaration);
-    body.extend([TokenTree::from(proc_macro::Ident::new("assembly", blame.first))]);
-    quote("const _: () = { @ };", Span::call_site(), &body)
+    let culprit = Ident::new("assembly", blame.first);
+    quote! {
+        const _: () = {
+            #[deprecated = #message]
+            #[allow(non_upper_case_globals)]
+            const assembly: () = ();
+            #culprit
+        };
+    }
 }

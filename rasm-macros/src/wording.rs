@@ -1,78 +1,71 @@
 //! Words the assembler's diagnostics for a macro's user, and leads them back to the call's tokens.
 
-use std::path::Path;
+use rasm_core::{Diagnostic, FrameKind, Severity, Span, Style};
 
-use proc_macro::Span;
-use rasm_core::{Diagnostic, FrameKind, Severity, Style};
-
-use crate::assemble::INLINE_PATH;
-use crate::input::{Form, Operand, Source, TokenMap};
+use crate::input::{Form, Operand, Source};
+use crate::parameters::Parameters;
 use crate::report::{Blame, Reports};
 
-pub struct Wording {
-    severity: Severity,
-    cause: String,
-    help: Vec<String>,
+/// Runaway recursion has thousands of calls.
+const MOST_CALLS_SHOWN: usize = 8;
+
+pub fn report(diagnostic: &Diagnostic, source: &Source, parameters: Option<&Parameters<'_>>, reports: &mut Reports) {
+    let (mut cause, mut help) = (diagnostic.message().to_owned(), diagnostic.help().to_vec());
+    for help in help.iter_mut().filter(|help| help.contains("`-I`")) {
+        *help = "a path is relative to the crate's `Cargo.toml`, or to the file of an `include_x86!`".into();
+    }
+    if let Some((other_cause, other_help)) = parameters.and_then(|parameters| parameters.explain(&cause)) {
+        (cause, help) = (other_cause, vec![other_help]);
+    }
+    let (blame, context) = match diagnostic.span().and_then(|span| Some((span, among_tokens(span, source)?))) {
+        Some((span, tokens)) => {
+            if starts_comment(span, source) {
+                help.insert(0, "among tokens, `;` starts a new statement; a comment starts with `//`".into());
+            }
+            (tokens, calls(diagnostic, source))
+        }
+        None => {
+            let spans = diagnostic.span().into_iter().chain(diagnostic.frames().iter().map(|frame| frame.span()));
+            let nearest = spans.filter(|span| source.part(span.path()).is_some()).map(|span| {
+                among_tokens(span, source).unwrap_or_else(|| source.locate(span.path(), span.line()).span.into())
+            });
+            (nearest.into_iter().next().unwrap_or_else(|| source.span().into()), excerpt(diagnostic))
+        }
+    };
+    let help: String = help.iter().map(|help| format!("\n= help: {help}")).collect();
+    let message = with_operands([cause, context, help].concat(), source);
+    match diagnostic.severity() {
+        Severity::Error => reports.error(blame, message),
+        _ => reports.warning(blame, message),
+    }
 }
 
-impl Wording {
-    pub fn of(diagnostic: &Diagnostic) -> Self {
-        let without_flags = |help: &String| match help.contains("`-I`") {
-            true => "a path is relative to the crate's `Cargo.toml`, or to the file of an `include_x86!`".into(),
-            false => help.clone(),
-        };
-        Wording {
-            severity: diagnostic.severity(),
-            cause: diagnostic.message().into(),
-            help: diagnostic.help().iter().map(without_flags).collect(),
-        }
-    }
+/// `message` with each operand as the user wrote it.
+pub fn with_operands(message: String, source: &Source) -> String {
+    let operands = source.operands.iter().enumerate();
+    operands
+        .fold(message, |message, (index, operand)| message.replace(&Operand::placeholder(index), &operand.describe()))
+}
 
-    /// The assembler takes an operand for an address, which would only confuse.
-    pub fn for_operand() -> Self {
-        Wording {
-            severity: Severity::Error,
-            cause: "the assembler needs a value here, but a Rust operand has its value only after assembly".into(),
-            help: vec![
-                "an operand can be an immediate, a displacement or a data item, alone or plus a number".into(),
-                "do any other arithmetic in the Rust expression".into(),
-            ],
-        }
-    }
+fn among_tokens(span: &Span, source: &Source) -> Option<Blame> {
+    let Form::Tokens(map) = &source.part(span.path())?.form else { return None };
+    map.blame(span.bytes())
+}
 
-    pub fn report(mut self, diagnostic: &Diagnostic, source: &Source, reports: &mut Reports) {
-        let (blame, context) = match &source.form {
-            Form::Tokens(map) => self.among_tokens(diagnostic, map),
-            Form::String { literal, .. } | Form::File { literal, .. } => (Some((*literal).into()), excerpt(diagnostic)),
-        };
-        let help: String = self.help.iter().map(|help| format!("\n= help: {help}")).collect();
-        let mut message = [self.cause, context, help].concat();
-        for (index, operand) in source.operands.iter().enumerate() {
-            message = message.replace(&Operand::placeholder(index), &operand.describe());
-        }
-        let blame = blame.unwrap_or_else(|| Span::call_site().into());
-        match self.severity {
-            Severity::Error => reports.error(blame, message),
-            _ => reports.warning(blame, message),
-        }
-    }
+fn starts_comment(span: &Span, source: &Source) -> bool {
+    let form = source.part(span.path()).map(|part| &part.form);
+    matches!(form, Some(Form::Tokens(map)) if map.starts_comment(span.bytes().start))
+}
 
-    /// The tokens to underline, and lines on how the assembler came to them.
-    fn among_tokens(&mut self, diagnostic: &Diagnostic, map: &TokenMap) -> (Option<Blame>, String) {
-        let blame = |span: &rasm_core::Span| map.blame(span.bytes()).filter(|_| span.path() == Path::new(INLINE_PATH));
-        let Some((span, tokens)) = diagnostic.span().and_then(|span| Some((span, blame(span)?))) else {
-            return (diagnostic.frames().iter().find_map(|frame| blame(frame.span())), excerpt(diagnostic));
-        };
-        if map.starts_comment(span.bytes().start) {
-            self.help.insert(0, "among tokens, `;` starts a new statement; a comment starts with `//`".into());
-        }
-        let calls = diagnostic.frames().iter().filter_map(|frame| {
-            let FrameKind::Macro(name) = frame.kind() else { return None };
-            Some(format!("\n= note: in the macro `{name}`, called on line {}", blame(frame.span())?.first.line()))
-        });
-        // Runaway recursion has thousands of calls.
-        (Some(tokens), calls.take(8).collect())
-    }
+/// Lines on how the assembler came to the tokens.
+fn calls(diagnostic: &Diagnostic, source: &Source) -> String {
+    let calls = diagnostic.frames().iter().filter_map(|frame| {
+        let FrameKind::Macro(name) = frame.kind() else { return None };
+        source.part(frame.span().path())?;
+        let line = source.locate(frame.span().path(), frame.span().line()).line;
+        Some(format!("\n= note: in the macro `{name}`, called on line {line}"))
+    });
+    calls.take(MOST_CALLS_SHOWN).collect()
 }
 
 /// rustc cannot underline a part of a string or a file, so the message shows it.

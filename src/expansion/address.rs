@@ -1,7 +1,7 @@
 //! Takes the address of a `sym` operand.
 //!
 //! Rust spells that differently for a function and a static, and a macro cannot see which one a path names. Its type
-//! tells: a function item has no size and, unlike the markers `()` and `[u8; 0]`, does not implement `Debug`.
+//! tells: a function item is `Copy`, has no size and, unlike the markers `()` and `[u8; 0]`, does not implement `Debug`.
 
 use core::fmt::Debug;
 use core::marker::PhantomData;
@@ -25,7 +25,7 @@ impl Address {
     }
 }
 
-/// Method lookup on `&Probe<T>` prefers [`IsStatic`], and falls back on [`MayBeFunction`].
+/// Method lookup on `&&Probe<T>` tries [`IsStatic`], then [`MayBeFunction`], then [`NotAFunction`].
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T> Probe<T> {
@@ -35,12 +35,12 @@ impl<T> Probe<T> {
 }
 
 pub trait IsStatic {
-    fn empty_if_function(&self) -> Option<u8> {
-        None
+    fn empty_if_function(&self) -> u8 {
+        0
     }
 }
 
-impl<T: Debug> IsStatic for Probe<T> {}
+impl<T: Debug> IsStatic for &Probe<T> {}
 
 pub trait MayBeFunction<T> {
     fn empty_if_function(&self) -> T {
@@ -48,7 +48,15 @@ pub trait MayBeFunction<T> {
     }
 }
 
-impl<T> MayBeFunction<T> for &Probe<T> {}
+impl<T: Copy> MayBeFunction<T> for &&Probe<T> {}
+
+pub trait NotAFunction {
+    fn empty_if_function(&self) -> u8 {
+        0
+    }
+}
+
+impl<T> NotAFunction for Probe<T> {}
 
 pub const fn is_function<T>(_: &impl Fn() -> T) -> bool {
     size_of::<T>() == 0
@@ -69,20 +77,43 @@ impl Take<false> {
     }
 }
 
+/// The address of a function or a static. With `fn` first, the path is known to be no static's, and may be generic.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __address_of {
-    ($item:path) => {{
-        use $crate::__expansion::{IsStatic as _, MayBeFunction as _};
+    (fn $($path:tt)*) => {{
+        $crate::__refuse_constant!($($path)*);
+        $crate::__expansion::Address($($path)* as *const ())
+    }};
+    ($($path:tt)*) => {{
+        use $crate::__expansion::{IsStatic as _, MayBeFunction as _, NotAFunction as _};
+        $crate::__refuse_constant!($($path)*);
         // `unsafe` admits `static mut` and `extern` statics, of which only the address is taken.
         #[allow(static_mut_refs, unused_unsafe)]
         let pointer = $crate::__expansion::Take::<
             {
                 $crate::__expansion::is_function(&|| {
-                    (&$crate::__expansion::Probe::of(unsafe { &$item })).empty_if_function()
+                    (&&$crate::__expansion::Probe::of(unsafe { &$($path)* })).empty_if_function()
                 })
             },
-        >::pointer(unsafe { &$item });
+        >::pointer(unsafe { &$($path)* });
         $crate::__expansion::Address(pointer as *const ())
     }};
+}
+
+/// A constant has no address of its own. Only `asm!` can tell one from a static, and the closure is never compiled.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __refuse_constant {
+    ($($path:tt)*) => {
+        let _ = || unsafe { ::core::arch::asm!("/* {} */", sym $($path)*) };
+    };
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __refuse_constant {
+    ($($path:tt)*) => {};
 }

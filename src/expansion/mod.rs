@@ -4,30 +4,22 @@
 
 mod address;
 mod message;
-mod operand;
+mod plan;
+mod target;
+mod value;
 
-pub use address::{Address, IsStatic, MayBeFunction, Probe, Take, is_function};
+pub use address::{Address, IsStatic, MayBeFunction, NotAFunction, Probe, Take, is_function};
 pub(crate) use message::Message;
-pub use operand::{checked, patch, widen};
+pub use plan::{Piece, Plan, code_in, first_code};
+pub use rasm_macros::expand;
+pub use value::{number, operand};
 
-pub use crate::relocation::RelocationKind::{Absolute, Relative, Signed};
-use crate::relocation::{Field, Relocation, RelocationKind, Target};
-use crate::{Code, Constant, Label, Section, SectionKind};
+use crate::relocation::{Field, Relocation};
+pub use crate::{Code, Constant, Label, RelocationKind, Section, SectionKind, Target};
 
-pub const fn code(
-    bytes: &'static [u8],
-    origin: Option<u64>,
-    sections: &'static [Section],
-    labels: &'static [Label],
-    constants: &'static [Constant],
-    relocations: &'static [Relocation],
-) -> Code {
-    Code { bytes, origin, sections, labels, constants, relocations }
-}
-
-/// Code that is one `.text` section with labels, and nothing else.
+/// Code that is one `.text` section, and nothing else.
 pub const fn text<const SIZE: usize>(bytes: &'static [u8; SIZE]) -> Code {
-    let sections = const { &[section(".text", SectionKind::Code, 1, 0, SIZE, None)] };
+    let sections = const { &[section(".text", SectionKind::Code, 1, 0, SIZE as i64, None)] };
     Code { bytes, origin: None, sections, labels: &[], constants: &[], relocations: &[] }
 }
 
@@ -35,19 +27,32 @@ pub const fn labelled_text<const SIZE: usize>(bytes: &'static [u8; SIZE], labels
     Code { labels, ..text(bytes) }
 }
 
+/// What an editor is shown in place of the code. rustc would refuse it.
+pub const fn unassembled() -> Code {
+    panic!("rasm took this compiler for an editor, since it gives tokens no lines")
+}
+
 pub const fn section(
     name: &'static str,
     kind: SectionKind,
-    alignment: usize,
-    offset: usize,
-    size: usize,
+    alignment: i64,
+    offset: i64,
+    size: i64,
     address: Option<u64>,
 ) -> Section {
-    Section { name, kind, alignment, offset, size, address }
+    Section { name, kind, alignment: alignment as usize, offset: offset as usize, size: size as usize, address }
 }
 
-pub const fn label(name: &'static str, section: usize, offset: u64) -> Label {
-    Label { name, section, offset }
+pub const fn address(address: i64) -> Option<u64> {
+    Some(address as u64)
+}
+
+pub const fn label(name: &'static str, section: usize, offset: i64) -> Label {
+    Label { name, section, offset: offset as u64 }
+}
+
+pub const fn label_if(exists: bool, label: Label) -> Option<Label> {
+    if exists { Some(label) } else { None }
 }
 
 pub const fn constant(name: &'static str, value: i64) -> Constant {
@@ -59,11 +64,10 @@ pub const fn field(kind: RelocationKind, width: usize, branch_bits: Option<u32>)
 }
 
 pub const fn relocation(
-    (section, offset): (usize, usize),
     field: Field,
-    (target, item, label): (Target, Address, Option<usize>),
+    (target, item, symbol): (Target, Address, &'static str),
     addend: i64,
     (file, line): (&'static str, u32),
 ) -> Relocation {
-    Relocation { section, offset, field, target, item, label, addend, file, line }
+    Relocation { field, target, item, symbol, addend, file, line, ..Relocation::UNUSED }
 }

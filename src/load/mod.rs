@@ -4,8 +4,8 @@
 mod module;
 mod pages;
 mod plan;
-mod program;
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use core::fmt;
@@ -15,9 +15,48 @@ use core::ops::Range;
 pub use module::load_module;
 use pages::{Filled, Pages};
 use plan::Plan;
-use program::Program;
 
-use crate::{Code, LinkError};
+use crate::{Code, LinkError, Relocation, Section};
+
+/// Code as the loader sees it. A module that was assembled at run time has no `'static` text, so this lends it.
+trait Loadable {
+    fn origin(&self) -> Option<u64>;
+    fn sections(&self) -> &[Section];
+    fn relocations(&self) -> &[Relocation];
+    fn bytes_of(&self, section: usize) -> &[u8];
+    /// The name of a relocation's target, and the file that uses it.
+    fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>);
+    /// Each label with its section and its offset into that.
+    fn labels(&self) -> impl Iterator<Item = (String, usize, u64)>;
+}
+
+impl Loadable for Code {
+    fn origin(&self) -> Option<u64> {
+        self.origin
+    }
+
+    fn sections(&self) -> &[Section] {
+        self.sections
+    }
+
+    fn relocations(&self) -> &[Relocation] {
+        self.relocations
+    }
+
+    fn bytes_of(&self, section: usize) -> &[u8] {
+        self.contents(&self.sections[section])
+    }
+
+    fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>) {
+        (self.relocations[relocation].symbol.into(), self.relocations[relocation].file.into())
+    }
+
+    fn labels(&self) -> impl Iterator<Item = (String, usize, u64)> {
+        self.labels.iter().map(|label| {
+            (label.name.into(), label.section, label.offset.wrapping_sub(self.sections[label.section].offset as u64))
+        })
+    }
+}
 
 /// Why code could not be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,21 +120,20 @@ impl Code {
     ///
     /// See [`LoadError`]. Code with an `org` cannot be loaded.
     pub fn load(&self, resolve: impl FnMut(&str) -> Option<u64>) -> Result<Loaded, LoadError> {
-        Loaded::new(Program::from_code(self), resolve)
+        Loaded::new(self, resolve)
     }
 }
 
 impl Loaded {
-    fn new(program: Program<'_>, resolve: impl FnMut(&str) -> Option<u64>) -> Result<Loaded, LoadError> {
-        if let Some(origin) = program.origin {
+    fn new(code: &impl Loadable, resolve: impl FnMut(&str) -> Option<u64>) -> Result<Loaded, LoadError> {
+        if let Some(origin) = code.origin() {
             return Err(LinkError::FixedOrigin { origin }.into());
         }
-        let plan = Plan::new(&program, resolve)?;
+        let plan = Plan::new(code, resolve)?;
         let pages = Pages::allocate(plan.size(), plan.alignment(), plan.reachable_bases())?;
         let pages = pages.fill(|bytes, base| plan.write(bytes, base), plan.protections())?;
-        let labels = program.labels.iter().map(|label| {
-            (String::from(&*label.name), plan.offset_of(label.section).wrapping_add(label.offset as usize))
-        });
+        let labels =
+            code.labels().map(|(name, section, offset)| (name, plan.offset_of(section).wrapping_add(offset as usize)));
         Ok(Loaded { pages, code: plan.code(), labels: labels.collect() })
     }
 

@@ -1,14 +1,15 @@
 //! Loads text that was assembled at run time.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use rasm_core::{Base, Module, Place};
+use rasm_core::Module;
+use rasm_core::embed::{Contents, Formula, Referent};
 
-use super::program::{Destination, Label, Program, Relocation, Section};
-use super::{LoadError, Loaded};
-use crate::relocation::{Field, RelocationKind, Target};
-use crate::section::SectionKind;
+use super::{LoadError, Loadable, Loaded};
+use crate::relocation::{Field, Relocation, RelocationKind, Target};
+use crate::section::{Section, SectionKind};
 
 /// Loads a module that was assembled with [`Format::Image`](rasm_core::Format::Image), as
 /// [`Code::load`](crate::Code::load) does.
@@ -34,51 +35,77 @@ pub fn load_module(module: &Module, resolve: impl FnMut(&str) -> Option<u64>) ->
     if module.sections().iter().any(|section| section.load_address().is_none()) {
         return Err(LoadError::NotAnImage);
     }
-    let mut relocations = Vec::new();
-    for (index, section) in module.sections().iter().enumerate() {
-        relocations.extend(section.relocations().iter().map(|it| convert_relocation(module, index, it)));
+    let sections = module.sections().iter().enumerate();
+    let originals = sections.flat_map(|(index, section)| section.relocations().iter().map(move |it| (index, it)));
+    let (relocations, originals) = originals.map(|(section, it)| (relocation(it, section, module), it)).unzip();
+    let sections = module.sections().iter().map(section).collect();
+    Loaded::new(&Borrowed { module, sections, relocations, originals }, resolve)
+}
+
+/// A module in the terms of `Code`, with every name left empty and every section at the offset zero.
+struct Borrowed<'a> {
+    module: &'a Module,
+    sections: Vec<Section>,
+    relocations: Vec<Relocation>,
+    originals: Vec<&'a rasm_core::Relocation>,
+}
+
+fn section(section: &rasm_core::Section) -> Section {
+    let kind = match Contents::of(section) {
+        Contents::Code => SectionKind::Code,
+        Contents::Constants => SectionKind::Constants,
+        Contents::Variables => SectionKind::Variables,
+        Contents::Zeroed => SectionKind::Zeroed,
+    };
+    let [alignment, size] = [section.alignment(), section.size()].map(|it| it.try_into().unwrap_or(usize::MAX));
+    Section { name: "", kind, alignment, offset: 0, size, address: None }
+}
+
+fn relocation(relocation: &rasm_core::Relocation, section: usize, module: &Module) -> Relocation {
+    let kind = match Formula::of(relocation) {
+        Formula::Absolute => RelocationKind::Absolute,
+        Formula::Signed => RelocationKind::Signed,
+        Formula::Relative => RelocationKind::Relative,
+    };
+    let target = match Referent::of(relocation, module) {
+        Referent::Zero => Target::Address,
+        Referent::Section(id) => Target::Section(id.index()),
+        Referent::External(_) => Target::External(""),
+    };
+    let field = Field { kind, width: relocation.width().into(), branch_bits: relocation.branch_bits() };
+    let (offset, addend, line) = (relocation.offset() as usize, relocation.addend(), relocation.line());
+    Relocation { section, offset, field, target, addend, line, ..Relocation::UNUSED }
+}
+
+impl Loadable for Borrowed<'_> {
+    fn origin(&self) -> Option<u64> {
+        self.module.origin()
     }
-    let labels = module.symbols().iter().filter_map(|symbol| match symbol.place() {
-        Place::Section(section, offset) => Some(Label {
-            name: String::from_utf8_lossy(symbol.name()),
-            section: section.index(),
-            offset: offset as u64,
-        }),
-        _ => None,
-    });
-    let sections = module.sections().iter().map(convert_section).collect();
-    Loaded::new(Program { origin: module.origin(), sections, labels: labels.collect(), relocations }, resolve)
-}
 
-fn convert_section(section: &rasm_core::Section) -> Section<'_> {
-    let kind = match section.kind() {
-        rasm_core::SectionKind::Code => SectionKind::Code,
-        rasm_core::SectionKind::Variables => SectionKind::Variables,
-        rasm_core::SectionKind::Zeroed => SectionKind::Zeroed,
-        _ => SectionKind::Constants,
-    };
-    Section { kind, alignment: section.alignment(), size: section.size(), bytes: section.bytes() }
-}
+    fn sections(&self) -> &[Section] {
+        &self.sections
+    }
 
-fn convert_relocation<'a>(module: &'a Module, section: usize, relocation: &'a rasm_core::Relocation) -> Relocation<'a> {
-    let kind = match relocation.kind() {
-        rasm_core::RelocationKind::Signed => RelocationKind::Signed,
-        rasm_core::RelocationKind::Relative => RelocationKind::Relative,
-        _ => RelocationKind::Absolute,
-    };
-    let (destination, symbol) = match relocation.target() {
-        Some(Base::Section(id)) => (Destination::Section(id.index()), module.sections()[id.index()].name()),
-        Some(Base::External(id)) => (Destination::External, module.symbols()[id.index()].name()),
-        _ => (Destination::Address(0), Target::ADDRESS_NAME.as_bytes()),
-    };
-    Relocation {
-        section,
-        offset: relocation.offset() as usize,
-        field: Field { kind, width: relocation.width().into(), branch_bits: relocation.branch_bits() },
-        destination,
-        addend: relocation.addend(),
-        symbol: String::from_utf8_lossy(symbol),
-        file: relocation.path().to_string_lossy(),
-        line: relocation.line(),
+    fn relocations(&self) -> &[Relocation] {
+        &self.relocations
+    }
+
+    fn bytes_of(&self, section: usize) -> &[u8] {
+        self.module.sections()[section].bytes()
+    }
+
+    fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>) {
+        let relocation = self.originals[relocation];
+        let name = Referent::of(relocation, self.module).name(self.module);
+        (String::from_utf8_lossy(name), relocation.path().to_string_lossy())
+    }
+
+    fn labels(&self) -> impl Iterator<Item = (String, usize, u64)> {
+        self.module.symbols().iter().filter_map(|symbol| match Referent::of_symbol(symbol, self.module) {
+            (Referent::Section(id), offset) => {
+                Some((String::from_utf8_lossy(symbol.name()).into_owned(), id.index(), offset as u64))
+            }
+            (Referent::Zero | Referent::External(_), _) => None,
+        })
     }
 }

@@ -3,15 +3,13 @@
 //! The pages hold, in this order: the code followed by its jump stubs, the constants, and the variables.
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
-use super::LoadError;
 use super::pages::{Protection, page_size};
-use super::program::{Destination, Program, Relocation};
-use crate::{LinkError, RelocationKind, SectionKind};
+use super::{LoadError, Loadable};
+use crate::{LinkError, Relocation, RelocationKind, SectionKind, Target};
 
 /// `jmp [rel $+6]`, which the destination's 64-bit address follows.
 const STUB_JUMP: [u8; 6] = [0xFF, 0x25, 0, 0, 0, 0];
@@ -28,8 +26,8 @@ enum Resolved {
     Outside(u64),
 }
 
-pub(super) struct Plan<'a> {
-    program: &'a Program<'a>,
+pub(super) struct Plan<'a, Program> {
+    program: &'a Program,
     /// One for each relocation.
     targets: Vec<Resolved>,
     /// One for each section.
@@ -41,20 +39,25 @@ pub(super) struct Plan<'a> {
     size: usize,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program<'a>, mut resolve: impl FnMut(&str) -> Option<u64>) -> Result<Self, LoadError> {
-        let targets = program.relocations.iter().map(|relocation| match relocation.destination {
-            Destination::Section(index) => Ok(Resolved::Section(index)),
-            Destination::Address(address) => Ok(Resolved::Outside(address)),
-            Destination::External => resolve(&relocation.symbol).map(Resolved::Outside).ok_or_else(|| {
-                let (symbol, file, line) = relocation.blame();
-                LinkError::UnknownSymbol { symbol, file, line }
-            }),
+impl<'a, Program: Loadable> Plan<'a, Program> {
+    pub fn new(program: &'a Program, mut resolve: impl FnMut(&str) -> Option<u64>) -> Result<Self, LoadError> {
+        let targets = program.relocations().iter().enumerate().map(|(index, relocation)| match relocation.target {
+            Target::Section(index) => Ok(Resolved::Section(index)),
+            Target::Item(_) | Target::Address => Ok(Resolved::Outside(relocation.item.get())),
+            Target::External(_) => {
+                let (symbol, file) = program.names_in(index);
+                let (address, line) = (resolve(&symbol), relocation.line);
+                address.map(Resolved::Outside).ok_or_else(|| LinkError::UnknownSymbol {
+                    symbol: symbol.into(),
+                    file: file.into(),
+                    line,
+                })
+            }
         });
         let mut plan = Plan {
             program,
             targets: targets.collect::<Result<_, _>>()?,
-            offsets: vec![0; program.sections.len()],
+            offsets: vec![0; program.sections().len()],
             stubs: BTreeMap::new(),
             code_end: 0,
             constants: 0..0,
@@ -85,8 +88,8 @@ impl<'a> Plan<'a> {
     }
 
     fn add_sections(&mut self, kind: SectionKind) -> Option<()> {
-        for (index, section) in self.program.sections.iter().enumerate().filter(|(_, section)| section.kind == kind) {
-            self.offsets[index] = self.reserve(section.size.try_into().ok()?, section.alignment.try_into().ok()?)?;
+        for (index, section) in self.program.sections().iter().enumerate().filter(|(_, section)| section.kind == kind) {
+            self.offsets[index] = self.reserve(section.size, section.alignment)?;
         }
         Some(())
     }
@@ -97,8 +100,13 @@ impl<'a> Plan<'a> {
         Some(offset)
     }
 
-    fn links(&self) -> impl Iterator<Item = (&Relocation<'a>, Resolved)> {
-        self.program.relocations.iter().zip(self.targets.iter().copied())
+    fn links(&self) -> impl Iterator<Item = (&Relocation, Resolved)> {
+        self.program.relocations().iter().zip(self.targets.iter().copied())
+    }
+
+    /// Where a relocation's field lies on the pages.
+    fn place_of(&self, relocation: &Relocation) -> usize {
+        self.offsets[relocation.section] + (relocation.offset - self.program.sections()[relocation.section].offset)
     }
 
     pub fn size(&self) -> usize {
@@ -106,7 +114,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn alignment(&self) -> usize {
-        self.program.sections.iter().map(|section| section.alignment as usize).fold(page_size(), usize::max)
+        self.program.sections().iter().map(|section| section.alignment).fold(page_size(), usize::max)
     }
 
     pub fn code(&self) -> Range<usize> {
@@ -130,7 +138,7 @@ impl<'a> Plan<'a> {
             let (least, greatest) = relocation.field.range();
             let (from, to) = match (target, relocation.field.kind) {
                 (Resolved::Outside(address), RelocationKind::Relative) if relocation.far_branch(target).is_none() => {
-                    let place = self.offsets[relocation.section] + relocation.offset;
+                    let place = self.place_of(relocation);
                     let distance = address.wrapping_add_signed(relocation.addend) as i128 - place as i128;
                     (distance - greatest, distance - least)
                 }
@@ -149,16 +157,17 @@ impl<'a> Plan<'a> {
     /// Fills `bytes`, which are zeros that lie at the address `base`.
     pub fn write(&self, bytes: &mut [u8], base: u64) -> Result<(), LoadError> {
         bytes[..self.constants.start].fill(TRAP);
-        for (section, &offset) in self.program.sections.iter().zip(&self.offsets) {
-            bytes[offset..][..section.bytes.len()].copy_from_slice(section.bytes);
+        for (section, &offset) in self.offsets.iter().enumerate() {
+            let contents = self.program.bytes_of(section);
+            bytes[offset..][..contents.len()].copy_from_slice(contents);
         }
         for (destination, &offset) in &self.stubs {
             let (jump, address) = bytes[offset + STUB_START..offset + STUB_SIZE].split_at_mut(STUB_JUMP.len());
             jump.copy_from_slice(&STUB_JUMP);
             address.copy_from_slice(&destination.to_le_bytes());
         }
-        for (relocation, target) in self.links() {
-            let (field, offset) = (relocation.field, self.offsets[relocation.section] + relocation.offset);
+        for (index, (relocation, target)) in self.links().enumerate() {
+            let (field, offset) = (relocation.field, self.place_of(relocation));
             let place = base + offset as u64;
             let address = match target {
                 Resolved::Section(index) => base + self.offsets[index] as u64,
@@ -169,8 +178,9 @@ impl<'a> Plan<'a> {
                 field.value(base + stub as u64, -4, place)
             });
             let Some(value) = value else {
-                let (symbol, file, line) = relocation.blame();
-                return Err(LinkError::Overflow { symbol, file, line, width: field.width }.into());
+                let (symbol, file) = self.program.names_in(index);
+                let (symbol, file) = (symbol.into(), file.into());
+                return Err(LinkError::Overflow { symbol, file, line: relocation.line, width: field.width }.into());
             };
             field.write(bytes, offset, value);
         }
@@ -178,16 +188,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Relocation<'_> {
+impl Relocation {
     /// Where a near call or jump of 64-bit code goes, if that is outside the program.
     fn far_branch(&self, target: Resolved) -> Option<u64> {
         let Resolved::Outside(address) = target else { return None };
         let is_near_branch = self.field.branch_bits == Some(64) && self.field.width == 4;
         // The processor measures from the end of the field.
         is_near_branch.then(|| address.wrapping_add_signed(self.addend).wrapping_add(4))
-    }
-
-    fn blame(&self) -> (String, String, u32) {
-        (String::from(&*self.symbol), String::from(&*self.file), self.line)
     }
 }

@@ -147,3 +147,20 @@ fn a_function_can_be_local_and_come_from_a_macro() {
     // SAFETY: each function follows its signature.
     assert_eq!(unsafe { [one(), two()] }, [1, 2]);
 }
+
+#[test]
+fn the_output_format_is_the_targets() {
+    x86_fn! {
+        unsafe extern "C" fn format() -> *const std::ffi::c_char {
+            lea rax, [name]; ret
+            name: db %str(__?OUTPUT_FORMAT?__), " ", %str(__OUTPUT_FORMAT__), 0
+        }
+    }
+    let expected = match std::env::consts::OS {
+        "windows" => c"win64 win64",
+        "macos" => c"macho64 macho64",
+        _ => c"elf64 elf64",
+    };
+    // SAFETY: the function gives a string that ends in a zero.
+    assert_eq!(unsafe { std::ffi::CStr::from_ptr(format()) }, expected);
+}

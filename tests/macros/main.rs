@@ -2,17 +2,25 @@
 
 #![allow(unsafe_code)]
 
+mod arithmetic;
 mod code;
 #[cfg(target_arch = "x86_64")]
 mod functions;
+mod generics;
+#[cfg(target_arch = "x86_64")]
+mod global;
 #[cfg(target_arch = "x86_64")]
 mod jit;
 mod link;
 #[cfg(target_arch = "x86_64")]
 mod load;
 mod operands;
+#[cfg(target_arch = "x86_64")]
+mod parameters;
 #[cfg(all(unix, target_arch = "x86_64"))]
 mod protection;
+mod sizes;
+mod sources;
 mod templates;
 mod tokens;
 

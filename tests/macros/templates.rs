@@ -126,3 +126,22 @@ fn a_string_and_its_operands_can_be_arguments() {
     }
     assert_eq!(program!("db 0Eh, N", N, 1 + 1).bytes(), [0x0E, 2]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_call_may_be_nothing_but_holes() {
+    macro_rules! program {
+        ($first:ident, $second:ident, $operand:ident) => {
+            x86! {
+                $first
+                $second $operand
+            }
+        };
+    }
+    macro_rules! pushed {
+        ($register:ident) => { x86! { push $register } };
+    }
+    assert_eq!(program!(nop, push,
+        rax), x86! { nop; push rax });
+    assert_eq!(pushed!(rax), x86! { push rax });
+}

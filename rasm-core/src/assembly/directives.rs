@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU64;
 
-use super::environment::FormatEnvironment;
 use super::statements::FrontEnd;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Declaration, Expr, Location};
@@ -32,8 +31,11 @@ impl FrontEnd<'_, '_> {
         let line = DirectiveLine::parse(tokens, &self.cx.names)?;
         self.ignore(line.trailing);
         let arguments = line.arguments;
+        if !matches!(line.name.as_str(), "sectalign" | "smartalign" | "extern" | "warning" | "list") {
+            self.refuse_in_late_block(&line.name).map_err(|problem| problem.at(line.pos))?;
+        }
         let result = match line.name.as_str() {
-            "section" | "segment" => self.section(Some(&parse::spelling(arguments, &self.cx.names))),
+            "section" | "segment" => self.section(arguments),
             "sectalign" => self.align_section(arguments),
             "smartalign" => self.smart_align(arguments),
             "absolute" => self.absolute(arguments),
@@ -64,11 +66,7 @@ impl FrontEnd<'_, '_> {
         call: impl FnOnce(&mut dyn Backend, &mut Vec<Section>, &mut dyn Environment) -> T,
     ) -> Option<T> {
         let origin = self.origin();
-        let mut backend = self.draft.reading.backend.take()?;
-        let mut sections = std::mem::take(&mut self.draft.reading.sections);
-        let result = call(&mut *backend, &mut sections, &mut FormatEnvironment::new(self.cx, self.draft, origin));
-        (self.draft.reading.backend, self.draft.reading.sections) = (Some(backend), sections);
-        Some(result)
+        self.draft.call_format(self.cx, origin, call)
     }
 
     pub fn recent_directive(&mut self, line: &[Token]) -> Option<Result<(), Problem>> {
@@ -84,31 +82,23 @@ impl FrontEnd<'_, '_> {
             .unwrap_or_else(|| Err(Problem::error(DirectiveError::Unknown { name: line.name.clone() }).at(line.pos)))
     }
 
-    /// Enters the section that a directive specifies, or else the default one.
-    fn section(&mut self, specification: Option<&[u8]>) -> Result<(), Problem> {
-        let id = self.call_format(|backend, sections, environment| match specification {
-            Some([]) => backend.nameless_section(sections, environment),
-            _ => backend.section(specification.unwrap_or_default(), sections, environment),
-        });
-        if let Some(id) = id.transpose()? {
-            self.draft.scope.fixed_position = None;
-            self.draft.push(Item::Section(id));
-            let reading = &mut self.draft.reading;
-            let bits = specification.and(reading.backend.as_ref()).and_then(|backend| backend.section_bits(id));
-            reading.mode.bits = bits.unwrap_or(reading.mode.bits);
-        }
-        Ok(())
+    fn section(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        let (mut specification, origin) = (parse::spelling(arguments, &self.cx.names), self.origin());
+        let late_alignment = self.take_late_alignment(&mut specification);
+        self.draft.enter_section(self.cx, origin, Some(&specification))?;
+        late_alignment.map_or(Ok(()), |alignment| self.align_section(&alignment))
     }
 
     /// Opens the default section, if none is open yet.
     pub fn enter_some_section(&mut self) -> Result<(), Problem> {
-        match self.draft.layout.cursor().section {
-            Some(Cursor::UNPLACED) => self.section(None),
-            _ => Ok(()),
+        if self.draft.layout.cursor().section != Some(Cursor::UNPLACED) {
+            return Ok(());
         }
+        let origin = self.origin();
+        self.draft.enter_section(self.cx, origin, None)
     }
 
-    fn whole_expression(&mut self, tokens: &[Token]) -> Result<Expr, Problem> {
+    pub fn whole_expression(&mut self, tokens: &[Token]) -> Result<Expr, Problem> {
         let mut parser = self.draft.parser(tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;
@@ -129,6 +119,9 @@ impl FrontEnd<'_, '_> {
     }
 
     fn align_section(&mut self, arguments: &[Token]) -> Result<(), Problem> {
+        if self.align_section_late(arguments)? {
+            return Ok(());
+        }
         let alignment = self.alignment(arguments)?.get();
         let reading = &mut self.draft.reading;
         match (self.draft.layout.cursor().section, &mut reading.backend) {
@@ -173,7 +166,7 @@ impl FrontEnd<'_, '_> {
         }
         let is_fixed = !self.draft.scope.programs.reads_layout(expression);
         self.draft.scope.fixed_position = is_fixed.then_some(address.offset);
-        self.draft.push(Item::Absolute(Location { base: address.base, offset: address.offset }));
+        self.draft.push(Item::Absolute(Location { base: address.base, offset: address.offset, late: address.late }));
         Ok(())
     }
 

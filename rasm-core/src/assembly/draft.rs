@@ -4,8 +4,8 @@ use super::inherited::Settings;
 use crate::context::Context;
 use crate::diagnostic::{Problem, Warnings};
 use crate::encode::{Encoded, Mode};
-use crate::expr::{Address, Certainty, Expr, Parser, Scope};
-use crate::format::{Backend, Format};
+use crate::expr::{Address, Certainty, Expr, Number, Parser, Scope, Value, needed_now};
+use crate::format::{self, Backend, Format};
 use crate::isa::{Bits, Cpu};
 use crate::layout::{Item, Layout};
 use crate::lex::{Names, Token};
@@ -14,7 +14,7 @@ use crate::module::{Section, SymbolId};
 use crate::parse::Data;
 use crate::parse::instruction::InstructionSyntax;
 use crate::preprocess::{Pass, Program};
-use crate::source::FileId;
+use crate::source::{FileId, Origin};
 
 causes! {
     enum NeededNow {
@@ -49,6 +49,8 @@ pub(super) struct Reading {
     pub mode: Mode,
     pub modes_used: Vec<u32>,
     pub warning_stack: Vec<Warnings>,
+    /// The lines that opened the blocks which a late number repeats or leaves out.
+    pub late_blocks: Vec<Origin>,
     /// How many lines the preprocessor has given.
     pub statements: u64,
     pub has_probes: bool,
@@ -63,15 +65,25 @@ pub(super) struct Reading {
 
 impl Reading {
     fn new(cx: &Context<'_>, inherited: Settings) -> Self {
-        let backend = cx.options.format.backend();
+        let backend = format::backend_for(cx.options);
         let (bits, default_rel) = (backend.default_bits(), backend.default_rel() || inherited.default_rel);
         let (Settings { default_bnd, has_subsections, .. }, optimization) = (inherited, cx.options.optimization);
+        let late_is_address = cx.options.embedding.as_ref().is_some_and(|embedding| embedding.linker.is_none());
         Reading {
             backend: Some(backend),
             sections: Vec::new(),
-            mode: Mode { bits, cpu: Cpu::default(), default_rel, default_bnd, has_subsections, optimization },
+            mode: Mode {
+                bits,
+                cpu: Cpu::default(),
+                default_rel,
+                default_bnd,
+                has_subsections,
+                late_is_address,
+                optimization,
+            },
             modes_used: Vec::new(),
             warning_stack: Vec::new(),
+            late_blocks: Vec::new(),
             statements: 0,
             has_probes: false,
             reads_pass: false,
@@ -132,14 +144,22 @@ impl Draft {
         if let Expr::Constant(value) = expression {
             return Ok(value);
         }
-        let value = self.address_now(expression, names)?.as_constant();
-        value.ok_or_else(|| {
+        self.number_now(expression, names)?.known().ok_or_else(|| self.blame_symbol(needed_now(), expression))
+    }
+
+    /// Like [`Draft::constant_now`], where a late number will do.
+    pub fn number_now(&mut self, expression: Expr, names: &Names) -> Result<Number, Problem> {
+        Value::of(self.address_now(expression, names)?).as_number().ok_or_else(|| {
             let problem = Problem::error(NeededNow::Address).help("the difference of two labels is a number");
-            match self.scope.programs.symbols(expression).next() {
-                Some((_, pos)) => problem.at(pos),
-                None => problem,
-            }
+            self.blame_symbol(problem, expression)
         })
+    }
+
+    fn blame_symbol(&self, problem: Problem, expression: Expr) -> Problem {
+        match self.scope.programs.symbols(expression).next() {
+            Some((_, pos)) => problem.at(pos),
+            None => problem,
+        }
     }
 
     /// The error for the first symbol in `expression` that has no value, if there is one. As in NASM, it stands even

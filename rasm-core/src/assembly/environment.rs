@@ -5,12 +5,13 @@ use std::path::Path;
 use super::draft::Draft;
 use crate::context::Context;
 use crate::diagnostic::Problem;
-use crate::expr::{Declaration, Meaning};
-use crate::format::Environment;
+use crate::expr::{Declaration, Graph, Meaning, Number};
+use crate::format::{Backend, Environment};
 use crate::frames::Frames;
+use crate::layout::Item;
 use crate::lex;
 use crate::limits::Limits;
-use crate::module::{Base, SectionId, SymbolId};
+use crate::module::{Base, Section, SectionId, SymbolId};
 use crate::options::Options;
 use crate::source::Origin;
 
@@ -19,7 +20,6 @@ pub(super) struct FormatEnvironment<'e, 'c> {
     draft: &'e mut Draft,
     origin: Origin,
     /// For each symbol of the module, its entry in the symbol table.
-    #[cfg_attr(not(feature = "objects"), allow(dead_code))]
     table_ids: Vec<SymbolId>,
     /// The reverse, by entry.
     module_ids: Vec<Option<SymbolId>>,
@@ -46,6 +46,41 @@ impl<'e, 'c> FormatEnvironment<'e, 'c> {
     }
 }
 
+impl Draft {
+    pub fn call_format<T>(
+        &mut self,
+        cx: &mut Context<'_>,
+        origin: Origin,
+        call: impl FnOnce(&mut dyn Backend, &mut Vec<Section>, &mut dyn Environment) -> T,
+    ) -> Option<T> {
+        let mut backend = self.reading.backend.take()?;
+        let mut sections = std::mem::take(&mut self.reading.sections);
+        let result = call(&mut *backend, &mut sections, &mut FormatEnvironment::new(cx, self, origin));
+        (self.reading.backend, self.reading.sections) = (Some(backend), sections);
+        Some(result)
+    }
+
+    /// Enters the section that a directive specifies, or else the default one.
+    pub fn enter_section(
+        &mut self,
+        cx: &mut Context<'_>,
+        origin: Origin,
+        specification: Option<&[u8]>,
+    ) -> Result<(), Problem> {
+        let id = self.call_format(cx, origin, |backend, sections, environment| match specification {
+            Some([]) => backend.nameless_section(sections, environment),
+            _ => backend.section(specification.unwrap_or_default(), sections, environment),
+        });
+        if let Some(id) = id.transpose()? {
+            self.scope.fixed_position = None;
+            self.push(Item::Section(id));
+            let bits = specification.and(self.reading.backend.as_ref()).and_then(|backend| backend.section_bits(id));
+            self.reading.mode.bits = bits.unwrap_or(self.reading.mode.bits);
+        }
+        Ok(())
+    }
+}
+
 impl Environment for FormatEnvironment<'_, '_> {
     fn options(&self) -> &Options {
         self.cx.options
@@ -63,7 +98,11 @@ impl Environment for FormatEnvironment<'_, '_> {
         self.origin
     }
 
-    fn constant(&mut self, expression: &[u8]) -> Result<i64, Problem> {
+    fn graph(&mut self) -> &mut Graph {
+        &mut self.draft.layout.evaluator().graph
+    }
+
+    fn number(&mut self, expression: &[u8]) -> Result<Number, Problem> {
         let mut tokens = Vec::new();
         lex::tokenize(expression, self.origin.pos, &mut self.cx.names, &mut tokens);
         for token in &mut tokens {
@@ -72,14 +111,14 @@ impl Environment for FormatEnvironment<'_, '_> {
         let mut parser = self.draft.parser(&tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;
-        self.draft.constant_now(expression, &self.cx.names)
+        self.draft.number_now(expression, &self.cx.names)
     }
 
-    fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem> {
+    fn number_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<Number, Problem> {
         let symbol = self.draft.scope.symbols.get(self.table_ids[symbol.index()]);
         self.origin = symbol.attributes.as_ref().map_or(symbol.origin, |attributes| attributes.origin);
         self.draft.scope.symbols.parent = Some(symbol.name);
-        self.constant(expression)
+        self.number(expression)
     }
 
     fn symbol(&mut self, name: &[u8]) -> Option<SymbolId> {
@@ -124,7 +163,8 @@ impl Environment for FormatEnvironment<'_, '_> {
 
     fn define_section_label(&mut self, name: &[u8], section: SectionId) {
         let id = self.table_id(name);
-        self.draft.scope.symbols.get_mut(id).meaning = Some(Meaning { base: Some(Base::Section(section)), offset: 0 });
+        self.draft.scope.symbols.get_mut(id).meaning =
+            Some(Meaning { base: Some(Base::Section(section)), offset: 0, late: None });
     }
 
     #[cfg(feature = "objects")]

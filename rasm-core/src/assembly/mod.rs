@@ -6,6 +6,7 @@ mod draft;
 mod environment;
 mod frames;
 mod inherited;
+mod late;
 mod passes;
 mod statements;
 
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use self::draft::Draft;
 use crate::context::Context;
 use crate::diagnostic::Diagnostic;
+use crate::embed::{Template, Uses};
 use crate::format::Output;
 use crate::host::Host;
 use crate::module::Module;
@@ -30,6 +32,7 @@ pub struct Assembly {
     diagnostics: Vec<Diagnostic>,
     files_read: Vec<PathBuf>,
     variables_read: Vec<String>,
+    uses: Uses,
 }
 
 impl Assembly {
@@ -80,6 +83,20 @@ impl Assembly {
     pub fn variables_read(&self) -> &[String] {
         &self.variables_read
     }
+
+    /// Filled only for an [`Embedding`](crate::embed::Embedding), also after an error.
+    #[doc(hidden)]
+    pub fn uses(&self) -> &Uses {
+        &self.uses
+    }
+
+    /// The module and its template, unless there was an error.
+    #[doc(hidden)]
+    pub fn into_embedded(self) -> Option<(Module, Template)> {
+        let mut module = self.module?;
+        let template = module.template.take()?;
+        Some((module, *template))
+    }
 }
 
 /// Assembles `source`. `path` is what diagnostics and debug information call it; it is not opened.
@@ -93,8 +110,10 @@ impl Assembly {
 pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
     let main = cx.sources.add(path.as_ref(), source.as_ref());
-    let (output, module) = passes::run(&mut cx, main).unzip();
-    Assembly::new(cx, output.unwrap_or_default(), module)
+    let mut draft = Draft::new(&cx, main);
+    let (output, module) = passes::run(&mut cx, &mut draft).unzip();
+    let uses = options.embedding.as_ref().map(|_| draft.uses(&cx)).unwrap_or_default();
+    Assembly { uses, ..Assembly::new(cx, output.unwrap_or_default(), module) }
 }
 
 /// Expands the macros and includes of `source`, like `-E`. The text is the result's output.

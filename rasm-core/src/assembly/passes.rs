@@ -10,7 +10,7 @@ use crate::layout::{self, Emitted, Replay, Subsections};
 use crate::limits::Limit;
 use crate::module::Module;
 use crate::preprocess::{Pass, Preprocessor};
-use crate::source::{FileId, Origin};
+use crate::source::Origin;
 
 causes! {
     enum PassError {
@@ -23,20 +23,19 @@ const EXACT_SWEEPS: u64 = 50;
 /// Items swept over, which lets a small program have as many sweeps as NASM would give it.
 const EXACT_WORK: u64 = 5_000_000;
 
-pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)> {
-    let mut draft = Draft::new(cx, main);
-    read(cx, &mut draft);
+pub(super) fn run(cx: &mut Context<'_>, draft: &mut Draft) -> Option<(Output, Module)> {
+    read(cx, draft);
     while draft.reading.misread_name {
         draft.scope.symbols = Default::default();
-        read(cx, &mut draft);
+        read(cx, draft);
     }
     let lacks_trail = draft.reading.wants_frames && !std::mem::replace(&mut draft.keeps_trail, true);
     if (draft.inherit_settings() || lacks_trail) && cx.reporter.may_start_over() {
-        read(cx, &mut draft);
+        read(cx, draft);
     }
-    settle(cx, &mut draft);
+    settle(cx, draft);
     if draft.reading.reads_pass && cx.reporter.may_start_over() {
-        read_last_pass(cx, &mut draft);
+        read_last_pass(cx, draft);
     }
     if cx.reporter.is_stopped() {
         return None;
@@ -52,17 +51,20 @@ pub(super) fn run(cx: &mut Context<'_>, main: FileId) -> Option<(Output, Module)
         return None;
     }
     module.modes = std::mem::take(&mut draft.reading.modes_used);
-    let frames = trail.and_then(|trail| super::frames::analyse(cx, &draft, &mut module, trail));
+    let frames = trail.and_then(|trail| super::frames::analyse(cx, draft, &mut module, trail));
     let backend = draft.reading.backend.take()?;
-    let mut environment = FormatEnvironment::new(cx, &mut draft, Origin::default()).with_symbols(table_ids);
+    let mut environment = FormatEnvironment::new(cx, draft, Origin::default()).with_symbols(table_ids);
     environment.frames = frames.as_ref();
-    Some((backend.finish(&mut module, &mut environment), module))
+    let output = backend.finish(&mut module, &mut environment);
+    draft.finish_template(&mut module);
+    Some((output, module))
 }
 
 /// Runs the front end over the whole source, and drops what an earlier run recorded and reported.
 fn read(cx: &mut Context<'_>, draft: &mut Draft) {
     cx.begin_reading();
     draft.begin_reading(cx);
+    draft.define_late_operands(cx);
     let mut preprocessor = Preprocessor::new(cx, draft.main);
     let mut line = Vec::new();
     while preprocessor.next_line(cx, draft, &mut line) {

@@ -138,6 +138,7 @@ impl FrontEnd<'_, '_> {
 
     fn equ(&mut self, name: Token, tokens: &[Token]) -> Result<(), Problem> {
         let symbol = self.definable(name)?;
+        self.refuse_in_late_block("equ").map_err(|problem| problem.at(name.pos))?;
         let mut parser = self.draft.parser(tokens, &mut self.cx.names);
         let parsed = parser.expression().and_then(|expression| parser.expect_end().map(|()| expression));
         let reads_layout = parser.reads_layout();
@@ -233,8 +234,13 @@ impl FrontEnd<'_, '_> {
         let known_warnings = warnings.len();
         let instruction = syntax.resolve(&mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
-        let setting =
-            Setting { mode: reading.mode, section: cursor.section, offset: cursor.here.offset, force_near: false };
+        let setting = Setting {
+            mode: reading.mode,
+            section: cursor.section,
+            offset: cursor.here.offset,
+            late: cursor.here.late,
+            force_near: false,
+        };
         encode::encode(&instruction, &setting, encoded)?;
         if encoded.reads_position || !encoded.fields().is_empty() {
             warnings.truncate(known_warnings);

@@ -205,7 +205,8 @@ impl<'a> Addressing<'a> {
         let is_relative = is_relative(memory, mode);
         self.mod_rm = if let Bits::B16 = self.bits { NO_BASE_16 } else { NO_BASE };
         // A label that is not known yet counts as a number too, which makes the first pass a byte longer.
-        if is_relative && self.value.base.is_some() && !self.value.self_relative {
+        let is_address = self.value.base.is_some() || mode.late_is_address && self.value.late.is_some();
+        if is_relative && is_address && !self.value.self_relative {
             self.displacement = Displacement::Relative;
             return if form.has(Trait::Sib) { Err(AddressError::RelativeSib) } else { Ok(()) };
         }

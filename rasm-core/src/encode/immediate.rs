@@ -12,6 +12,7 @@ use crate::source::Pos;
 causes! {
     enum ImmediateError {
         Overflow { value: String, field: String } => "{value} does not fit in {field}",
+        LateNibble => "these four bits share a byte with others, so they cannot wait for a Rust value",
         FarLabel => "a far jump to a label needs its segment, which this output format does not have",
     }
 }
@@ -130,7 +131,9 @@ pub(super) fn push_all(
 
 /// The low four bits of a value that should have no others.
 pub(super) fn nibble(value: &Address, pos: Pos, encoded: &mut Encoded) -> u8 {
-    if value.offset >> 4 != 0 || value.base.is_some() {
+    if value.late.is_some() {
+        encoded.warnings.push(Problem::error(ImmediateError::LateNibble).at(pos));
+    } else if value.offset >> 4 != 0 || value.base.is_some() {
         warn_of_overflow(value.offset, "four bits".into(), pos, encoded);
     }
     value.offset as u8 & 0xF

@@ -31,7 +31,7 @@ pub(super) fn encode(
         (Some(Base::Section(section)), Some(current)) => section.0 == current.0,
         (base, current) => base.is_none() && current.is_none(),
     };
-    if !may_shorten || operand.modifiers.strict || !(is_unknown || is_local) {
+    if !may_shorten || operand.modifiers.strict || !(is_unknown || is_local && target.late == setting.late) {
         return emit::emit(request, near, encoded);
     }
 

@@ -24,6 +24,7 @@ pub(crate) use recorded::{Given, Recorded};
 use request::Request;
 
 use crate::diagnostic::Problem;
+use crate::expr::NodeId;
 use crate::isa::{Bits, Cpu, Trait};
 use crate::module::SectionId;
 use crate::options::Optimization;
@@ -38,6 +39,8 @@ pub(crate) struct Mode {
     pub default_bnd: bool,
     /// The linker may move parts of a section apart, so no jump is short unless the source says so.
     pub has_subsections: bool,
+    /// A late number in brackets is an address that `default rel` applies to, as a label is.
+    pub late_is_address: bool,
     pub optimization: Optimization,
 }
 
@@ -48,6 +51,8 @@ pub(crate) struct Setting {
     /// `None` under `absolute`.
     pub section: Option<SectionId>,
     pub offset: i64,
+    /// The late part of the offset. A target with another one is at an unknown distance.
+    pub late: Option<NodeId>,
     /// A jump that could be short or near is near, whatever the distance.
     pub force_near: bool,
 }

@@ -1,8 +1,10 @@
 //! Runs a compiled expression against the symbols' current values.
 
+mod late;
+
 use super::operator::{Binary, Logarithm, Unary};
 use super::program::Step;
-use super::{Address, BaseHint, Certainty, Expr, Meaning, Programs, RegisterTerm, Symbols, Value, Wrt};
+use super::{Address, BaseHint, Certainty, Expr, Graph, Meaning, NodeId, Programs, RegisterTerm, Symbols, Value, Wrt};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::Register;
 use crate::module::Base;
@@ -28,12 +30,14 @@ const ADDRESS_HELP: &str = "a label's address is not known until the program is 
 pub(crate) struct Location {
     pub base: Option<Base>,
     pub offset: i64,
+    pub late: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Variable {
     Register(Register),
     Base(Base),
+    Late(NodeId),
 }
 
 #[derive(Clone, Copy)]
@@ -59,8 +63,11 @@ pub(crate) struct Evaluator {
     hint: BaseHint,
     /// What evaluation has warned of, for the caller to take.
     pub warnings: Vec<Problem>,
-    /// An external name may stand for any number, as a Rust constant does, so it is not unequal to all else.
+    /// An external name may stand for any address, so it is not unequal to all else, and has no offset to fall back on.
     pub externals_are_opaque: bool,
+    pub graph: Graph,
+    /// Whether the expression at hand has met a late number.
+    has_late_terms: bool,
 }
 
 impl Evaluator {
@@ -76,9 +83,9 @@ impl Evaluator {
             Expr::Program { .. } => programs.steps(expression),
         };
         if let [Step::Symbol(id, _)] = steps
-            && let Some(Meaning { base, offset }) = symbols.get(*id).meaning
+            && let Some(Meaning { base, offset, late }) = symbols.get(*id).meaning
         {
-            return Ok(Value::of(Address { base, ..Address::constant(offset) }));
+            return Ok(Value::of(Address { base, late, ..Address::constant(offset) }));
         }
         let address = self.run(steps, symbols, here)?;
         self.result(address, here)
@@ -99,8 +106,9 @@ impl Evaluator {
         // Dropped base: NASM takes `512 - label` or `label * 2` here, with the label as an offset into its section.
         let count = self.terms.len();
         self.terms.retain(|term| match term.variable {
+            Variable::Base(Base::External(_)) if self.externals_are_opaque => true,
             Variable::Base(base) => term.scale == 1 || term.scale == -1 && here.base != Some(base),
-            Variable::Register(_) => true,
+            Variable::Register(_) | Variable::Late(_) => true,
         });
         if self.terms.len() < count {
             self.warnings
@@ -115,8 +123,12 @@ impl Evaluator {
         self.stack.clear();
         self.terms.clear();
         self.hint = BaseHint::None;
+        self.has_late_terms = false;
         let mut is_lenient = false;
         for step in steps {
+            if self.has_late_terms && self.defer(*step)? {
+                continue;
+            }
             match *step {
                 Step::Lenient => is_lenient = true,
                 Step::Unary(Unary::Logarithm(Logarithm::Exact), pos) if is_lenient => {
@@ -125,10 +137,10 @@ impl Evaluator {
                 Step::Binary(operator, _) if is_lenient => self.lenient_binary(operator)?,
                 Step::Number(value) => self.push(Some(value), 0),
                 Step::Register(register) => self.push_register(register),
-                Step::Here => self.push_address(here.base, here.offset),
-                Step::SectionStart => self.push_address(here.base, 0),
+                Step::Here => self.push_address(here.base, here.offset, here.late),
+                Step::SectionStart => self.push_address(here.base, 0, None),
                 Step::Symbol(id, _) => match symbols.get(id).meaning {
-                    Some(meaning) => self.push_address(meaning.base, meaning.offset),
+                    Some(meaning) => self.push_address(meaning.base, meaning.offset, meaning.late),
                     None => {
                         address.certainty = Certainty::Cancelled;
                         self.push(None, 1);
@@ -158,10 +170,13 @@ impl Evaluator {
         }
     }
 
-    fn push_address(&mut self, base: Option<Base>, offset: i64) {
+    fn push_address(&mut self, base: Option<Base>, offset: i64, late: Option<NodeId>) {
         self.push(Some(offset), 0);
         if let Some(base) = base {
             self.terms.push(Term { variable: Variable::Base(base), scale: 1 });
+        }
+        if let Some(late) = late {
+            self.add_late(late);
         }
     }
 
@@ -177,7 +192,7 @@ impl Evaluator {
         match self.terms.get(sum.first_term).map(|term| term.variable) {
             None => Ok(if sum.unknown == 0 { Some(sum.constant.unwrap_or(0)) } else { None }),
             Some(Variable::Register(_)) => Err(Problem::error(EvaluationError::NeedsNumber { found: "a register" })),
-            Some(Variable::Base(_)) => {
+            Some(Variable::Base(_) | Variable::Late(_)) => {
                 Err(Problem::error(EvaluationError::NeedsNumber { found: "an address" }).help(ADDRESS_HELP))
             }
         }
@@ -197,7 +212,7 @@ impl Evaluator {
     fn segment(&mut self, symbols: &Symbols) -> Result<(), Problem> {
         match self.pop_address(EvaluationError::NoSegment)?.map(|(base, _)| symbols.segment_of(base)) {
             None => self.push_number(None),
-            Some(Some(segment)) => self.push_address(segment.base, segment.offset),
+            Some(Some(segment)) => self.push_address(segment.base, segment.offset, None),
             Some(None) => return Err(Problem::error(EvaluationError::NoSegment)),
         }
         Ok(())
@@ -411,6 +426,9 @@ impl Evaluator {
         if sum.unknown != 0 {
             address.certainty = Certainty::Unknown;
         }
+        if self.has_late_terms {
+            address.late = self.take_late();
+        }
         let mut registers = [None; 2];
         for &Term { variable, scale } in &self.terms {
             match (variable, scale) {
@@ -421,7 +439,7 @@ impl Evaluator {
                 },
                 (Variable::Base(base), 1) if address.base.is_none() => address.base = Some(base),
                 (Variable::Base(base), -1) if here.base == Some(base) => address.self_relative = true,
-                (Variable::Base(_), _) => {
+                (Variable::Base(_) | Variable::Late(_), _) => {
                     return Err(Problem::error(EvaluationError::NotRelocatable).help(
                         "a value can be a number, an address plus a number, or the difference of two addresses in \
                          one section",

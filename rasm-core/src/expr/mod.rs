@@ -6,6 +6,7 @@
 mod compile;
 mod evaluate;
 mod float;
+mod late;
 mod operator;
 mod parser;
 mod program;
@@ -16,6 +17,9 @@ mod words;
 
 pub(crate) use evaluate::{Evaluator, Location};
 pub(crate) use float::{FloatFormat, FloatMode};
+pub(crate) use late::needed_now;
+pub use late::{BlockId, Graph, Node, NodeId, Number};
+pub use operator::{Binary, Logarithm, Unary};
 pub(crate) use parser::{Parser, Scope};
 pub(crate) use program::{Expr, Programs};
 pub(crate) use symbols::{Declaration, Definition, Meaning, Symbols};

@@ -10,16 +10,19 @@ causes! {
 }
 
 /// What `ilog2` does with a number that is not a power of two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Logarithm {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Logarithm {
     Exact,
     Warn,
     Floor,
     Ceiling,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unary {
+/// An operator with one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Unary {
     Negate,
     Complement,
     Not,
@@ -42,8 +45,10 @@ impl Unary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Binary {
+/// An operator with two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Binary {
     LogicalOr,
     LogicalXor,
     LogicalAnd,
@@ -88,7 +93,7 @@ pub(super) enum Precedence {
 }
 
 impl Binary {
-    pub fn of(kind: Kind) -> Option<(Binary, Precedence)> {
+    pub(super) fn of(kind: Kind) -> Option<(Binary, Precedence)> {
         Some(match kind {
             Kind::LogicalOr => (Binary::LogicalOr, Precedence::LogicalOr),
             Kind::LogicalXor => (Binary::LogicalXor, Precedence::LogicalXor),
@@ -117,12 +122,12 @@ impl Binary {
         })
     }
 
-    pub fn is_comparison(self) -> bool {
+    pub(super) fn is_comparison(self) -> bool {
         use Binary::*;
         matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | Compare)
     }
 
-    pub fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
+    pub(super) fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
         // Wrapping comparison: NASM compares the difference with zero, which lets it compare two labels.
         let difference = left.wrapping_sub(right);
         Ok(match self {

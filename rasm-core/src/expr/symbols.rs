@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::{Address, NodeId};
 use crate::lex::{Name, Names};
 use crate::module::{Attributes, Base, SymbolId};
 use crate::source::Origin;
@@ -11,17 +12,22 @@ use crate::source::Origin;
 pub(crate) struct Meaning {
     pub base: Option<Base>,
     pub offset: i64,
+    pub late: Option<NodeId>,
 }
 
 impl Meaning {
+    pub fn of(address: Address) -> Self {
+        Meaning { base: address.base, offset: address.offset, late: address.late }
+    }
+
     /// The value of a symbol that another module defines.
     pub fn external(id: SymbolId) -> Self {
-        Meaning { base: Some(Base::External(id)), offset: 0 }
+        Meaning { base: Some(Base::External(id)), offset: 0, late: None }
     }
 
     /// The value of the name of a segment or group, and of `seg` on an external symbol.
     pub fn segment(id: SymbolId) -> Self {
-        Meaning { base: Some(Base::Segment(id)), offset: 0 }
+        Meaning { base: Some(Base::Segment(id)), offset: 0, late: None }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What an expression comes to.
 
+use super::{NodeId, Number};
 use crate::isa::Register;
 use crate::module::{Base, SymbolId};
 
@@ -28,6 +29,8 @@ pub(crate) enum Certainty {
 pub(crate) struct Address {
     pub offset: i64,
     pub base: Option<Base>,
+    /// The part of the offset that is known only after assembly.
+    pub late: Option<NodeId>,
     /// The start of the current section is subtracted, as in `elsewhere - $`.
     pub self_relative: bool,
     pub wrt: Option<Wrt>,
@@ -36,12 +39,12 @@ pub(crate) struct Address {
 
 impl Address {
     pub fn constant(offset: i64) -> Self {
-        Address { offset, base: None, self_relative: false, wrt: None, certainty: Certainty::Known }
+        Address { offset, base: None, late: None, self_relative: false, wrt: None, certainty: Certainty::Known }
     }
 
     /// The value, if it is a plain number that is known.
     pub fn as_constant(&self) -> Option<i64> {
-        let plain = self.base.is_none() && !self.self_relative && self.wrt.is_none();
+        let plain = self.base.is_none() && self.late.is_none() && !self.self_relative && self.wrt.is_none();
         (plain && self.certainty != Certainty::Unknown).then_some(self.offset)
     }
 }
@@ -87,5 +90,11 @@ impl Value {
     /// The value, if it is a plain number that is known.
     pub fn as_constant(&self) -> Option<i64> {
         if self.registers[0].is_some() { None } else { self.address.as_constant() }
+    }
+
+    /// The value, if it is a plain number, known or late.
+    pub fn as_number(&self) -> Option<Number> {
+        let constant = Value { address: Address { late: None, ..self.address }, ..*self }.as_constant()?;
+        Some(Number { constant, late: self.address.late })
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::FormatError;
 use crate::diagnostic::Problem;
+use crate::expr::{Graph, Number, needed_now};
 use crate::isa::Bits;
 use crate::limits::Limits;
 use crate::module::{Base, Module, Section, SectionId, SymbolId};
@@ -39,12 +40,24 @@ pub(crate) trait Environment {
     /// The current line.
     fn origin(&self) -> Origin;
 
-    /// The value of an expression, which must be a number that is known by now.
-    fn constant(&mut self, expression: &[u8]) -> Result<i64, Problem>;
+    /// The late numbers so far.
+    fn graph(&mut self) -> &mut Graph;
+
+    /// The value of an expression, which must be a number whose symbols are defined by now.
+    fn number(&mut self, expression: &[u8]) -> Result<Number, Problem>;
+
+    /// The same for a number that cannot be late.
+    fn constant(&mut self, expression: &[u8]) -> Result<i64, Problem> {
+        self.number(expression)?.known().ok_or_else(needed_now)
+    }
 
     /// While finishing: the value of an expression in a symbol's attributes, where local labels are that symbol's.
-    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
-    fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem>;
+    fn number_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<Number, Problem>;
+
+    /// The same for a number that cannot be late.
+    fn constant_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<i64, Problem> {
+        self.number_for(symbol, expression)?.known().ok_or_else(needed_now)
+    }
 
     /// While finishing: the module's symbol that the source calls `name`.
     fn symbol(&mut self, name: &[u8]) -> Option<SymbolId>;

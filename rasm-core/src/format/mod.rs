@@ -5,6 +5,7 @@ mod bin;
 mod error;
 mod field;
 mod image;
+mod linked;
 #[cfg(feature = "objects")]
 mod objects;
 mod words;
@@ -13,6 +14,7 @@ mod words;
 use self::objects::{coff, elf, macho};
 use crate::isa::Bits;
 pub(crate) use backend::{Backend, Directive, Environment, Macro, Output};
+pub(crate) use words::split_outside_parentheses;
 
 /// What the formats of one kind have in common.
 struct Family {
@@ -98,6 +100,14 @@ formats! {
     Macho = "macho", "o", "The older name of `macho32`", MACHO, macho::Macho::new(Bits::B32);
     #[cfg(feature = "omf")]
     Obj = "obj", "obj", "OMF, for DOS and OS/2. It needs the `omf` feature", OMF, objects::omf::Omf::default();
+}
+
+/// A fresh back end for an assembly with these options.
+pub(crate) fn backend_for(options: &crate::Options) -> Box<dyn Backend> {
+    match options.embedding.as_ref().and_then(|embedding| embedding.linker) {
+        Some(linker) => Box::new(linked::Linked::new(linker)),
+        None => options.format.backend(),
+    }
 }
 
 impl Format {

@@ -21,3 +21,12 @@ pub(super) fn split_attribute(word: &[u8]) -> (String, Option<&[u8]>) {
     let (name, rest) = split_before(word, |byte| byte == b'=');
     (String::from_utf8_lossy(name).to_ascii_lowercase(), rest.strip_prefix(b"="))
 }
+
+/// A value may hold spaces between parentheses, as in `align=(1 << 4)`.
+pub(crate) fn split_outside_parentheses(text: &[u8]) -> (&[u8], &[u8]) {
+    let mut depth = 0_i64;
+    split_before(text, |byte| {
+        depth += i64::from(byte == b'(') - i64::from(byte == b')');
+        depth <= 0 && byte.is_ascii_whitespace()
+    })
+}

@@ -16,11 +16,7 @@ causes! {
 
 /// How many copies `count` asks for, given the value of its expression.
 pub(super) fn copies(count: Count, value: &Value, programs: &Programs) -> Result<u64, Problem> {
-    let what = match count.repeater {
-        Repeater::Times => "`times`",
-        Repeater::Dup => "`dup`",
-        Repeater::Reserve => "a reservation",
-    };
+    let what = count.repeater.description();
     let refuse = |cause| Problem::error(cause).at(count.pos);
     let mut number = value.as_constant().ok_or_else(|| refuse(CountError::NotConstant { what }))?;
     if count.repeater == Repeater::Times && i32::try_from(number).is_err() {
@@ -36,14 +32,22 @@ pub(super) fn copies(count: Count, value: &Value, programs: &Programs) -> Result
     })
 }
 
+/// The size of a piece by itself, without what it may repeat.
+pub(super) fn size_of_piece(piece: &Piece) -> u64 {
+    match *piece {
+        Piece::Bytes { start, end } => (end - start) as u64,
+        Piece::Value { width, .. } | Piece::Reserve(width) => width.into(),
+        Piece::Repeat { .. } | Piece::End => 0,
+    }
+}
+
 /// The size of `data`, saturating.
 pub(super) fn size_of(data: &Data, copies: &mut dyn FnMut(Count) -> u64) -> u64 {
     let mut size = 0u64;
     let mut outer = Vec::new();
     for piece in &data.pieces {
         size = match *piece {
-            Piece::Bytes { start, end } => size.saturating_add((end - start) as u64),
-            Piece::Value { width, .. } | Piece::Reserve(width) => size.saturating_add(width.into()),
+            Piece::Bytes { .. } | Piece::Value { .. } | Piece::Reserve(_) => size.saturating_add(size_of_piece(piece)),
             Piece::Repeat { count, .. } => {
                 outer.push((size, copies(count)));
                 0

@@ -1,6 +1,6 @@
 //! The position of a sweep in each section.
 
-use crate::expr::{Location, Meaning};
+use crate::expr::{Location, Meaning, Number};
 use crate::module::{Base, SectionId};
 
 pub(crate) struct Cursor {
@@ -8,7 +8,7 @@ pub(crate) struct Cursor {
     /// `None` under `absolute`.
     pub section: Option<SectionId>,
     /// Where each section that the sweep has left goes on.
-    resume_offsets: Vec<i64>,
+    resume_offsets: Vec<Number>,
 }
 
 impl Cursor {
@@ -16,16 +16,17 @@ impl Cursor {
     pub const UNPLACED: SectionId = SectionId(u32::MAX);
 
     pub fn new() -> Self {
-        let here = Location { base: Some(Base::Section(Self::UNPLACED)), offset: 0 };
+        let here = Location { base: Some(Base::Section(Self::UNPLACED)), offset: 0, late: None };
         Cursor { here, section: Some(Self::UNPLACED), resume_offsets: Vec::new() }
     }
 
     pub(super) fn enter_section(&mut self, id: SectionId) {
         self.leave();
         if self.resume_offsets.len() <= id.index() {
-            self.resume_offsets.resize(id.index() + 1, 0);
+            self.resume_offsets.resize(id.index() + 1, Number::default());
         }
-        self.here = Location { base: Some(Base::Section(id)), offset: self.resume_offsets[id.index()] };
+        let Number { constant, late } = self.resume_offsets[id.index()];
+        self.here = Location { base: Some(Base::Section(id)), offset: constant, late };
         self.section = Some(id);
     }
 
@@ -36,7 +37,7 @@ impl Cursor {
 
     fn leave(&mut self) {
         if let Some(offset) = self.section.and_then(|id| self.resume_offsets.get_mut(id.index())) {
-            *offset = self.here.offset;
+            *offset = Number { constant: self.here.offset, late: self.here.late };
         }
     }
 
@@ -50,7 +51,7 @@ impl Cursor {
 
     /// The value of a label defined here.
     pub(super) fn meaning(&self) -> Meaning {
-        Meaning { base: self.here.base, offset: self.here.offset }
+        Meaning { base: self.here.base, offset: self.here.offset, late: self.here.late }
     }
 }
 

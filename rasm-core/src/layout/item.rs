@@ -1,7 +1,7 @@
 //! What the front end leaves behind: runs of fixed bytes, labels, and the few things that depend on a label.
 
-use super::Padding;
 use super::trail::{Unplaced, UnwindPragma};
+use super::{LateItem, Padding};
 use crate::diagnostic::Warnings;
 use crate::encode::{Mode, Recorded};
 use crate::expr::{Expr, Location, Value};
@@ -28,6 +28,7 @@ impl Record {
             Item::Data(item) => size_of::<DataItem>() + item.data.bytes.len() + size_of_val(&*item.data.pieces),
             Item::Instruction(item) => size_of::<InstructionItem>() + item.syntax.heap_size(),
             Item::Padding(boxed) => size_of_val(&**boxed),
+            Item::Late(boxed) => size_of_val(&**boxed),
             Item::Probe(boxed) => size_of_val(&**boxed),
             Item::Warnings(boxed) => size_of_val(&**boxed),
             _ => 0,
@@ -52,6 +53,7 @@ pub(crate) enum Item {
     Data(Box<DataItem>),
     Instruction(Box<InstructionItem>),
     Padding(Box<Padding>),
+    Late(Box<LateItem>),
     Label {
         symbol: SymbolId,
         origin: Origin,

@@ -5,17 +5,20 @@
 //! chosen afresh on each sweep, until a sweep changes no label. NASM's bytes depend on this very history, so a cleverer
 //! order is only tried after more sweeps than real code needs (see `relax`).
 
+mod blocks;
 mod count;
 mod cursor;
 mod emit;
 mod field;
 mod item;
+mod late;
 mod padding;
 mod relax;
 mod subsections;
 mod sweep;
 mod trail;
 
+pub(crate) use blocks::{LateAction, LateItem};
 pub(crate) use cursor::Cursor;
 pub(crate) use emit::{Emitted, emit};
 pub(crate) use item::{DataItem, InstructionItem, Item, Listed, Record};

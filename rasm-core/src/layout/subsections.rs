@@ -12,7 +12,7 @@ impl Subsections {
     pub fn at_declared_labels(symbols: &Symbols) -> Self {
         let declared = symbols.all().iter().filter(|symbol| symbol.declaration.is_some());
         let start = |meaning| match meaning {
-            Some(Meaning { base: Some(Base::Section(section)), offset }) => Some((section, offset)),
+            Some(Meaning { base: Some(Base::Section(section)), offset, .. }) => Some((section, offset)),
             _ => None,
         };
         let mut starts: Vec<_> = declared.filter_map(|symbol| start(symbol.meaning)).collect();

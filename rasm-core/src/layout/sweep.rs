@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::blocks::{Blocks, Copies};
 use super::item::{JumpSizing, Sizing};
 use super::relax::{self, ShortJump};
 use super::{Cursor, InstructionItem, Item, Record, count};
@@ -41,6 +42,7 @@ pub(crate) struct Layout {
 #[derive(Default)]
 pub(super) struct Sweep {
     pub cursor: Cursor,
+    pub blocks: Blocks,
     pub evaluator: Evaluator,
     pub encoded: Encoded,
     pub regime: Regime,
@@ -169,6 +171,7 @@ fn jump_of(item: &mut Item) -> Option<&mut JumpSizing> {
 impl Sweep {
     pub fn begin(&mut self, scope: &mut Scope) {
         scope.symbols.begin_pass();
+        self.blocks.begin_sweep();
         (self.cursor, self.changes, self.first_change) = (Cursor::new(), 0, None);
     }
 
@@ -183,25 +186,36 @@ impl Sweep {
     pub fn setting(&self, instruction: &InstructionItem) -> Setting {
         let force_near = self.regime == Regime::GrowOnly
             && matches!(instruction.sizing, Sizing::Jump(JumpSizing { is_near: true, .. }));
-        Setting { mode: instruction.mode, section: self.cursor.section, offset: self.cursor.here.offset, force_near }
+        let Location { offset, late, .. } = self.cursor.here;
+        Setting { mode: instruction.mode, section: self.cursor.section, offset, late, force_near }
     }
 
     fn place(&mut self, item: &mut Item, scope: &mut Scope) {
         let size = match item {
             Item::Bytes(length) => *length as u64,
             Item::Instruction(instruction) => self.size_instruction(instruction, scope),
-            Item::Data(item) => item.fixed_size.unwrap_or_else(|| self.size_of(&item.data, scope)),
+            Item::Data(item) => match item.fixed_size {
+                Some(size) => size,
+                None => match self.late_counts(&item.data, scope) {
+                    Some(counts) => return self.place_late_data(&item.data, counts),
+                    None => self.size_of(&item.data, scope),
+                },
+            },
+            Item::Late(item) => return self.place_late(&item.action, scope),
             Item::Padding(padding) => {
                 padding.size(self.cursor.here.offset, scope.symbols.get(padding.end).meaning.map(|end| end.offset))
             }
-            Item::Label { symbol, origin } => return self.define(*symbol, self.cursor.meaning(), *origin, scope),
+            Item::Label { symbol, origin } => {
+                self.blocks.note_label(*symbol);
+                return self.define(*symbol, self.cursor.meaning(), *origin, scope);
+            }
             Item::Common { symbol, origin } => return self.define(*symbol, Meaning::external(*symbol), *origin, scope),
             Item::Segment { symbol, origin } => return self.define(*symbol, Meaning::segment(*symbol), *origin, scope),
             Item::Equ { symbol, expression, origin } => {
                 // Known zero: an `equ` of a symbol with no value yet counts as 0, not as unknown.
                 let address = self.evaluate_equ(*expression, scope).unwrap_or_default().address;
                 self.evaluator.warnings.clear();
-                return self.define(*symbol, Meaning { base: address.base, offset: address.offset }, *origin, scope);
+                return self.define(*symbol, Meaning::of(address), *origin, scope);
             }
             Item::Section(id) => return self.cursor.enter_section(*id),
             Item::Absolute(location) => return self.cursor.enter_absolute(*location),
@@ -218,7 +232,7 @@ impl Sweep {
         }
     }
 
-    fn copies(&mut self, count: Count, scope: &Scope) -> u64 {
+    pub fn copies(&mut self, count: Count, scope: &Scope) -> u64 {
         let value = self.evaluate(count.expression, scope).unwrap_or_default();
         self.evaluator.warnings.clear();
         count::copies(count, &value, &scope.programs).unwrap_or(0)
@@ -231,7 +245,7 @@ impl Sweep {
     /// The offset that `target` comes to, if it lies in the section of `from`.
     fn target_in_section(&mut self, target: Expr, from: Location, scope: &Scope) -> Option<i64> {
         let address = self.evaluator.evaluate(target, &scope.programs, &scope.symbols, from).ok()?.address;
-        (address.base == from.base).then_some(address.offset)
+        (address.base == from.base && address.late == from.late).then_some(address.offset)
     }
 
     fn size_instruction(&mut self, instruction: &mut InstructionItem, scope: &Scope) -> u64 {
@@ -254,7 +268,8 @@ impl Sweep {
     }
 
     fn size_by_encoding(&mut self, instruction: &mut InstructionItem, scope: &Scope) -> Result<u64, Problem> {
-        let (mut latest, mut is_settled) = (Expr::Constant(0), true);
+        // Whether a target lies beyond a late size can change from sweep to sweep.
+        let (mut latest, mut is_settled) = (Expr::Constant(0), !self.has_late_numbers());
         let mut evaluate = |expression| {
             let value = self.evaluate(expression, scope).unwrap_or(Value::unknown());
             is_settled &= value.address.base.is_some() || !scope.programs.reads_layout(expression);
@@ -263,6 +278,14 @@ impl Sweep {
         };
         let resolved = instruction.syntax.resolve(&mut evaluate, &mut Vec::new())?;
         self.evaluator.warnings.clear();
+        if let Some(count) = instruction.times.and_then(|count| self.late_count(count, scope)) {
+            self.open_block(Copies::Any(count));
+            if encode::encode(&resolved, &self.setting(instruction), &mut self.encoded).is_ok() {
+                self.cursor.advance(self.encoded.bytes().len() as u64);
+            }
+            self.close_block();
+            return Ok(0);
+        }
         encode::encode(&resolved, &self.setting(instruction), &mut self.encoded)?;
         let size = self.encoded.bytes().len() as u8;
         let location = self.cursor.here;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::embed::Template;
 use crate::isa::Bits;
 use crate::source::Origin;
 
@@ -170,7 +171,6 @@ pub struct Relocation {
     /// the instruction, or the section's start in `dd x - $`. It has been taken off `addend`.
     pub(crate) anchor: i64,
     /// One of the format's `wrt` targets, such as `..plt`.
-    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) wrt: Option<&'static str>,
     /// The segment or group after `wrt`, as in [`Base::Segment`].
     pub(crate) frame: Option<SymbolId>,
@@ -299,6 +299,7 @@ pub struct Module {
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) origin: Option<u64>,
     pub(crate) modes: Vec<u32>,
+    pub(crate) template: Option<Box<Template>>,
 }
 
 impl Module {

@@ -21,6 +21,19 @@ pub(crate) enum Repeater {
     Dup,
     /// `resb` and its kin.
     Reserve,
+    /// A `%rep` whose count is late.
+    Rep,
+}
+
+impl Repeater {
+    pub fn description(self) -> &'static str {
+        match self {
+            Repeater::Times => "`times`",
+            Repeater::Dup => "`dup`",
+            Repeater::Reserve => "a reservation",
+            Repeater::Rep => "`%rep`",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,186 +1,275 @@
 //! The expansion of `x86!` and `include_x86!`: a constant expression of the type `Code`.
 
-use std::collections::HashMap;
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use rasm_core::embed::{Contents, Field, Formula, Number, Piece, Referent, Role, SectionTemplate};
+use rasm_core::{Section, SectionId};
 
-use proc_macro::{Delimiter, Group, Literal, TokenStream, TokenTree};
-use rasm_core::{RelocationKind, SectionKind};
-
-use super::{checked_operand, dependencies, operand_item, operand_name, shape};
-use crate::input::OperandKind;
-use crate::program::{Field, Program, Section, Target};
-use crate::quote::{SUPPORT, option, parse, quote, string};
+use super::{Numbers, Runtime, dependencies, located_at, option};
+use crate::input::{Operand, OperandKind};
+use crate::program::{Aim, Program, is_macro_local};
 use crate::report::Reports;
 
-/// The shape of a field that takes every 64-bit number.
-const ANY_64_BITS: &str = "::rasm::__expansion::field(::rasm::__expansion::Absolute, 8, ::core::option::Option::None)";
+/// The bytes and relocations that generic code is given room for. It keeps only the first that is enough.
+const CAPACITIES: [(usize, usize); 5] = [(1 << 6, 16), (1 << 9, 128), (1 << 12, 512), (1 << 16, 1024), (1 << 20, 1024)];
 
-pub fn code(program: Option<Program>, reports: Reports) -> TokenStream {
-    let Some(program) = program.filter(|_| !reports.has_errors()) else { return block(reports.into_items()) };
-    let (constants, expression) = Expansion::new(&program).finish();
-    let items = TokenStream::from_iter([reports.into_items(), dependencies(&program), constants]);
-    if items.is_empty() { expression } else { block(TokenStream::from_iter([items, expression])) }
+pub fn code(program: Option<Program>, reports: Reports, runtime: &Runtime) -> TokenStream {
+    let Some(program) = program.filter(|_| !reports.has_errors()) else {
+        let errors = reports.into_items();
+        return quote!({ #errors });
+    };
+    let items = TokenStream::from_iter([reports.into_items(), dependencies(&program.source)]);
+    let expansion = Expansion::new(&program, runtime);
+    let code = expansion.plain_text().unwrap_or_else(|| expansion.planned());
+    if items.is_empty() { code } else { quote!({ #items #code }) }
 }
 
-fn block(body: TokenStream) -> TokenStream {
-    TokenTree::from(Group::new(Delimiter::Brace, body)).into()
+struct Label<'a> {
+    name: &'a [u8],
+    section: SectionId,
+    offset: Number,
+    exists: Number,
 }
 
 struct Expansion<'a> {
     program: &'a Program,
-    /// Named constants, whose errors `cargo check` finds as well.
-    items: TokenStream,
-    /// The name of the constant for each check of an operand.
-    checks: HashMap<String, String>,
-    /// The section and the offset of each label, with its index in the `Code`; sorted.
-    labels: Vec<(usize, i64, usize)>,
+    runtime: &'a Runtime,
+    numbers: Numbers<'a>,
+    /// The late numbers that the plan has used so far.
+    used: Vec<Number>,
+    labels: Vec<Label<'a>>,
+    /// The indices of the labels, by section and offset.
+    label_order: Vec<usize>,
+    constants: Vec<(&'a [u8], Number)>,
+    /// For each of the module's sections, its index in the `Code`.
+    ranks: Vec<usize>,
+}
+
+fn text(bytes: &[u8]) -> Literal {
+    Literal::string(&String::from_utf8_lossy(bytes))
 }
 
 impl<'a> Expansion<'a> {
-    fn new(program: &'a Program) -> Self {
-        let items = program.operands.iter().enumerate().map(|(index, operand)| match operand.kind {
-            OperandKind::Const => operand_item(index, operand),
-            OperandKind::Sym => {
-                let item = format!("const {}: {SUPPORT}::Address = ::rasm::__address_of!(@);", operand_name(index));
-                quote(&item, operand.span, &operand.value)
+    fn new(program: &'a Program, runtime: &'a Runtime) -> Self {
+        let (mut labels, mut constants) = (Vec::new(), Vec::new());
+        for (symbol, late) in program.module.symbols().iter().zip(&program.template.symbols) {
+            let (name, exists) = (symbol.name(), late.exists);
+            match (Referent::of_symbol(symbol, &program.module).0, late.offset.filter(|_| !is_macro_local(name))) {
+                (Referent::Section(section), Some(offset)) => labels.push(Label { name, section, offset, exists }),
+                (Referent::Zero, Some(value)) => constants.push((name, value)),
+                (Referent::External(_), _) | (_, None) => {}
             }
-        });
-        Expansion { program, items: items.collect(), checks: HashMap::new(), labels: Vec::new() }
+        }
+        let mut label_order: Vec<usize> = (0..labels.len()).collect();
+        label_order.sort_by_key(|&index| (labels[index].section, labels[index].offset.constant));
+        let mut ranks = vec![0; program.template.order.len()];
+        for (rank, id) in program.template.order.iter().enumerate() {
+            ranks[id.index()] = rank;
+        }
+        let numbers = Numbers { program, runtime };
+        Expansion { program, runtime, numbers, used: Vec::new(), labels, label_order, constants, ranks }
     }
 
-    /// The items, and the expression that uses them.
-    fn finish(mut self) -> (TokenStream, TokenStream) {
-        let (labels, constants) = self.symbols();
-        let (mut bytes, mut sections) = (Vec::new(), String::new());
-        let (mut patches, mut relocations) = (String::new(), String::new());
-        for (index, section) in self.program.sections.iter().enumerate() {
-            if !section.bytes.is_empty() {
-                bytes.resize(section.offset as usize, 0);
-                bytes.extend_from_slice(&section.bytes);
-            }
-            sections += &section_entry(section);
-            for field in &section.fields {
-                match self.patch(section, field) {
-                    Some(patch) => patches += &patch,
-                    None => relocations += &self.relocation(index, field),
-                }
-            }
-        }
-
-        let (length, mut bytes) = (bytes.len(), Literal::byte_string(&bytes).to_string());
-        if !patches.is_empty() {
-            let item = format!("const __RASM_BYTES: [u8; {length}] = {SUPPORT}::patch(*{bytes}, &[{patches}]);");
-            self.items.extend([parse(&item)]);
-            bytes = "&__RASM_BYTES".into();
-        }
-        let is_plain = is_only_text(self.program) && constants.is_empty() && relocations.is_empty();
-        let origin = option(self.program.origin);
-        // Most calls are small and plain, and each expression less makes a crate of them quicker to check.
-        let expression = if is_plain && labels.is_empty() {
-            format!("{SUPPORT}::text({bytes})")
-        } else if is_plain {
-            format!("{SUPPORT}::labelled_text({bytes}, const {{ &[{labels}] }})")
-        } else {
-            let tables = format!("&[{sections}], &[{labels}], &[{constants}], &[{relocations}]");
-            let code = format!("{SUPPORT}::code({bytes}, {origin}, {tables})");
-            self.items.extend([parse(&format!("const __RASM_CODE: ::rasm::Code = {code};"))]);
-            "__RASM_CODE".into()
+    /// Most calls are one small section of code, and each expression less makes a crate of them quicker to check.
+    fn plain_text(&self) -> Option<TokenStream> {
+        let Program { module, template, source } = self.program;
+        let ([section], [late], [], []) =
+            (module.sections(), &template.sections[..], &self.constants[..], &source.operands[..])
+        else {
+            return None;
         };
-        (self.items, parse(&expression))
+        let is_movable_code = Contents::of(section) == Contents::Code && late.address.is_none();
+        if !is_movable_code || late.alignment != 1.into() || !late.fields.is_empty() {
+            return None;
+        }
+        let (runtime, bytes) = (self.runtime, Literal::byte_string(section.bytes()));
+        let (names, offsets) =
+            (self.labels.iter().map(|it| text(it.name)), self.labels.iter().map(|it| it.offset.constant));
+        Some(match self.labels.is_empty() {
+            true => quote!(#runtime::text(#bytes)),
+            false => quote!(#runtime::labelled_text(#bytes, const { &[#(#runtime::label(#names, 0, #offsets)),*] })),
+        })
     }
 
-    /// The entries of the table of labels and of the table of constants.
-    fn symbols(&mut self) -> (String, String) {
-        let (mut labels, mut constants) = (String::new(), String::new());
-        for symbol in &self.program.symbols {
-            let name = string(&symbol.name);
-            let value = match symbol.target {
-                Target::Section(section) => {
-                    let offset = self.program.sections[section].offset.wrapping_add_signed(symbol.addend);
-                    labels += &format!("{SUPPORT}::label({name}, {section}, {offset}),");
-                    self.labels.push((section, symbol.addend, self.labels.len()));
+    fn planned(mut self) -> TokenStream {
+        let (runtime, plan, labels) = (self.runtime, self.plan(), self.labels.len());
+        let is_generic = |it: &Operand| (it.kind == OperandKind::Const || it.names_function()) && it.may_be_generic();
+        if !self.program.source.operands.iter().any(is_generic) {
+            // Items, unlike `const` blocks, show their errors to `cargo check` too.
+            return quote!({
+                #[allow(long_running_const_eval)]
+                const __RASM_PLAN: #runtime::Plan = #plan;
+                #[allow(long_running_const_eval)]
+                const __RASM_CODE: #runtime::Code = #runtime::first_code(&[#runtime::code_in(const {
+                    &__RASM_PLAN.carry_out::<{ __RASM_PLAN.length() }, { __RASM_PLAN.relocation_count() }, #labels>()
+                })]);
+                __RASM_CODE
+            });
+        }
+        let (bytes, relocations): (Vec<usize>, Vec<usize>) = self.capacities().into_iter().unzip();
+        quote!(const {
+            #runtime::first_code(&[#(#runtime::code_in(const { &const #plan.carry_out::<#bytes, #relocations, #labels>() })),*])
+        })
+    }
+
+    /// The sizes of tables to try, where they cannot be worked out from the plan.
+    fn capacities(&self) -> Vec<(usize, usize)> {
+        let with_bytes = self.program.sections().filter(|(_, section, _)| !section.bytes().is_empty());
+        let mut ends = with_bytes.map(|(_, _, late)| Some(late.offset.known()? + late.size.known()?));
+        let length = ends.try_fold(0, |length, end| Some(length.max(end? as usize)));
+        let sections = || self.program.template.sections.iter();
+        let relocations = || sections().flat_map(|late| &late.fields).filter(|field| field.role == Role::Addend);
+        let count = relocations().all(|field| field.guard == Number::TRUE).then(|| relocations().count());
+        match length.zip(count) {
+            Some(exact) => vec![exact],
+            None => CAPACITIES.map(|(bytes, relocations)| (bytes, count.unwrap_or(relocations))).into(),
+        }
+    }
+
+    fn get(&mut self, number: Number) -> TokenStream {
+        self.used.push(number);
+        self.numbers.get(number)
+    }
+
+    fn address(&mut self, address: Option<Number>) -> TokenStream {
+        let runtime = self.runtime;
+        address
+            .map(|address| self.get(address))
+            .map_or(option(None::<u64>), |address| quote!(#runtime::address(#address)))
+    }
+
+    /// A block that gives the run-time crate's `Plan`.
+    fn plan(&mut self) -> TokenStream {
+        let (program, runtime) = (self.program, self.runtime);
+        let origin = self.address(program.template.origin);
+        let (sections, contents): (Vec<_>, Vec<_>) = program
+            .sections()
+            .map(|(_, section, late)| (self.section(section, late), self.contents(section, late)))
+            .unzip();
+        let labels: Vec<_> = (0..self.labels.len()).map(|index| self.label(index)).collect();
+        let (names, values): (Vec<_>, Vec<_>) =
+            self.constants.clone().into_iter().map(|(name, value)| (text(name), self.get(value))).unzip();
+
+        self.used.extend(self.numbers.checked());
+        let (declarations, checks) = (self.numbers.declare(self.used.clone()), self.numbers.checks());
+        let used: Vec<&Operand> = self.numbers.operands(self.used.clone()).collect();
+        let operands = program.source.operands.iter().enumerate().map(|(index, operand)| match operand.kind {
+            OperandKind::Sym => self.declare_item(index, operand),
+            OperandKind::Const if used.iter().any(|used| std::ptr::eq(*used, operand)) => TokenStream::new(),
+            // It is still the user's Rust, and what it names counts as used.
+            OperandKind::Const => self.numbers.operand(operand).into_iter().chain(quote!(;)).collect(),
+        });
+        quote!({
+            #(#operands)*
+            #declarations
+            #checks
+            #runtime::Plan {
+                origin: #origin,
+                sections: &[#(#sections),*],
+                contents: &[#(&[#contents]),*],
+                labels: &[#(#labels),*],
+                constants: &[#(#runtime::constant(#names, #values)),*],
+            }
+        })
+    }
+
+    fn declare_item(&self, index: usize, operand: &Operand) -> TokenStream {
+        let (name, root, path) = (format_ident!("__rasm_item_{index}"), &self.runtime.root, &operand.value);
+        let keyword = operand.names_function().then(|| quote!(fn));
+        quote_spanned!(located_at(operand.span)=> let #name = #root::__address_of!(#keyword #path);)
+    }
+
+    fn section(&mut self, section: &Section, late: &SectionTemplate) -> TokenStream {
+        let kind = match Contents::of(section) {
+            Contents::Code => quote!(Code),
+            Contents::Constants => quote!(Constants),
+            Contents::Variables => quote!(Variables),
+            Contents::Zeroed => quote!(Zeroed),
+        };
+        let (runtime, name, address) = (self.runtime, text(section.name()), self.address(late.address));
+        let [alignment, offset, size] = [late.alignment, late.offset, late.size].map(|number| self.get(number));
+        quote!(#runtime::section(#name, #runtime::SectionKind::#kind, #alignment, #offset, #size, #address))
+    }
+
+    fn label(&mut self, index: usize) -> TokenStream {
+        let Label { name, section, offset, exists } = self.labels[index];
+        let (runtime, name, rank) = (self.runtime, text(name), self.ranks[section.index()]);
+        let start = self.program.template.sections[section.index()].offset;
+        let [start, offset, exists] = [start, offset, exists].map(|number| self.get(number));
+        quote!(#runtime::label_if(#exists != 0, #runtime::label(#name, #rank, i64::wrapping_add(#start, #offset))))
+    }
+
+    /// The pieces of a section, each with a comma.
+    fn contents(&mut self, section: &Section, late: &SectionTemplate) -> TokenStream {
+        let (runtime, mut current, mut outer) = (self.runtime, TokenStream::new(), Vec::new());
+        for piece in late.pieces(section.bytes()) {
+            let piece = match piece {
+                Piece::Bytes(_, bytes) => {
+                    let bytes = Literal::byte_string(bytes);
+                    quote!(Bytes(#bytes))
+                }
+                Piece::Field(field) => self.field(field),
+                Piece::Open(_) => {
+                    outer.push(std::mem::take(&mut current));
                     continue;
                 }
-                Target::Zero => symbol.addend.to_string(),
-                Target::Const(operand) => self.check(operand, symbol.addend, ANY_64_BITS),
-                Target::External(_) | Target::Sym(_) => continue,
+                Piece::Close(block) => {
+                    let body = std::mem::replace(&mut current, outer.pop().unwrap_or_default());
+                    let (id, count) = (block.id.index(), self.get(block.count));
+                    quote!(Block { id: #id, count: #count, body: &[#body] })
+                }
             };
-            constants += &format!("{SUPPORT}::constant({name}, {value}),");
+            current.extend(quote!(#runtime::Piece::#piece,));
         }
-        self.labels.sort_unstable();
-        (labels, constants)
+        current
     }
 
-    /// The name of a constant that holds the operand plus `addend`, checked to fit `shape`.
-    fn check(&mut self, index: usize, addend: i64, shape: &str) -> String {
-        let (operand, count) = (&self.program.operands[index], self.checks.len());
-        let name = self.checks.entry(checked_operand(index, operand, addend, shape)).or_insert_with_key(|value| {
-            let name = format!("__RASM_FIELD_{count}");
-            self.items.extend([quote(&format!("const {name}: i64 = {value};"), operand.span, &TokenStream::new())]);
-            name
-        });
-        name.clone()
-    }
-
-    /// The entry for a field that a `const` operand fills at compile time.
-    fn patch(&mut self, section: &Section, field: &Field) -> Option<String> {
-        let Target::Const(operand) = field.target else { return None };
-        let place = match field.kind {
-            RelocationKind::Relative => section.address?.wrapping_add(field.offset),
-            _ => 0,
+    fn field(&mut self, field: &Field) -> TokenStream {
+        let (runtime, relocation, value) = (self.runtime, &field.relocation, self.get(field.value));
+        let shape = runtime.field(Formula::of(relocation), relocation.width(), relocation.branch_bits());
+        let (blocks, factors): (Vec<_>, Vec<_>) =
+            field.drifts.iter().map(|&(block, factor)| (block.index(), factor)).unzip();
+        let drifts = quote!(&[#((#blocks, #factors)),*]);
+        if field.role == Role::Number {
+            return quote!(Number { field: #shape, value: #value, drifts: #drifts });
+        }
+        let (mut item, mut name) = (
+            quote!(#runtime::Address::NULL),
+            Referent::of(relocation, &self.program.module).name(&self.program.module),
+        );
+        let target = match self.program.aim(field) {
+            Aim::Zero => quote!(Address),
+            Aim::Section(id) => {
+                name = self.label_for(id, field).unwrap_or(name);
+                let rank = self.ranks[id.index()];
+                quote!(Section(#rank))
+            }
+            Aim::External(name) => {
+                let name = text(name);
+                quote!(External(#name))
+            }
+            Aim::Item(index) => {
+                let (variable, path) =
+                    (format_ident!("__rasm_item_{index}"), &self.program.source.operands[index].text);
+                (item, name) = (quote!(#variable), path.as_bytes());
+                quote!(Item(#path))
+            }
         };
-        let value = self.check(operand, field.addend.wrapping_sub_unsigned(place), &shape(field));
-        Some(format!("({}, {}, {value}),", section.offset + field.offset, shape(field)))
-    }
-
-    fn relocation(&mut self, section: usize, field: &Field) -> String {
-        let (mut addend, mut item, mut label) = (field.addend.to_string(), format!("{SUPPORT}::Address::NULL"), None);
-        let target = match &field.target {
-            &Target::Section(index) => {
-                label = self.label_for(index, field);
-                format!("Section({index})")
-            }
-            Target::External(name) => format!("External({})", string(name)),
-            &Target::Sym(index) => {
-                item = operand_name(index);
-                format!("Item({})", string(&self.program.operands[index].text))
-            }
-            &Target::Const(index) => {
-                addend = format!("{}.wrapping_add({addend})", self.check(index, 0, ANY_64_BITS));
-                "Address".into()
-            }
-            Target::Zero => "Address".into(),
-        };
-        format!(
-            "{SUPPORT}::relocation(({section}, {}), {}, (::rasm::Target::{target}, {item}, {}), {addend}, ({}, {})),",
-            self.program.sections[section].offset + field.offset,
-            shape(field),
-            option(label),
-            string(&field.location.file),
-            field.location.line,
-        )
+        let (name, location) = (text(name), self.program.locate(field));
+        let (file, line) = (location.file, location.line);
+        quote!(Relocation {
+            relocation: #runtime::relocation(#shape, (#runtime::Target::#target, #item, #name), #value, (#file, #line)),
+            drifts: #drifts,
+        })
     }
 
     /// The label that a field points at or into. The assembler keeps only the section and the offset.
-    fn label_for(&self, section: usize, field: &Field) -> Option<usize> {
-        let width = if field.kind == RelocationKind::Relative { field.width } else { 0 };
-        let place = (section, field.addend.wrapping_add(width.into()), usize::MAX);
-        let (before, after) = self.labels.split_at(self.labels.partition_point(|&label| label < place));
-        before.last().into_iter().chain(after.first()).find(|label| label.0 == section).map(|label| label.2)
+    fn label_for(&self, section: SectionId, field: &Field) -> Option<&'a [u8]> {
+        let width = if Formula::of(&field.relocation) == Formula::Relative { field.relocation.width() } else { 0 };
+        let place = (section, field.relocation.addend().wrapping_add(width.into()));
+        let is_before = |&index: &usize| (self.labels[index].section, self.labels[index].offset.constant) <= place;
+        let (before, after) = self.label_order.split_at(self.label_order.partition_point(is_before));
+        let nearest = before.last().into_iter().chain(after.first()).map(|&index| &self.labels[index]);
+        nearest.into_iter().find(|label| label.section == section).map(|label| label.name)
     }
-}
-
-fn is_only_text(program: &Program) -> bool {
-    matches!(program.sections[..], [Section { kind: SectionKind::Code, alignment: 1, address: None, .. }])
-}
-
-fn section_entry(section: &Section) -> String {
-    let Section { name, alignment, offset, size, .. } = section;
-    let kind = match section.kind {
-        SectionKind::Code => "Code",
-        SectionKind::Variables => "Variables",
-        SectionKind::Zeroed => "Zeroed",
-        _ => "Constants",
-    };
-    let (name, address) = (string(name), option(section.address));
-    format!("{SUPPORT}::section({name}, ::rasm::SectionKind::{kind}, {alignment}, {offset}, {size}, {address}),")
 }

@@ -1,116 +1,113 @@
-//! The expansion of `x86_fn!`: a naked function.
+//! The expansion of `x86_fn!`: naked functions.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::atomic::{AtomicU64, Ordering};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use rasm_core::SectionId;
+use rasm_core::embed::Contents;
+use syn::{ReturnType, Type};
 
-use proc_macro::{Span, TokenStream};
-use rasm_core::{RelocationKind, SectionKind};
-
-use super::dependencies;
-use super::listing::Listing;
-use super::platform::Platform;
-use crate::input::Function;
-use crate::program::{Field, Location, Program, Section, Target};
-use crate::quote::{parse, quote, string};
+use super::{Numbers, Runtime, dependencies, located_at};
+use crate::input::{Block, Function, Header, Source};
+use crate::listing::{self, Listing, Owner};
+use crate::parameters::Parameters;
+use crate::program::Program;
 use crate::report::Reports;
+use crate::target::{Machine, Target};
 
-pub fn function(function: &Function, program: Option<Program>, mut reports: Reports) -> TokenStream {
-    let checked = program.and_then(|program| Some((check(function, &program, &mut reports)?, program)));
-    let Some((bits, program)) = checked.filter(|_| !reports.has_errors()) else {
-        return stand_in(function, "all()", reports);
+pub fn functions(Block { functions, shared, mut reports }: Block, target: Target, runtime: &Runtime) -> TokenStream {
+    let is_shared_sound = check_shared(shared, target, &mut reports);
+    let function = |Function { header, source, mut reports }| {
+        let naked =
+            source.filter(|_| is_shared_sound).and_then(|source| naked(&header, source, target, &mut reports, runtime));
+        naked.unwrap_or_else(|| stand_in(&header, reports))
     };
+    functions.into_iter().map(function).chain([reports.into_items()]).collect()
+}
 
-    let architecture = if bits == 64 { r#"target_arch = "x86_64""# } else { r#"target_arch = "x86""# };
-    let mut mismatch = Reports::default();
-    mismatch.error(function.name.span(), format!("`{}` is {bits}-bit x86 code, but the target is not", function.name));
-    let mut expansion = stand_in(function, &format!("not({architecture})"), mismatch);
-
-    // The body can hold nothing but the `naked_asm!`, so other items go into an operand that only a comment uses.
-    let items: TokenStream = [dependencies(&program), reports.into_items()].into_iter().collect();
-    let identity = identity(function);
-    let mut body = TokenStream::new();
-    for platform in Platform::ALL {
-        let Listing { mut template, mut operands, .. } = Listing::new(&program, platform, bits, identity);
-        if !items.is_empty() {
-            template += "/* {items} */";
-            operands.extend([quote(", items = const { @ 0 }", Span::call_site(), &items)]);
-        }
-        let (predicate, template) = (platform.predicate(), string(&template));
-        let call = format!("#[cfg({predicate})] ::core::arch::naked_asm!({template} @, options(att_syntax));");
-        body.extend([quote(&call, function.name.span(), &operands)]);
+/// Assembles what the functions share by itself, so that its errors are shown once. Its warnings come with each.
+fn check_shared(shared: Source, target: Target, reports: &mut Reports) -> bool {
+    if shared.parts.is_empty() {
+        return true;
     }
-    let attributes = parse(&format!("#[cfg({architecture})] #[unsafe(naked)]"));
-    expansion.extend([attributes, function.header.clone(), quote("{ @ }", Span::call_site(), &body)]);
-    expansion
+    let mut own = Reports::default();
+    let program = Program::linked(shared, target, Some(&mut Parameters::none()), &mut own);
+    let first_line = program.iter().flat_map(|program| {
+        let lines = program.template.sections.iter().flat_map(|section| &section.lines);
+        lines.map(|(_, path, line)| program.source.locate(path, *line).span)
+    });
+    if let Some(statement) = first_line.into_iter().next() {
+        let help = "a block can share macros, `struc`s, `equ`s and `extern`s; put code and data into a function";
+        own.error(statement, format!("this stands outside any function\n= help: {help}"));
+    }
+    let is_sound = !own.has_errors();
+    reports.take_errors(own);
+    is_sound
 }
 
-/// A function with the errors as its body, so that its callers add none.
-fn stand_in(function: &Function, predicate: &str, reports: Reports) -> TokenStream {
-    let attributes = parse(&format!("#[cfg({predicate})] #[allow(unused_variables)]"));
-    [attributes, function.header.clone(), quote("{ @ }", Span::call_site(), &reports.into_items())]
-        .into_iter()
-        .collect()
+/// A function with the errors as its body, so that its callers add none, and its own `cfg` can drop them.
+fn stand_in(header: &Header, reports: Reports) -> TokenStream {
+    let rest = (!reports.has_errors()).then(|| quote!(::core::unreachable!()));
+    let errors = reports.into_items();
+    quote!(#[allow(unused_variables)] #header { #errors #rest })
 }
 
-/// A number that no other function in the program has, also once LTO has merged the crates' assembly.
-fn identity(function: &Function) -> u64 {
-    static FUNCTIONS_SO_FAR: AtomicU64 = AtomicU64::new(0);
-    let mut hasher = DefaultHasher::new();
-    ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(std::env::var_os).hash(&mut hasher);
-    (function.name.to_string(), FUNCTIONS_SO_FAR.fetch_add(1, Ordering::Relaxed)).hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Reports what a linker cannot do for a function, and gives the function's `bits`.
-fn check(function: &Function, program: &Program, reports: &mut Reports) -> Option<u32> {
-    let name = &function.name;
-    if program.origin.is_some() {
-        reports
-            .error(name.span(), format!("the linker places `{name}`, so it cannot have an `org` or place a section"));
+fn naked(
+    header: &Header,
+    source: Source,
+    target: Target,
+    reports: &mut Reports,
+    runtime: &Runtime,
+) -> Option<TokenStream> {
+    let name = &header.signature.ident;
+    if target.machine == Machine::Other {
+        reports.error(name.span(), format!("`{name}` is x86 code, but the target is not"));
         return None;
     }
-    if !program.sections.iter().any(|section| section.kind == SectionKind::Code && section.size > 0) {
-        reports.error(name.span(), format!("`{name}` has no code"));
+    let mut parameters = Parameters::new(&header.signature, target);
+    let program = Program::linked(source, target, Some(&mut parameters), reports)?;
+    let entry = reports.check(check(header, &program, target))?;
+    let listing = Listing::write(Numbers { program: &program, runtime }, target, Owner::Function(name, entry), reports);
+    let section = listing::own_section(&program, entry, target).map(|name| quote!(#[unsafe(link_section = #name)]));
+    if reports.has_errors() {
+        return None;
     }
-    let bits = match program.modes[..] {
-        [] | [64] => 64,
-        [32] => 32,
-        _ => {
-            let cause = if program.modes.len() == 1 { "is 16-bit code" } else { "mixes `bits`" };
-            reports.error(
-                name.span(),
-                format!("`{name}` {cause}, but a function must have the target's `bits` throughout"),
-            );
-            return None;
-        }
-    };
-    for section in &program.sections {
-        for field in &section.fields {
-            if let Some(problem) = problem_with(field, section, bits) {
-                let Location { file, line, span } = &field.location;
-                let is_underlined = (&span.file(), span.line()) == (file, *line as usize);
-                let note = if is_underlined { String::new() } else { format!("\n= note: at {file}:{line}") };
-                reports.error(*span, format!("{problem}{note}"));
-            }
-        }
-    }
-    Some(bits)
+    // The body can hold nothing but the `naked_asm!`, so other items go into one of its operands.
+    let items = TokenStream::from_iter([dependencies(&program.source), std::mem::take(reports).into_items()]);
+    let arguments = listing.into_arguments(items, parameters.assertions());
+    let body = quote_spanned!(located_at(name.span())=> ::core::arch::naked_asm!(#arguments));
+    Some(quote!(#[unsafe(naked)] #[allow(named_asm_labels)] #section #header { #body }))
 }
 
-fn problem_with(field: &Field, section: &Section, bits: u32) -> Option<&'static str> {
-    match (&field.target, field.kind) {
-        (Target::Const(_) | Target::Zero, RelocationKind::Relative) => Some(
-            "a function can be loaded anywhere, so its distance to a fixed address is unknown\n\
-             = help: put the address into a register first, or write `[abs …]`",
-        ),
-        (Target::Const(_), _) => None,
-        _ if field.width < 4 => Some("this field is too narrow for an address that the linker chooses"),
-        (_, RelocationKind::Relative) => None,
-        _ if bits == 64 && section.kind == SectionKind::Code => Some(
-            "position-independent code cannot hold an absolute address\n\
-             = help: load it with `lea rax, [rel …]`, or keep it in a `dq` in `section .rodata`",
-        ),
-        _ if bits == 64 && field.width < 8 => Some("an address needs 64 bits here\n= help: use `dq`"),
-        _ => None,
+/// Refuses what cannot be a function, and gives the section that it starts in.
+fn check(header: &Header, program: &Program, target: Target) -> syn::Result<SectionId> {
+    let (signature, name) = (&header.signature, &header.signature.ident);
+    let refuse = |cause: String| Err(syn::Error::new(name.span(), format!("`{name}` {cause}")));
+    let code =
+        program.sections().filter(|(_, section, _)| Contents::of(section) == Contents::Code && section.size() > 0);
+    let Some((entry, section, late)) = code.min_by_key(|(_, section, _)| section.name() != b".text") else {
+        return refuse("has no code".into());
+    };
+    let never_returns =
+        matches!(&signature.output, ReturnType::Type(_, returned) if matches!(**returned, Type::Never(_)));
+    let is_placed =
+        header.attributes.iter().any(|attribute| attribute.to_token_stream().to_string().contains("link_section ="));
+    let is_generic =
+        signature.generics.type_params().next().is_some() || signature.generics.const_params().next().is_some();
+    let mut globals = program.module.symbols().iter().zip(&program.template.symbols);
+    let is_defined = |symbol: &rasm_core::Symbol| symbol.place() != rasm_core::Place::External;
+    match program.module.modes() {
+        &[bits, ..] if !program.module.modes().contains(&target.bits()) && !never_returns => refuse(format!(
+            "is {bits}-bit x86 code, but the target is not\n= help: an entry point that Rust never calls returns `!`"
+        )),
+        _ if late.linkage.access.is_writable || !late.linkage.access.is_loaded => {
+            refuse("starts in a section that is not plain code\n= help: use `x86_global!`".into())
+        }
+        _ if is_placed && section.name() != b".text" => {
+            refuse("has both a `link_section` and a `section` to start in".into())
+        }
+        _ if is_generic && globals.any(|(symbol, late)| late.export.is_some() && is_defined(symbol)) => {
+            refuse("is generic, so each of its instances would define its `global` labels again".into())
+        }
+        _ => Ok(entry),
     }
 }

@@ -1,57 +1,79 @@
-//! Turns a program into Rust: a `Code`, or a naked function.
+//! Turns a program into Rust: a `Code`, a naked function or a `global_asm!`.
 
 mod code;
+mod editor;
 mod function;
-mod listing;
-mod platform;
+mod global;
+mod numbers;
 
 pub use code::code;
-pub use function::function;
-use proc_macro::TokenStream;
-use rasm_core::RelocationKind;
+pub use editor::{code_for_editor, function_for_editor, global_for_editor};
+pub use function::functions;
+pub use global::global;
+pub use numbers::Numbers;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use rasm_core::embed::Formula;
 
-use crate::input::Operand;
-use crate::program::{Field, Program};
-use crate::quote::{SUPPORT, option, parse, quote, string};
+use crate::input::Source;
 
-/// Items that make Cargo compile the crate again when something that the assembler read changes.
-fn dependencies(program: &Program) -> TokenStream {
+/// The path of the module that holds what expansions call.
+pub struct Runtime {
+    /// `$crate`.
+    root: TokenTree,
+}
+
+impl Runtime {
+    pub fn new(root: TokenTree) -> Self {
+        Runtime { root }
+    }
+
+    /// The same path, for code whose errors are to point at `place`.
+    fn at(&self, place: Span) -> TokenStream {
+        let mut root = self.root.clone();
+        root.set_span(root.span().located_at(place));
+        quote_spanned!(located_at(place)=> #root::__expansion)
+    }
+
+    /// An expression for the shape of a field.
+    fn field(&self, formula: Formula, width: u8, branch_bits: Option<u32>) -> TokenStream {
+        let kind = match formula {
+            Formula::Absolute => quote!(Absolute),
+            Formula::Signed => quote!(Signed),
+            Formula::Relative => quote!(Relative),
+        };
+        let (width, branch_bits) = (usize::from(width), option(branch_bits));
+        quote!(#self::field(#self::RelocationKind::#kind, #width, #branch_bits))
+    }
+}
+
+impl ToTokens for Runtime {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let root = &self.root;
+        tokens.extend(quote!(#root::__expansion));
+    }
+}
+
+/// A span that errors show at `place`, while names resolve and lints hold back as in the rest of the expansion.
+pub fn located_at(place: Span) -> Span {
+    Span::call_site().located_at(place)
+}
+
+/// An `Option`, written so that no import of the user's can change its meaning.
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+/// Items that make Cargo compile the crate again when something that was read changes.
+fn dependencies(source: &Source) -> TokenStream {
     // rustc would read a device such as `/dev/urandom` for ever.
-    let files =
-        program.files.iter().filter(|path| path.is_file()).map(|path| ("include_bytes", path.to_string_lossy()));
-    let variables = program.variables.iter().map(|name| ("option_env", name.into()));
-    let item = |(reader, name): (&str, std::borrow::Cow<'_, str>)| {
-        parse(&format!("const _: () = {{ let _ = ::core::{reader}!({}); }};", string(&name)))
-    };
-    files.chain(variables).map(item).collect()
-}
-
-/// The item `const OPERAND: i128` for the `const` operand with this index.
-fn operand_item(index: usize, operand: &Operand) -> TokenStream {
-    let value = if operand.is_untyped() {
-        "@".into()
-    } else {
-        format!("{{ let __rasm_value = @; {SUPPORT}::widen(&__rasm_value, __rasm_value as i128) }}")
-    };
-    let value = if operand.is_negated { format!("i128::saturating_neg({value})") } else { value };
-    quote(&format!("const {}: i128 = {value};", operand_name(index)), operand.span, &operand.value)
-}
-
-fn operand_name(index: usize) -> String {
-    format!("__RASM_OPERAND_{index}")
-}
-
-/// The operand with this index plus `addend` as an `i64`, or a compile error if that does not fit `shape`.
-fn checked_operand(index: usize, operand: &Operand, addend: i64, shape: &str) -> String {
-    format!("{SUPPORT}::checked({}, {addend}, {shape}, {})", operand_name(index), string(&operand.describe()))
-}
-
-/// An expression for the kind and the width of a field.
-fn shape(field: &Field) -> String {
-    let kind = match field.kind {
-        RelocationKind::Relative => "Relative",
-        RelocationKind::Signed => "Signed",
-        _ => "Absolute",
-    };
-    format!("{SUPPORT}::field({SUPPORT}::{kind}, {}, {})", field.width, option(field.branch_bits))
+    let files = source.files.iter().filter(|path| path.is_file()).map(|path| path.to_string_lossy());
+    let variables = &source.variables;
+    quote! {
+        #(const _: &[u8] = ::core::include_bytes!(#files);)*
+        #(const _: ::core::option::Option<&str> = ::core::option_env!(#variables);)*
+    }
 }

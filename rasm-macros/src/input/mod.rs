@@ -1,99 +1,144 @@
 //! Turns a macro's input into text for the assembler, and remembers where each part was written.
 
-mod function;
-mod literal;
+mod block;
+mod conditions;
+mod file;
 mod operand;
 mod spacing;
 mod template;
+mod text;
 mod tokens;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub use function::Function;
-use literal::StringLiteral;
+pub use block::{Block, Function, Header};
+pub use conditions::Conditions;
 pub use operand::{Operand, OperandKind};
-use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+pub use text::LineStart;
 pub use tokens::TokenMap;
 
 use crate::report::Reports;
 
-pub struct Source {
-    /// Empty for a file, which is yet to be read.
-    pub text: Vec<u8>,
-    pub form: Form,
-    pub operands: Vec<Operand>,
+/// What diagnostics call a source that is written in the call.
+const INLINE_PATH: &str = "<x86!>";
+
+/// What reading consults and adds to.
+pub struct Context<'a> {
+    pub conditions: &'a mut Conditions,
+    pub reports: &'a mut Reports,
 }
 
-/// How the source was given.
+#[derive(Default)]
+pub struct Source {
+    /// What a block shares with a function comes first, and the source proper last.
+    pub parts: Vec<Part>,
+    pub operands: Vec<Operand>,
+    /// The files and the environment variables that were read.
+    pub files: Vec<PathBuf>,
+    pub variables: Vec<String>,
+}
+
+pub struct Part {
+    /// What the assembler calls it.
+    pub path: PathBuf,
+    pub text: Vec<u8>,
+    pub form: Form,
+}
+
+/// How a part was given.
 pub enum Form {
     Tokens(TokenMap),
-    String {
-        literal: Span,
-        /// For each line of the text, how many lines below the literal's start it begins.
-        lines: Vec<u32>,
-    },
-    File {
-        literal: Span,
-        path: PathBuf,
-    },
+    /// Strings, with the start of each line of their text.
+    Strings(Vec<LineStart>),
+    /// The file that this literal names.
+    File(Span),
+}
+
+/// A line of the user's Rust or assembly file.
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    /// The nearest that rustc can point to it.
+    pub span: Span,
+}
+
+impl Location {
+    /// What a message that points at the span must add, to name the line.
+    pub fn note(&self) -> String {
+        let is_underlined = self.span.start().line == self.line as usize && self.span.file() == self.file;
+        if is_underlined { String::new() } else { format!("\n= note: at {}:{}", self.file, self.line) }
+    }
+}
+
+/// The folder that the paths in assembly are relative to.
+pub fn crate_folder() -> PathBuf {
+    let folder = std::env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| ".".into(), PathBuf::from);
+    std::path::absolute(&folder).unwrap_or(folder)
 }
 
 impl Source {
-    /// Reads tokens, or a string and its operands. `extent` encloses the input.
-    pub fn parse(input: TokenStream, extent: Span, reports: &mut Reports) -> Option<Source> {
-        let trees: Vec<TokenTree> = input.into_iter().collect();
-        if let Some((literal, string)) = leading_string(&trees) {
-            let operands = operand::parse_named(&trees[1..], reports)?;
-            return Some(Source { text: string.bytes, form: Form::String { literal, lines: string.lines }, operands });
+    /// Adds tokens, or strings and their operands, to `self`. `extent` encloses the input, if that is known.
+    pub fn read(mut self, input: TokenStream, extent: Option<Span>, context: &mut Context<'_>) -> Option<Source> {
+        let trees: Vec<TokenTree> = input.clone().into_iter().collect();
+        if !text::starts_text(&trees) {
+            self.add_tokens(&trees, extent, INLINE_PATH.into(), context);
+            return Some(self);
         }
-        if let Some(call) = leading_macro_call(&trees) {
-            let message = "a macro cannot supply the source, since Rust expands it too late";
-            reports.error(call, format!("{message}\n= help: write one string literal, or use `include_x86!`"));
-            return None;
-        }
-        Some(tokens::read(trees, extent, reports))
+        let parser = |stream: ParseStream<'_>| text::parse_strings(stream, &mut self, context.conditions);
+        context.reports.check(parser.parse2(input))?;
+        Some(self)
     }
 
     /// Reads a path and its operands.
-    pub fn include(input: TokenStream, reports: &mut Reports) -> Option<Source> {
-        let trees: Vec<TokenTree> = input.into_iter().collect();
-        let Some((literal, string)) = leading_string(&trees) else {
-            let place = trees.first().map_or_else(Span::call_site, TokenTree::span);
-            reports.error(place, "expected a path in a string literal, relative to the crate's `Cargo.toml`");
-            return None;
-        };
-        let path = String::from_utf8_lossy(&string.bytes).into_owned().into();
-        let operands = operand::parse_named(&trees[1..], reports)?;
-        Some(Source { text: Vec::new(), form: Form::File { literal, path }, operands })
+    pub fn read_path(input: TokenStream, context: &mut Context<'_>) -> Option<Source> {
+        let mut source = Source::default();
+        let parser = |stream: ParseStream<'_>| text::parse_path(stream, &mut source, context.conditions);
+        context.reports.check(parser.parse2(input))?;
+        Some(source)
     }
-}
 
-fn leading_string(trees: &[TokenTree]) -> Option<(Span, StringLiteral)> {
-    match flatten(trees.get(..1)?).as_slice() {
-        [TokenTree::Literal(literal)] => Some((literal.span(), StringLiteral::parse(&literal.to_string())?)),
-        _ => None,
+    fn add_tokens(&mut self, trees: &[TokenTree], extent: Option<Span>, path: PathBuf, context: &mut Context<'_>) {
+        let (text, map) = tokens::read(trees, extent, &mut self.operands, context);
+        self.parts.push(Part { path, text: text.into_bytes(), form: Form::Tokens(map) });
     }
-}
 
-/// The name in `concat!(…)` or `include_str!(…)`, if the input starts that way.
-fn leading_macro_call(trees: &[TokenTree]) -> Option<Span> {
-    match flatten(&trees[..trees.len().min(3)]).as_slice() {
-        [TokenTree::Ident(name), mark, TokenTree::Group(_), ..] if is_mark(mark, '!') => {
-            matches!(name.to_string().as_str(), "concat" | "include_str" | "stringify").then(|| name.span())
+    pub fn part(&self, path: &Path) -> Option<&Part> {
+        self.parts.iter().find(|part| part.path == path)
+    }
+
+    /// What to underline when nothing closer is known.
+    pub fn span(&self) -> Span {
+        match self.parts.last().map(|part| &part.form) {
+            Some(Form::Strings(lines)) => lines.first().map_or_else(Span::call_site, |line| line.literal),
+            Some(Form::File(literal)) => *literal,
+            Some(Form::Tokens(_)) | None => Span::call_site(),
         }
-        _ => None,
+    }
+
+    /// Where the user wrote a line of the assembler's.
+    pub fn locate(&self, path: &Path, line: u32) -> Location {
+        let in_rust =
+            |span: Span, below: u32| Location { file: span.file(), line: span.start().line as u32 + below, span };
+        let located = match self.part(path).map(|part| &part.form) {
+            Some(Form::Tokens(map)) => map.line_start(line).map(|span| in_rust(span, 0)),
+            Some(Form::Strings(lines)) => {
+                lines.get(line.saturating_sub(1) as usize).map(|start| in_rust(start.literal, start.below))
+            }
+            Some(Form::File(_)) | None => None,
+        };
+        located.unwrap_or_else(|| Location { file: path.display().to_string(), line, span: self.span() })
     }
 }
 
 /// `trees` without the invisible groups that `macro_rules!` puts around its arguments.
-fn flatten(trees: &[TokenTree]) -> Vec<TokenTree> {
+fn flatten(trees: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
     let mut flat = Vec::new();
     for tree in trees {
         match tree {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                flat.extend(flatten(&group.stream().into_iter().collect::<Vec<_>>()));
-            }
-            _ => flat.push(tree.clone()),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => flat.extend(flatten(group.stream())),
+            _ => flat.push(tree),
         }
     }
     flat
@@ -101,8 +146,4 @@ fn flatten(trees: &[TokenTree]) -> Vec<TokenTree> {
 
 fn is_mark(tree: &TokenTree, character: char) -> bool {
     matches!(tree, TokenTree::Punct(mark) if mark.as_char() == character)
-}
-
-fn is_word(tree: &TokenTree, word: &str) -> bool {
-    matches!(tree, TokenTree::Ident(name) if name.to_string() == word)
 }

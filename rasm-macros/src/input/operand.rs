@@ -1,9 +1,12 @@
-//! Rust values in assembly. The assembler sees each as an `extern`, whose fields the expansion fills in.
+//! Rust values in assembly. The assembler sees a `const` as a late number, and a `sym` as an `extern`.
 
-use proc_macro::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, ExprPath, Lit, Token};
 
+use super::file::File;
 use super::{flatten, is_mark};
-use crate::report::Reports;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OperandKind {
@@ -29,8 +32,6 @@ pub struct Operand {
     pub value: TokenStream,
     /// The value as it was written.
     pub text: String,
-    /// Whether it took over the `-` before it, since the assembler cannot subtract an `extern`.
-    pub is_negated: bool,
     pub span: Span,
 }
 
@@ -38,19 +39,37 @@ const PLACEHOLDER_START: &str = "__?rust_operand_";
 const PLACEHOLDER_END: &str = "?__";
 
 impl Operand {
-    pub fn new(kind: OperandKind, name: Option<&Ident>, value: TokenStream, span: Span, reports: &mut Reports) -> Self {
+    /// Reads what stands between the parentheses of `const(…)` or `sym(…)`.
+    pub fn new(kind: OperandKind, value: TokenStream, span: Span) -> syn::Result<Self> {
         let text = value.to_string().replace(" :: ", "::");
-        let trees: Vec<TokenTree> = value.into_iter().collect();
-        let trees = match kind {
-            OperandKind::Const => with_visible_groups(&trees),
-            OperandKind::Sym => flatten(&trees),
+        let value = match kind {
+            OperandKind::Const if value.is_empty() => {
+                return Err(Error::new(span, "`const` takes an integer constant expression"));
+            }
+            OperandKind::Const => syn::parse2::<Expr>(value.clone()).map(|_| with_visible_groups(value))?,
+            OperandKind::Sym => syn::parse2::<ExprPath>(value.clone())
+                .map(|_| flatten(value).into_iter().collect())
+                .map_err(|_| Error::new(span, "`sym` takes the path of a function or a static"))?,
         };
-        if kind == OperandKind::Sym && !is_path(&trees) {
-            reports.error(span, "`sym` takes the path of a function or a static");
-        } else if trees.is_empty() {
-            reports.error(span, "`const` takes an integer constant expression");
-        }
-        Operand { kind, name: name.map(spelling), value: trees.into_iter().collect(), text, is_negated: false, span }
+        Ok(Operand { kind, name: None, value, text, span })
+    }
+
+    /// Parses `NAME = const …` or `NAME = sym …`.
+    pub fn parse_named(stream: ParseStream<'_>) -> syn::Result<Self> {
+        let start = stream.span();
+        let head = || -> syn::Result<_> {
+            let (name, _) = (stream.call(Ident::parse_any)?, stream.parse::<Token![=]>()?);
+            Ok(OperandKind::from_keyword(&stream.call(Ident::parse_any)?.to_string()).map(|kind| (name, kind)))
+        };
+        let Ok(Some((name, kind))) = head() else {
+            return Err(Error::new(start, "expected `NAME = const EXPRESSION` or `NAME = sym PATH`"));
+        };
+        let value = match &tokens_of::<Expr>(stream)?[..] {
+            // `NAME = sym(path)` may be written as among tokens.
+            [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => group.stream(),
+            trees => trees.iter().cloned().collect(),
+        };
+        Ok(Operand { name: Some(name.unraw().to_string()), ..Operand::new(kind, value, name.span())? })
     }
 
     /// What the assembler calls the operand with this index.
@@ -58,15 +77,15 @@ impl Operand {
         format!("{PLACEHOLDER_START}{index}{PLACEHOLDER_END}")
     }
 
-    pub fn index_of(placeholder: &str) -> Option<usize> {
-        placeholder.strip_prefix(PLACEHOLDER_START)?.strip_suffix(PLACEHOLDER_END)?.parse().ok()
+    /// The index in a placeholder, around which a pragma may have put affixes.
+    pub fn index_of(name: &[u8]) -> Option<usize> {
+        str::from_utf8(name).ok()?.split_once(PLACEHOLDER_START)?.1.split_once(PLACEHOLDER_END)?.0.parse().ok()
     }
 
     /// What messages call the operand.
     pub fn describe(&self) -> String {
         match (&self.name, self.kind) {
             (Some(name), _) => name.clone(),
-            (None, OperandKind::Const) if self.is_negated => format!("-const({})", self.text),
             (None, OperandKind::Const) => format!("const({})", self.text),
             (None, OperandKind::Sym) => format!("sym({})", self.text),
         }
@@ -74,27 +93,56 @@ impl Operand {
 
     /// Whether the value is made of numbers with no type, which Rust would take as `i32`.
     pub fn is_untyped(&self) -> bool {
-        fn is_untyped(tokens: TokenStream) -> bool {
-            tokens.into_iter().all(|tree| match tree {
-                TokenTree::Group(group) => is_untyped(group.stream()),
-                TokenTree::Literal(literal) => !literal.to_string().contains(['u', 'i', '.', '\'', '"']),
-                TokenTree::Punct(_) => true,
-                TokenTree::Ident(_) => false,
-            })
-        }
-        is_untyped(self.value.clone())
+        all_leaves(self.value.clone(), &mut |leaf| match leaf {
+            TokenTree::Literal(literal) => matches!(Lit::new(literal), Lit::Int(number) if number.suffix().is_empty()),
+            other => matches!(other, TokenTree::Punct(_)),
+        })
+    }
+
+    /// Whether the value may use `Self` or a generic parameter, which no item inside the expansion can see.
+    pub fn may_be_generic(&self) -> bool {
+        let may_declare = |span, name: &str| File::of(span).is_none_or(|file| file.may_declare_generic(name));
+        !all_leaves(self.value.clone(), &mut |leaf| match leaf {
+            TokenTree::Ident(word) => {
+                let name = word.to_string();
+                name != "Self" && !may_declare(self.span, &name) && !may_declare(word.span(), &name)
+            }
+            _ => true,
+        })
+    }
+
+    /// Whether a `sym` has generic arguments or goes through a type, as no static's path does.
+    pub fn names_function(&self) -> bool {
+        let trees: Vec<TokenTree> = self.value.clone().into_iter().collect();
+        let is_type = |tree: &TokenTree| tree.to_string().starts_with(char::is_uppercase);
+        trees.iter().any(|tree| is_mark(tree, '<')) || trees.len() > 1 && is_type(&trees[0]) && self.may_be_generic()
     }
 }
 
-/// An identifier without the `r#` that lets it be a keyword.
-pub fn spelling(name: &Ident) -> String {
-    let name = name.to_string();
-    name.strip_prefix("r#").map(String::from).unwrap_or(name)
+/// Parses a `T`, and gives its tokens as they were. Printing it instead would lose the precedence of invisible groups.
+fn tokens_of<T: Parse>(stream: ParseStream<'_>) -> syn::Result<Vec<TokenTree>> {
+    let (mut cursor, mut trees) = (stream.cursor(), Vec::new());
+    stream.parse::<T>()?;
+    while cursor < stream.cursor()
+        && let Some((tree, next)) = cursor.token_tree()
+    {
+        trees.push(tree);
+        cursor = next;
+    }
+    Ok(trees)
+}
+
+fn all_leaves(tokens: TokenStream, test: &mut dyn FnMut(TokenTree) -> bool) -> bool {
+    tokens.into_iter().all(|tree| match tree {
+        TokenTree::Group(group) => all_leaves(group.stream(), test),
+        leaf => test(leaf),
+    })
 }
 
 /// rustc forgets the invisible group around a `macro_rules!` argument once a macro has looked at it, which would turn
 /// `$sum * 2` into `a + b * 2`. Inner groups are passed on unopened, and keep theirs.
-fn with_visible_groups(trees: &[TokenTree]) -> Vec<TokenTree> {
+fn with_visible_groups(tokens: TokenStream) -> TokenStream {
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
     let starts_path = |index: usize| trees.get(index + 1).is_some_and(|next| is_mark(next, ':'));
     let reveal = |(index, tree): (usize, &TokenTree)| match tree {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None && trees.len() > 1 && !starts_path(index) => {
@@ -103,69 +151,4 @@ fn with_visible_groups(trees: &[TokenTree]) -> Vec<TokenTree> {
         _ => tree.clone(),
     };
     trees.iter().enumerate().map(reveal).collect()
-}
-
-/// Generic arguments are left for rustc to check.
-fn is_path(trees: &[TokenTree]) -> bool {
-    let mut plain = trees.iter().take_while(|tree| !is_mark(tree, '<'));
-    !trees.is_empty() && plain.all(|tree| matches!(tree, TokenTree::Ident(_)) || is_mark(tree, ':'))
-}
-
-/// Parses `, NAME = const …, NAME = sym …`.
-pub fn parse_named(mut trees: &[TokenTree], reports: &mut Reports) -> Option<Vec<Operand>> {
-    let mut operands: Vec<Operand> = Vec::new();
-    while let [comma, rest @ ..] = trees {
-        if !is_mark(comma, ',') {
-            reports.error(comma.span(), "expected `,` and operands after the string, or nothing");
-            return None;
-        }
-        let (argument, others) = rest.split_at(argument_length(rest));
-        trees = others;
-        if argument.is_empty() && others.is_empty() {
-            break;
-        }
-        let head = flatten(&argument[..argument.len().min(3)]);
-        let parts = match head.as_slice() {
-            [TokenTree::Ident(name), equals, TokenTree::Ident(keyword)] if is_mark(equals, '=') => {
-                OperandKind::from_keyword(&keyword.to_string()).zip(argument.get(3..)).map(|rest| (name, rest))
-            }
-            _ => None,
-        };
-        let Some((name, (kind, value))) = parts else {
-            let place = argument.first().unwrap_or(comma).span();
-            reports.error(place, "expected `NAME = const EXPRESSION` or `NAME = sym PATH`");
-            return None;
-        };
-        if operands.iter().any(|operand| operand.name == Some(spelling(name))) {
-            reports.error(name.span(), format!("there are two operands named `{name}`"));
-            return None;
-        }
-        operands.push(Operand::new(kind, Some(name), without_parentheses(value), name.span(), reports));
-    }
-    Some(operands)
-}
-
-/// Lets `NAME = sym(path)` be written as among tokens.
-fn without_parentheses(value: &[TokenTree]) -> TokenStream {
-    match value {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => group.stream(),
-        _ => value.iter().cloned().collect(),
-    }
-}
-
-/// The number of trees before the first comma that is not among generic arguments, as in `size_of::<Map<K, V>>()`.
-fn argument_length(trees: &[TokenTree]) -> usize {
-    let mut depth = 0;
-    for (index, tree) in trees.iter().enumerate() {
-        let follows = |character| index > 0 && is_mark(&trees[index - 1], character);
-        // After a value, `<` compares or shifts. The value starts at index 3, after `NAME = const`.
-        let opens = depth > 0 || index == 3 || [':', '+', '-', '*', '/', '|', '&'].into_iter().any(follows);
-        match tree {
-            _ if is_mark(tree, ',') && depth == 0 => return index,
-            _ if is_mark(tree, '<') && opens => depth += 1,
-            _ if is_mark(tree, '>') && depth > 0 && !follows('-') => depth -= 1,
-            _ => {}
-        }
-    }
-    trees.len()
 }

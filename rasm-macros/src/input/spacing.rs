@@ -3,9 +3,9 @@
 //! Tokens that were written in place tell by their positions. Those that `macro_rules!` put together need the
 //! `template`'s text. Those that another macro made have no position of their own, and are spaced by their spelling.
 
-use proc_macro::Span;
+use proc_macro2::{LineColumn, Span};
 
-use super::template::Templates;
+use super::template::{Reader, are_adjacent};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Separation {
@@ -14,62 +14,55 @@ pub enum Separation {
     LineBreak,
 }
 
-/// A line and a column, both counted from 1.
-pub type Position = (usize, usize);
-
 /// A token or a group, as far as its place in the source goes.
 pub struct Written {
     /// For a group, its opening delimiter.
     pub spelling: String,
     pub span: Span,
-    pub start: Position,
-    pub end: Position,
+    pub start: LineColumn,
+    pub end: LineColumn,
     /// Whether the span is the token's own.
     pub is_placed: bool,
     /// Whether Rust says that the next token is a mark that touches this one.
     pub is_joint: bool,
 }
 
-pub fn start_of(span: Span) -> Position {
-    (span.line(), span.column())
-}
-
-pub fn end_of(span: Span) -> Position {
-    start_of(span.end())
-}
-
-/// What precedes each of `items`, the contents of the group or the call at `extent`.
-pub fn separations(items: &[Written], extent: Span, templates: &mut Templates) -> Vec<Separation> {
-    let (start, end) = (start_of(extent), end_of(extent));
-    let mut position = start;
-    let is_in_place = items.iter().all(|item| {
-        let follows = position <= item.start && item.end <= end;
-        position = item.end;
-        follows
-    });
-    let mut reader = (!is_in_place).then(|| templates.reader(extent));
+/// What precedes each of `items`, the contents of a group at `extent` or else of the whole call.
+///
+/// The call's own place is lost in `rasm`'s `macro_rules!`, so there the file must show that nothing lies between.
+pub fn separations(items: &[Written], extent: Option<Span>) -> Vec<Separation> {
+    let bounds = extent.map(|extent| (extent.start(), extent.end()));
+    let is_inside = |item: &Written| bounds.is_some_and(|(start, end)| start <= item.start && item.end <= end);
+    let is_in_order = items.windows(2).all(|pair| pair[0].end <= pair[1].start);
+    let is_in_place = is_in_order && if extent.is_some() { items.iter().all(is_inside) } else { are_adjacent(items) };
+    let mut reader = (!is_in_place).then(|| Reader::new(items, extent));
 
     let mut result = vec![Separation::Nothing; items.len()];
-    let mut line = items.first().map_or(0, |first| first.end.0);
     for index in 1..items.len() {
         let (before, item) = (&items[index - 1], &items[index]);
-        let is_inside = start <= item.start && item.end <= end;
+        let is_sibling = |other: &&Written| match extent {
+            _ if is_in_place => true,
+            Some(_) => is_inside(other) && is_inside(item),
+            None => have_one_hygiene(other.span, item.span),
+        };
         result[index] = if !before.is_placed || !item.is_placed || before.start == item.start {
             guess(&items[..=index])
         } else if let Some(separation) = reader.as_mut().and_then(|reader| reader.between(before, item)) {
             separation
         } else if before.end == item.start {
             Separation::Nothing
-        } else if is_inside && (start.0..item.start.0).contains(&line) {
+        } else if items[..index].iter().rfind(is_sibling).is_some_and(|sibling| sibling.end.line < item.start.line) {
             Separation::LineBreak
         } else {
             Separation::Space
         };
-        if is_inside {
-            line = item.end.0;
-        }
     }
     result
+}
+
+/// Whether two tokens came out of the same macro, or of none. `Span` has no `==`.
+fn have_one_hygiene(one: Span, other: Span) -> bool {
+    format!("{one:?}") == format!("{:?}", one.resolved_at(other))
 }
 
 /// What most likely precedes the last of `items`.

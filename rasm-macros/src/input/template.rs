@@ -4,63 +4,47 @@
 //! it is read off the holes that follow the last token of the template.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::rc::Rc;
 
-use proc_macro::Span;
+use proc_macro2::Span;
 
-use super::spacing::{Position, Separation, Written, start_of};
+use super::file::{File, is_name_character};
+use super::spacing::{Separation, Written};
 
-struct File {
-    text: String,
-    line_starts: Vec<usize>,
+const OPENERS: [char; 3] = ['(', '[', '{'];
+
+/// Whether `items` stand in one file with nothing but white space and comments between them.
+pub fn are_adjacent(items: &[Written]) -> bool {
+    let Some(file) = items.first().and_then(|first| File::of(first.span)) else { return false };
+    items.windows(2).all(|pair| {
+        let (Some(from), Some(to)) = (file.offset(pair[0].end), file.offset(pair[1].start)) else { return false };
+        let gap = Gap::scan(&file.text[from..], to.checked_sub(from));
+        gap.whole.is_some() && gap.holes.is_empty() && file.text[to..].starts_with(&pair[1].spelling)
+    })
 }
 
-impl File {
-    fn offset(&self, (line, column): Position) -> Option<usize> {
-        let start = *self.line_starts.get(line.checked_sub(1)?)?;
-        Some(start + self.text[start..].char_indices().nth(column.checked_sub(1)?)?.0)
-    }
-}
-
-/// The Rust files that were read so far.
-#[derive(Default)]
-pub struct Templates(Vec<(PathBuf, Rc<File>)>);
-
-impl Templates {
-    fn file(&mut self, span: Span) -> Option<Rc<File>> {
-        let path = span.local_file()?;
-        if let Some((_, file)) = self.0.iter().find(|known| known.0 == path) {
-            return Some(file.clone());
-        }
-        let text = std::fs::read_to_string(&path).ok()?.trim_start_matches('\u{FEFF}').to_owned();
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let file = Rc::new(File { text, line_starts });
-        self.0.push((path, file.clone()));
-        Some(file)
-    }
-
-    /// Starts on the contents of the group or the call at `extent`.
-    pub fn reader(&mut self, extent: Span) -> Reader<'_> {
-        let gap = self.file(extent).and_then(|file| {
-            let (_, contents) = file.text[file.offset(start_of(extent))?..].split_once(['(', '[', '{'])?;
-            Some(Gap::scan(contents, None))
-        });
-        // Nothing precedes the first token.
-        Reader { holes: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect(), templates: self }
-    }
-}
-
-pub struct Reader<'a> {
-    templates: &'a mut Templates,
+pub struct Reader {
     /// What precedes each hole that is yet to be filled.
     holes: VecDeque<Separation>,
 }
 
-impl Reader<'_> {
+impl Reader {
+    /// Starts on `items`, the contents of the group at `extent` or else of the whole call.
+    pub fn new(items: &[Written], extent: Option<Span>) -> Reader {
+        let gap = match extent {
+            Some(extent) => File::of(extent).and_then(|file| {
+                let (_, contents) = file.text[file.offset(extent.start())?..].split_once(OPENERS)?;
+                Some(Gap::scan(contents, None))
+            }),
+            None => gap_at_start_of_call(items),
+        };
+        // Nothing precedes the first token.
+        Reader { holes: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect() }
+    }
+
     /// `None` if the source is not at hand, or has changed.
     pub fn between(&mut self, before: &Written, item: &Written) -> Option<Separation> {
-        let (file, item_file) = (self.templates.file(before.span)?, self.templates.file(item.span)?);
+        let (file, item_file) = (File::of(before.span)?, File::of(item.span)?);
         let (from, to) = (file.offset(before.end)?, item_file.offset(item.start)?);
         let (lead, rest) = item_file.text.split_at(to);
         if !rest.starts_with(&item.spelling) && !rest.starts_with('$') {
@@ -72,6 +56,28 @@ impl Reader<'_> {
         }
         Some(self.holes.pop_front().or(gap.whole).unwrap_or_else(|| after_substitution(before, lead)))
     }
+}
+
+/// The holes that a call starts with. They stand before the first token that is the template's own.
+fn gap_at_start_of_call(items: &[Written]) -> Option<Gap> {
+    for item in items {
+        let file = File::of(item.span)?;
+        let start = file.offset(item.start)?;
+        let call =
+            file.text[..start].rmatch_indices(OPENERS).find(|(at, _)| file.text[..*at].trim_end().ends_with('!'));
+        if let Some(gap) = call.and_then(|(at, _)| Gap::of_holes(&file.text[at + 1..], start - at - 1)) {
+            return Some(gap);
+        }
+        if !Gap::scan(&file.text[file.offset(item.end)?..], None).holes.is_empty() {
+            return None;
+        }
+    }
+    // A call of nothing but holes has no token of its own. It counts if it is the only one of its kind in the file.
+    let file = File::of(items.first()?.span)?;
+    let calls = ["x86!", "x86_global!"].into_iter().flat_map(|name| file.text.split(name).skip(1));
+    let contents = calls.filter_map(|call| call.trim_start().strip_prefix(OPENERS));
+    let mut gaps = contents.filter_map(|contents| Gap::of_holes(contents, contents.find([')', ']', '}'])?));
+    gaps.next().filter(|first| gaps.all(|other| other.holes == first.holes))
 }
 
 /// The template goes on, or repeats, after `lead`.
@@ -87,10 +93,6 @@ fn after_substitution(before: &Written, lead: &str) -> Separation {
     }
 }
 
-fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
 /// The white space, comments and holes that follow a token.
 struct Gap {
     /// What precedes each hole, up to the first that repeats.
@@ -100,6 +102,11 @@ struct Gap {
 }
 
 impl Gap {
+    /// The gap up to the offset `end`, if it has holes and nothing else.
+    fn of_holes(text: &str, end: usize) -> Option<Gap> {
+        Some(Gap::scan(text, Some(end))).filter(|gap| gap.whole.is_some() && !gap.holes.is_empty())
+    }
+
     /// `next` is the offset of the next token in `text`.
     fn scan(text: &str, next: Option<usize>) -> Gap {
         let mut gap = Gap { holes: VecDeque::new(), whole: None };

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use proc_macro::{Delimiter, Group, Spacing, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, LineColumn, Spacing, Span, TokenTree};
+use syn::Lit;
+use syn::ext::IdentExt;
 
-use super::literal::{StringLiteral, backquoted};
-use super::operand::spelling;
-use super::spacing::{Separation, Written, end_of, separations, start_of};
-use super::template::Templates;
-use super::{Form, Operand, OperandKind, Source, is_mark, is_word};
-use crate::report::{Blame, Reports};
+use super::spacing::{Separation, Written, separations};
+use super::text::bytes_of;
+use super::{Context, Operand, OperandKind, is_mark};
+use crate::report::Blame;
+
+/// The braced words that may start an instruction.
+const BRACED_PREFIXES: [&str; 8] = ["vex", "vex2", "vex3", "evex", "rex", "rex2", "nf", "zu"];
 
 /// Leads from the text back to the tokens.
 #[derive(Default)]
@@ -48,48 +51,97 @@ impl TokenMap {
     }
 }
 
-/// `extent` encloses `trees`.
-pub fn read(trees: Vec<TokenTree>, extent: Span, reports: &mut Reports) -> Source {
-    let (text, map, operands, templates) = Default::default();
-    let mut writer = Writer { text, map, operands, templates, reports, line_break: Some(false) };
-    writer.write_all(&trees, extent, Separation::LineBreak);
-    Source { text: writer.text.into_bytes(), form: Form::Tokens(writer.map), operands: writer.operands }
+/// Gives the text, and adds to `operands`. `extent` encloses `trees`, if that is known.
+pub fn read(
+    trees: &[TokenTree],
+    extent: Option<Span>,
+    operands: &mut Vec<Operand>,
+    context: &mut Context<'_>,
+) -> (String, TokenMap) {
+    let mut writer =
+        Writer { text: String::new(), map: TokenMap::default(), operands, context, line_break: Some(false) };
+    writer.write_all(trees, extent, Separation::LineBreak);
+    (writer.text, writer.map)
 }
 
 enum Item {
     Token,
+    Quoted(Lit),
     Semicolon,
     Group(Group),
     Operand(OperandKind, Group),
+    Attribute(Group),
 }
 
-struct Writer<'a> {
+/// What the `#[cfg(…)]` attributes before a statement say about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Presence {
+    /// It has not started yet, and is kept if this is true.
+    Awaited(bool),
+    Kept,
+    Dropped,
+}
+
+struct Writer<'a, 'c> {
     text: String,
     map: TokenMap,
-    operands: Vec<Operand>,
-    templates: Templates,
-    reports: &'a mut Reports,
+    operands: &'a mut Vec<Operand>,
+    context: &'a mut Context<'c>,
     /// The next token starts a line, which may be a comment if this holds `true`.
     line_break: Option<bool>,
 }
 
-impl Writer<'_> {
+impl Writer<'_, '_> {
     /// `widest` keeps line breaks inside brackets from ending the statement.
-    fn write_all(&mut self, trees: &[TokenTree], extent: Span, widest: Separation) {
+    fn write_all(&mut self, trees: &[TokenTree], extent: Option<Span>, widest: Separation) {
         let (items, places) = items(trees);
-        let separations = separations(&places, extent, &mut self.templates);
+        let separations = separations(&places, extent);
+        let mut presence = Presence::Kept;
         for ((item, written), separation) in items.into_iter().zip(places).zip(separations) {
             match separation.min(widest) {
                 Separation::LineBreak => self.line_break = Some(false),
                 Separation::Space if self.line_break.is_none() => self.text.push(' '),
                 _ => {}
             }
-            match item {
-                Item::Token => self.write_token(&written),
-                Item::Semicolon => self.line_break = Some(true),
-                Item::Group(group) => self.write_group(&group),
-                Item::Operand(kind, group) => self.write_operand(kind, written.span, &group),
+            let ends_statement = separation.min(widest) == Separation::LineBreak || matches!(item, Item::Semicolon);
+            presence = match (presence, &item) {
+                (Presence::Dropped, _) if !ends_statement => continue,
+                (_, Item::Attribute(attribute)) => {
+                    Presence::Awaited(presence != Presence::Awaited(false) && self.holds(attribute))
+                }
+                (Presence::Awaited(is_kept), Item::Group(group)) if holds_statements(group) => {
+                    if is_kept {
+                        let trees: Vec<TokenTree> = group.stream().into_iter().collect();
+                        self.write_all(&trees, Some(group.span()), Separation::LineBreak);
+                    }
+                    (presence, self.line_break) = (Presence::Kept, Some(false));
+                    continue;
+                }
+                (Presence::Awaited(false), item) if !matches!(item, Item::Semicolon) => Presence::Dropped,
+                _ => Presence::Kept,
+            };
+            if presence == Presence::Kept {
+                self.write_item(item, &written);
             }
+        }
+    }
+
+    fn holds(&mut self, attribute: &Group) -> bool {
+        if self.line_break.is_none() && !self.text.trim_end().ends_with(':') {
+            self.context.reports.error(attribute.span(), "an attribute must stand before a whole statement");
+        }
+        let holds = syn::parse2(attribute.stream()).and_then(|attribute| self.context.conditions.holds(&attribute));
+        self.context.reports.check(holds) == Some(true)
+    }
+
+    fn write_item(&mut self, item: Item, written: &Written) {
+        match item {
+            Item::Token => self.write(&written.spelling, written.span),
+            Item::Quoted(literal) => self.write(&nasm_string(&literal, &written.spelling), written.span),
+            Item::Semicolon => self.line_break = Some(true),
+            Item::Group(group) => self.write_group(&group),
+            Item::Operand(kind, group) => self.write_operand(kind, written.span, &group),
+            Item::Attribute(_) => {}
         }
     }
 
@@ -104,24 +156,10 @@ impl Writer<'_> {
         self.text.push_str(text);
     }
 
-    fn write_token(&mut self, token: &Written) {
-        let text = token.spelling.as_str();
-        let is_quoted = text.len() > 1 && matches!(text.as_bytes().last(), Some(b'"' | b'\'' | b'#'));
-        let reads_the_same =
-            || text.starts_with(['"', '\'']) && !text.contains(|it: char| it == '\\' || it.is_control());
-        match (is_quoted && !reads_the_same()).then(|| StringLiteral::parse_quoted(text)).flatten() {
-            Some(literal) => self.write(&backquoted(&literal.bytes), token.span),
-            None => self.write(text, token.span),
-        }
-    }
-
     fn write_operand(&mut self, kind: OperandKind, keyword: Span, group: &Group) {
-        let mut operand = Operand::new(kind, None, group.stream(), group.span(), self.reports);
-        let end = self.text.trim_end().len();
-        if kind == OperandKind::Const && self.line_break.is_none() && self.text[..end].ends_with('-') {
-            self.text.replace_range(end - 1..end, "+");
-            operand.is_negated = true;
-        }
+        let Some(operand) = self.context.reports.check(Operand::new(kind, group.stream(), group.span())) else {
+            return self.write("0", keyword);
+        };
         self.write(&Operand::placeholder(self.operands.len()), keyword);
         // The placeholder's last byte stands for the parentheses, so that both are underlined.
         self.map.tokens.push((self.text.len() - 1, group.span()));
@@ -136,11 +174,25 @@ impl Writer<'_> {
             other => delimiters(other),
         };
         self.write(open, group.span_open());
-        self.write_all(&trees, group.span(), Separation::Space);
+        self.write_all(&trees, Some(group.span()), Separation::Space);
         if !close.is_empty() {
             self.write(close, group.span_close());
         }
     }
+}
+
+/// A string or a character, with its Rust value.
+fn nasm_string(literal: &Lit, spelling: &str) -> String {
+    let reads_the_same =
+        spelling.starts_with(['"', '\'']) && !spelling.contains(|it: char| it == '\\' || it.is_control());
+    match bytes_of(literal).filter(|_| !reads_the_same) {
+        Some(bytes) => format!("`{}`", bytes.escape_ascii().to_string().replace('`', "\\`")),
+        None => spelling.into(),
+    }
+}
+
+fn holds_statements(group: &Group) -> bool {
+    group.delimiter() == Delimiter::Brace && !BRACED_PREFIXES.contains(&&*group.stream().to_string().to_lowercase())
 }
 
 fn delimiters(delimiter: Delimiter) -> (&'static str, &'static str) {
@@ -157,7 +209,7 @@ fn is_compound(trees: &[TokenTree]) -> bool {
     trees.iter().skip(1).any(|tree| matches!(tree, TokenTree::Punct(mark) if mark.as_char() != '.'))
 }
 
-/// Finds the operands among `trees`, and leaves doc comments out.
+/// Finds the operands and attributes among `trees`, and leaves doc comments out.
 fn items(mut trees: &[TokenTree]) -> (Vec<Item>, Vec<Written>) {
     let (mut items, mut places) = (Vec::with_capacity(trees.len()), Vec::with_capacity(trees.len()));
     while let [tree, rest @ ..] = trees {
@@ -165,21 +217,25 @@ fn items(mut trees: &[TokenTree]) -> (Vec<Item>, Vec<Written>) {
             trees = rest;
             continue;
         }
-        trees = rest;
         let mut written = written(tree);
-        let item = match (tree, rest) {
+        let group = if let [TokenTree::Group(group), ..] = rest { Some(group) } else { None };
+        let item = match (tree, group.map(|group| (group, group.delimiter()))) {
             (TokenTree::Group(group), _) => Item::Group(group.clone()),
-            (TokenTree::Ident(_), [TokenTree::Group(group), others @ ..])
-                if group.delimiter() == Delimiter::Parenthesis =>
-            {
-                OperandKind::from_keyword(&written.spelling).map_or(Item::Token, |kind| {
-                    (trees, written.end) = (others, end_of(group.span()));
-                    Item::Operand(kind, group.clone())
-                })
+            (TokenTree::Ident(_), Some((group, Delimiter::Parenthesis))) => {
+                OperandKind::from_keyword(&written.spelling)
+                    .map_or(Item::Token, |kind| Item::Operand(kind, group.clone()))
             }
+            (TokenTree::Literal(literal), _) if written.spelling.ends_with(['"', '\'', '#']) => {
+                Item::Quoted(Lit::new(literal.clone()))
+            }
+            (_, Some((group, Delimiter::Bracket))) if is_mark(tree, '#') => Item::Attribute(group.clone()),
             _ if is_mark(tree, ';') => Item::Semicolon,
             _ => Item::Token,
         };
+        trees = rest;
+        if let Item::Operand(_, group) | Item::Attribute(group) = &item {
+            (trees, written.end) = (&rest[1..], group.span().end());
+        }
         items.push(item);
         places.push(written);
     }
@@ -191,28 +247,30 @@ fn after_doc_comment(trees: &[TokenTree]) -> Option<&[TokenTree]> {
     let rest = trees.split_first().filter(|(first, _)| is_mark(first, '#'))?.1;
     let rest = if is_mark(rest.first()?, '!') { &rest[1..] } else { rest };
     let [TokenTree::Group(attribute), rest @ ..] = rest else { return None };
-    is_word(&attribute.stream().into_iter().next()?, "doc").then_some(rest)
+    matches!(attribute.stream().into_iter().next()?, TokenTree::Ident(name) if name == "doc").then_some(rest)
 }
 
 fn written(tree: &TokenTree) -> Written {
     let span = tree.span();
     let (spelling, is_joint) = match tree {
         TokenTree::Group(group) => (delimiters(group.delimiter()).0.into(), false),
-        TokenTree::Ident(name) => (spelling(name), false),
+        TokenTree::Ident(name) => (name.unraw().to_string(), false),
         TokenTree::Punct(mark) => (mark.as_char().into(), mark.spacing() == Spacing::Joint),
         TokenTree::Literal(literal) => (literal.to_string(), false),
     };
-    let (start, typed) = (start_of(span), span.source_text());
+    let (start, typed) = (span.start(), span.source_text());
     // rustc gives a token's text much sooner than its end.
     if typed.as_ref() == Some(&spelling) && !spelling.contains('\n') {
-        let end = (start.0, start.1 + spelling.chars().count());
+        let end = LineColumn { column: start.column + spelling.chars().count(), ..start };
         return Written { spelling, span, start, end, is_placed: true, is_joint };
     }
-    let end = end_of(span);
+    let end = span.end();
     let is_placed = match tree {
         TokenTree::Group(_) => start < end,
-        _ if start.0 != end.0 => spelling.contains('\n'),
-        _ if end.1 == start.1 + spelling.len() || end.1 == start.1 + tree.to_string().chars().count() => true,
+        _ if start.line != end.line => spelling.contains('\n'),
+        _ if [spelling.len(), tree.to_string().chars().count()].contains(&end.column.wrapping_sub(start.column)) => {
+            true
+        }
         // A `tt` argument that is used a second time has the position of its hole.
         _ => typed.is_some_and(|text| text.starts_with('$')),
     };

@@ -4,7 +4,7 @@ use super::error::BinError;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::{ignored_attribute, power_of_two, show, warning};
-use crate::format::words::{split_attribute, split_before};
+use crate::format::words::{split_attribute, split_outside_parentheses};
 use crate::module::{Section, SectionKind};
 use crate::source::Origin;
 
@@ -166,13 +166,4 @@ impl Attributes {
             _ => Ok(()),
         }
     }
-}
-
-/// A value may hold spaces between parentheses, as in `align=(1 << 4)`.
-fn split_outside_parentheses(text: &[u8]) -> (&[u8], &[u8]) {
-    let mut depth = 0_i64;
-    split_before(text, |byte| {
-        depth += i64::from(byte == b'(') - i64::from(byte == b')');
-        depth <= 0 && byte.is_ascii_whitespace()
-    })
 }

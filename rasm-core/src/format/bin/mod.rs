@@ -87,12 +87,25 @@ impl Bin {
 
     /// Whether the source has said anything about where its code goes.
     pub fn is_placed(&self) -> bool {
-        self.origin.is_some() || self.attributes.iter().any(Attributes::is_placed)
+        self.origin.is_some() || self.placed_section().is_some()
+    }
+
+    pub fn origin(&self) -> Option<u64> {
+        self.origin
+    }
+
+    /// The first section whose attributes say where it goes.
+    pub fn placed_section(&self) -> Option<usize> {
+        self.attributes.iter().position(Attributes::is_placed)
+    }
+
+    pub fn stated_alignment(&self, index: usize) -> Option<u64> {
+        self.attributes[index].real.alignment
     }
 
     /// What a section that nothing places is aligned to. `.text` comes first, at the origin.
     pub fn alignment(&self, index: usize) -> u64 {
-        self.attributes[index].real.alignment.unwrap_or(if index == 0 { 1 } else { place::DEFAULT_ALIGNMENT })
+        self.stated_alignment(index).unwrap_or(if index == 0 { 1 } else { place::DEFAULT_ALIGNMENT })
     }
 
     /// Evaluates the attributes that had to wait for later labels.

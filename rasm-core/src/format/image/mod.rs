@@ -4,12 +4,14 @@
 //! externals. Any other keeps all its relocations, and its load addresses are those for an origin of zero.
 
 mod access;
+mod late;
 
 use self::access::Access;
 use super::bin::Bin;
 use super::error::show;
 use super::{Backend, Directive, Environment, Output};
 use crate::diagnostic::Problem;
+use crate::expr::Number;
 use crate::isa::Bits;
 use crate::limits::Limit;
 use crate::module::{Base, Binding, Module, Place, Section, SectionId, SectionKind, SymbolId};
@@ -17,6 +19,7 @@ use crate::module::{Base, Binding, Module, Place, Section, SectionId, SectionKin
 causes! {
     enum ImageError {
         Common { name: String } => "`{name}` is a common symbol, and no linker is there to allocate it",
+        TwoOrigins => "`org` is given twice, with different values",
         WritableCode { name: String } => "section `{name}` cannot be both `exec` and `write`",
     }
 }
@@ -26,6 +29,8 @@ pub(super) struct Image {
     flat: Bin,
     /// One for each section.
     access: Vec<Access>,
+    /// What `org` gave, if that is late.
+    late_origin: Option<Number>,
 }
 
 impl Image {
@@ -63,7 +68,10 @@ fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) {
     let mut labels: Vec<(SymbolId, SectionId)> = labels.collect();
     labels.sort_unstable();
     let section_of = |symbol| labels.binary_search_by_key(&symbol, |label| label.0).ok().map(|found| labels[found].1);
-    for relocation in module.sections.iter_mut().flat_map(|section| &mut section.relocations) {
+    let late_fields =
+        module.template.iter_mut().flat_map(|template| &mut template.sections).flat_map(|late| &mut late.fields);
+    let relocations = module.sections.iter_mut().flat_map(|section| &mut section.relocations);
+    for relocation in relocations.chain(late_fields.map(|field| &mut field.relocation)) {
         if let Some(Base::External(symbol)) = relocation.target {
             relocation.target = section_of(symbol).map(Base::Section).or(relocation.target);
         }
@@ -138,6 +146,19 @@ impl Backend for Image {
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
+        if directive.name == "org" && !environment.graph().is_empty() {
+            let earlier = self.late_origin.or(self.flat.origin().map(|origin| Number::from(origin as i64)));
+            match environment.number(directive.arguments) {
+                Ok(origin) if earlier.is_some_and(|earlier| earlier != origin) => {
+                    return Some(Err(Problem::error(ImageError::TwoOrigins)));
+                }
+                Ok(origin) if origin.late.is_some() => {
+                    self.late_origin = Some(origin);
+                    return Some(Ok(()));
+                }
+                _ => {}
+            }
+        }
         self.flat.directive(directive, sections, environment)
     }
 
@@ -150,11 +171,17 @@ impl Backend for Image {
             let problem = Problem::error(ImageError::Common { name: show(&symbol.name) });
             environment.report(symbol.origin, problem.help("reserve it with `resb` in `section .bss`"));
         }
-        if self.flat.is_placed() {
-            self.fix(module, environment);
+        if module.template.as_ref().is_some_and(|template| self.has_late_layout(template)) {
+            tie_start_labels(module, environment);
+            self.place_late(module, environment);
         } else {
-            self.keep_movable(module, environment);
+            match self.flat.is_placed() {
+                true => self.fix(module, environment),
+                false => self.keep_movable(module, environment),
+            }
+            late::copy_placement(module);
         }
+        late::resolve_fields(module, environment.graph());
         for (section, access) in module.sections.iter_mut().zip(&self.access) {
             section.kind = access.kind_of(section);
         }

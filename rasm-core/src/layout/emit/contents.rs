@@ -2,9 +2,11 @@
 
 use super::Emitter;
 use crate::diagnostic::{Problem, WarningClass};
+use crate::embed::Role;
 use crate::encode::{self, Recorded};
-use crate::expr::{Address, Wrt};
+use crate::expr::{Address, Number, Wrt};
 use crate::isa::Bits;
+use crate::layout::blocks::Copies;
 use crate::layout::field::{Filling, Slot};
 use crate::layout::{DataItem, InstructionItem, Padding, count};
 use crate::limits::Limit;
@@ -117,6 +119,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn padding(&mut self, padding: &Padding) {
         self.origin = padding.origin;
+        if self.sweep.cursor.here.late.is_some() {
+            self.refuse_late_padding();
+        }
         let offset = self.sweep.cursor.here.offset;
         let end = self.scope.symbols.get(padding.end).meaning.map(|end| end.offset);
         if let Some(id) = self.claim(padding.size(offset, end), VALUES) {
@@ -127,7 +132,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn copies(&mut self, count: Count) -> u64 {
+    pub(super) fn copies(&mut self, count: Count) -> u64 {
         let Some(value) = self.evaluate(count.expression, Some(count.pos)) else { return 0 };
         count::copies(count, &value, &self.scope.programs).unwrap_or_else(|problem| {
             self.report(problem);
@@ -137,7 +142,8 @@ impl Emitter<'_, '_> {
 
     pub(super) fn instruction(&mut self, instruction: &InstructionItem) {
         self.origin = instruction.origin;
-        let copies = instruction.times.map_or(1, |count| self.copies(count));
+        let count = instruction.times.map_or(Number::from(1), |count| self.checked_count(count));
+        let copies = count.known().unwrap_or(1) as u64;
         let (mut warnings, mut is_complete) = (Vec::new(), true);
         let mut label = None;
         let mut evaluate = |expression| {
@@ -150,6 +156,9 @@ impl Emitter<'_, '_> {
             Ok(resolved) => resolved,
             Err(problem) => return self.report(problem),
         };
+        if count.late.is_some() {
+            self.sweep.open_block(Copies::Any(count));
+        }
         let mut encoded = std::mem::take(&mut self.sweep.encoded);
         for copy in 0..copies {
             let setting = self.sweep.setting(instruction);
@@ -208,6 +217,9 @@ impl Emitter<'_, '_> {
             }
         }
         self.sweep.encoded = encoded;
+        if count.late.is_some() {
+            self.close_block();
+        }
         for problem in warnings {
             self.report(problem);
         }
@@ -217,6 +229,9 @@ impl Emitter<'_, '_> {
         self.origin = item.origin;
         // As for an instruction, every operand is evaluated once, at the start of the statement.
         let operands: Vec<Address> = item.data.pieces.iter().map(|piece| self.operand_of(piece)).collect();
+        if self.sweep.late_counts(&item.data, self.scope).is_some() {
+            return self.late_data(&item.data, &operands);
+        }
         let mut counts = item.data.pieces.iter().zip(&operands).filter(|pair| matches!(pair.0, Piece::Repeat { .. }));
         let size = count::size_of(&item.data, &mut |_| counts.next().map_or(0, |pair| pair.1.offset as u64));
         let has = |test: fn(&Piece) -> bool| item.data.pieces.iter().any(test);
@@ -235,10 +250,43 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Emits data in which each repeat is a block.
+    fn late_data(&mut self, data: &Data, operands: &[Address]) {
+        for (piece, operand) in data.pieces.iter().zip(operands) {
+            let (offset, size) = (self.sweep.cursor.here.offset, count::size_of_piece(piece));
+            match *piece {
+                Piece::Repeat { .. } => {
+                    self.sweep.open_block(Copies::Any(Number { constant: operand.offset, late: operand.late }));
+                }
+                Piece::End => self.close_block(),
+                Piece::Bytes { start, end } => self.bytes(&data.bytes[start..end]),
+                Piece::Reserve(_) => _ = self.zeros(size, Contents { has_values: false, has_reservations: true }),
+                Piece::Value { width, .. } => {
+                    if let Some(section) = self.zeros(size, VALUES) {
+                        self.fill(
+                            &Slot { section, offset, width, kind: RelocationKind::Absolute, to_end: 0 },
+                            operand,
+                            None,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn zeros(&mut self, size: u64, contents: Contents) -> Option<SectionId> {
+        let id = self.claim(size, contents)?;
+        self.sections[id.index()].bytes.extend(std::iter::repeat_n(0, size as usize));
+        Some(id)
+    }
+
     /// The value of a piece, or the count of a repeat.
     fn operand_of(&mut self, piece: &Piece) -> Address {
         match *piece {
-            Piece::Repeat { count, .. } => Address::constant(self.copies(count) as i64),
+            Piece::Repeat { count, .. } => {
+                let Number { constant, late } = self.checked_count(count);
+                Address { late, ..Address::constant(constant) }
+            }
             Piece::Value { expression, pos, .. } => {
                 let value = self.evaluate(expression, Some(pos)).unwrap_or_default();
                 if value.registers[0].is_some() {
@@ -254,8 +302,9 @@ impl Emitter<'_, '_> {
         let mut repeats: Vec<OpenRepeat> = Vec::new();
         let mut index = 0;
         while index < data.pieces.len() && !self.cx.reporter.is_stopped() {
+            let late_fields = self.template.sections.get(id.index()).map_or(0, |late| late.fields.len());
             let section = &mut self.sections[id.index()];
-            let (length, relocations) = (section.bytes.len(), section.relocations.len());
+            let (length, relocations) = (section.bytes.len(), section.relocations.len() + late_fields);
             match data.pieces[index] {
                 Piece::Bytes { start, end } => section.bytes.extend_from_slice(&data.bytes[start..end]),
                 Piece::Reserve(width) => self.reserve(id, width as usize),
@@ -301,41 +350,48 @@ impl Emitter<'_, '_> {
 
     /// Writes a field's number, or adds its relocation.
     fn fill_quietly(&mut self, slot: &Slot, address: &Address, branch: Option<Bits>) -> Option<Problem> {
-        let section = &mut self.sections[slot.section.index()];
-        match slot.fill(address, &self.subsections) {
+        let filling = slot.fill(address, &self.subsections);
+        let late = self.late_part(slot, address, &filling);
+        let (role, kind, addend, anchor) = match filling {
+            Filling::Number { value, .. } if late.is_some() => (Role::Number, slot.kind, value, 0),
             Filling::Number { value, problem } => {
-                let field = section.bytes.get_mut(slot.offset as usize..)?.get_mut(..slot.width as usize)?;
+                let bytes = &mut self.sections[slot.section.index()].bytes;
+                let field = bytes.get_mut(slot.offset as usize..)?.get_mut(..slot.width as usize)?;
                 field.copy_from_slice(&value.to_le_bytes()[..slot.width as usize]);
-                problem
+                return problem;
             }
-            Filling::Relocation { kind, addend, anchor } => {
-                let (path, line) = self.cx.sources.line_of(self.origin);
-                let (wrt, frame) = match address.wrt {
-                    Some(Wrt::Special(index)) => (Some(self.scope.wrt_targets[index as usize]), None),
-                    Some(Wrt::Segment(symbol)) => (None, Some(symbol)),
-                    None => (None, None),
-                };
-                section.relocations.push(Relocation {
-                    offset: slot.offset as u64,
-                    width: slot.width,
-                    kind,
-                    target: address.base,
-                    addend,
-                    anchor,
-                    wrt,
-                    frame,
-                    branch,
-                    origin: self.origin,
-                    path,
-                    line,
-                });
-                // A relocation takes room in the output too, and a `times` can ask for millions.
-                self.total_size += size_of::<Relocation>() as u64;
-                if self.total_size > self.cx.limits.get(Limit::Bytes) {
-                    return Some(self.cx.limits.exceeded(Limit::Bytes, "there are too many relocations"));
-                }
-                self.cx.reporter.is_enabled(slot.crossing_class(kind)).then(|| slot.crossing_warning(kind))
-            }
+            Filling::Relocation { kind, addend, anchor } => (Role::Addend, kind, addend, anchor),
+        };
+        let (path, line) = self.cx.sources.line_of(self.origin);
+        let (wrt, frame) = match address.wrt {
+            Some(Wrt::Special(index)) => (Some(self.scope.wrt_targets[index as usize]), None),
+            Some(Wrt::Segment(symbol)) => (None, Some(symbol)),
+            None => (None, None),
+        };
+        let relocation = Relocation {
+            offset: slot.offset as u64,
+            width: slot.width,
+            kind,
+            target: address.base,
+            addend,
+            anchor,
+            wrt,
+            frame,
+            branch,
+            origin: self.origin,
+            path,
+            line,
+        };
+        match self.is_late(late) {
+            true => self.late_field(slot.section, relocation, role, Number { constant: addend, late }),
+            false => self.sections[slot.section.index()].relocations.push(relocation),
         }
+        // A relocation takes room in the output too, and a `times` can ask for millions.
+        self.total_size += size_of::<Relocation>() as u64;
+        if self.total_size > self.cx.limits.get(Limit::Bytes) {
+            return Some(self.cx.limits.exceeded(Limit::Bytes, "there are too many relocations"));
+        }
+        let is_crossing = role == Role::Addend && self.cx.reporter.is_enabled(slot.crossing_class(kind));
+        is_crossing.then(|| slot.crossing_warning(kind))
     }
 }

@@ -1,6 +1,7 @@
 //! The last sweep, over a layout that has settled: fills the sections, and reports what is wrong.
 
 mod contents;
+mod late;
 mod listing;
 mod symbols;
 mod trail;
@@ -10,9 +11,10 @@ use super::sweep::Sweep;
 use super::{Item, Layout, Listed, Subsections, Trail};
 use crate::context::Context;
 use crate::diagnostic::Problem;
+use crate::embed::Template;
 use crate::expr::{Meaning, Scope};
 use crate::listing::RowId;
-use crate::module::{LineRow, Module, Section, SymbolId};
+use crate::module::{LineRow, Module, Section, SectionId, SymbolId};
 use crate::source::Origin;
 
 /// The result of the last sweep.
@@ -39,6 +41,9 @@ struct Emitter<'e, 'c> {
     row: Option<(RowId, Listed)>,
     /// Bytes of all sections so far.
     total_size: u64,
+    template: Template,
+    /// The line of each of the template's checks.
+    check_origins: Vec<Origin>,
     tracker: Option<Tracker<'e>>,
 }
 
@@ -54,7 +59,7 @@ pub(crate) fn emit(
     sweep.begin(scope);
     cx.reporter.warnings = cx.options.warnings.clone();
 
-    let (definitions, origin, pending_line, row, total_size) = Default::default();
+    let (definitions, origin, pending_line, row, total_size, template, check_origins) = Default::default();
     let tracker = keeps_trail.then(|| Tracker::new(&record.instructions));
     let mut emitter = Emitter {
         cx,
@@ -68,6 +73,8 @@ pub(crate) fn emit(
         row,
         total_size,
         tracker,
+        template,
+        check_origins,
     };
     let mut bytes = record.bytes.as_slice();
     for (index, item) in record.items.iter().enumerate() {
@@ -78,6 +85,9 @@ pub(crate) fn emit(
         emitter.item(item, &mut bytes);
     }
     emitter.cx.reporter.sequence = u32::MAX;
+    if emitter.sweep.has_late_numbers() {
+        emitter.check_template();
+    }
     emitter.into_module()
 }
 
@@ -96,6 +106,7 @@ impl Emitter<'_, '_> {
             }
             Item::Instruction(instruction) => self.instruction(instruction),
             Item::Padding(padding) => self.padding(padding),
+            Item::Late(item) => self.late(item),
             Item::Label { symbol, origin } => {
                 self.origin = *origin;
                 self.define(*symbol, self.sweep.cursor.meaning());
@@ -138,8 +149,11 @@ impl Emitter<'_, '_> {
     fn note_line(&mut self, section: usize) {
         if let Some(origin) = self.pending_line.take() {
             let (path, line) = self.cx.sources.line_of(origin);
-            let section = &mut self.sections[section];
-            section.lines.push(LineRow { offset: section.size, path, line });
+            let offset = self.sections[section].size;
+            match self.cx.options.embedding {
+                Some(_) => self.note_late_line(SectionId(section as u32), offset, path, line),
+                None => self.sections[section].lines.push(LineRow { offset, path, line }),
+            }
         }
     }
 }

@@ -28,6 +28,9 @@ impl Emitter<'_, '_> {
         for warning in std::mem::take(&mut self.sweep.evaluator.warnings) {
             self.report(warning);
         }
+        if self.sweep.has_late_numbers() {
+            self.check_labels_exist(expression);
+        }
         if let Ok(value) = result
             && value.address.certainty == Certainty::Known
         {
@@ -53,7 +56,10 @@ impl Emitter<'_, '_> {
         } else if address.wrt.is_some() {
             self.report(Problem::error(SymbolError::NotStorable));
         }
-        self.define(symbol, Meaning { base: address.base, offset: address.offset });
+        if address.late.is_some() {
+            self.check_late_symbol(address.late.into());
+        }
+        self.define(symbol, Meaning::of(address));
     }
 
     pub(super) fn define(&mut self, id: SymbolId, meaning: Meaning) {
@@ -118,9 +124,10 @@ impl Emitter<'_, '_> {
             }
             relocation.frame = relocation.frame.map(renumber);
         }
+        let template = self.cx.options.embedding.as_ref().map(|_| self.take_template(renumber));
         let describe = |&id: &SymbolId| {
             let symbol = self.scope.symbols.get(id);
-            let Meaning { base, offset } = symbol.meaning.unwrap_or(Meaning::external(id));
+            let Meaning { base, offset, .. } = symbol.meaning.unwrap_or(Meaning::external(id));
             let place = match (base, symbol.declaration) {
                 (None, _) => Place::Constant(offset),
                 (Some(Base::Section(section)), _) => Place::Section(section, offset),
@@ -142,7 +149,7 @@ impl Emitter<'_, '_> {
         };
         let symbols = self.definitions.iter().map(describe).collect();
         Emitted {
-            module: Module { sections: self.sections, symbols, ..Module::default() },
+            module: Module { sections: self.sections, symbols, template, ..Module::default() },
             table_ids: self.definitions,
             trail: self.tracker.map(|tracker| tracker.trail),
         }

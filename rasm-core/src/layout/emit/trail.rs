@@ -44,7 +44,7 @@ impl Emitter<'_, '_> {
     pub(super) fn added_label(&self, expression: Expr) -> Option<Spot> {
         self.tracker.as_ref().filter(|_| self.scope.programs.has_symbols(expression))?;
         self.scope.programs.added_symbols(expression).find_map(|id| match self.scope.symbols.get(id).meaning? {
-            Meaning { base: Some(Base::Section(section)), offset } => Some(Spot { section, offset: offset as u64 }),
+            Meaning { base: Some(Base::Section(section)), offset, .. } => Some(Spot { section, offset: offset as u64 }),
             _ => None,
         })
     }

@@ -156,12 +156,13 @@ fn add_register(memory: &mut Memory, term: RegisterTerm) -> Result<(), Problem> 
 }
 
 fn add_addresses(left: Address, right: Address) -> Result<Address, Problem> {
-    if left.base.is_some() && right.base.is_some() {
+    if left.base.is_some() && right.base.is_some() || left.late.is_some() && right.late.is_some() {
         return Err(Problem::error(ValueError::TwoSymbols));
     }
     Ok(Address {
         offset: left.offset.wrapping_add(right.offset),
         base: left.base.or(right.base),
+        late: left.late.or(right.late),
         self_relative: left.self_relative || right.self_relative,
         wrt: left.wrt.or(right.wrt),
         certainty: if left.certainty == Certainty::Unknown { left.certainty } else { right.certainty },

@@ -1,0 +1,41 @@
+//! What rasm's own macros and loader need beyond the public API. None of it is stable.
+//!
+//! A macro runs before rustc has worked out the constants among its operands. So the assembler does all that it can,
+//! and leaves the rest in a [`Template`] beside the module. Every enum here is exhaustive: a new kind of section,
+//! relocation or node fails to compile until each back end handles it.
+
+mod closed;
+mod linkage;
+mod template;
+
+pub use closed::{Contents, Formula, Referent};
+pub use linkage::{Access, Container, Export, Linkage, Linker, Scope, SectionType, SymbolType, Visibility, Wrt};
+pub use template::{Block, Check, Field, Piece, Role, Rule, SectionTemplate, SymbolTemplate, Template};
+
+pub use crate::expr::{Binary, BlockId, Graph, Logarithm, Node, NodeId, Number, Unary};
+
+/// Makes an image into one with a [`Template`].
+#[derive(Clone, Debug, Default)]
+pub struct Embedding {
+    /// The symbols that stand for the late operands, each with its index.
+    pub operands: Vec<(String, usize)>,
+    /// The linker that will place the sections. Without one they lie end to end.
+    pub linker: Option<Linker>,
+}
+
+/// The symbols that a source's expressions named.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    /// Those that have a value.
+    pub defined: Vec<String>,
+    /// Those that have none.
+    pub undefined: Vec<String>,
+}
+
+impl crate::Options {
+    #[doc(hidden)]
+    pub fn embed(&mut self, embedding: Embedding) -> &mut Self {
+        self.embedding = Some(embedding);
+        self
+    }
+}

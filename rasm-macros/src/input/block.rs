@@ -1,0 +1,148 @@
+//! The input of `x86_fn!`: functions, and before them assembly that they share.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Error, LitStr, Signature, Token, Visibility};
+
+use super::{Conditions, Context, Source, flatten};
+use crate::report::Reports;
+
+const EXPECTED_FUNCTION: &str = "expected a function, such as `unsafe extern \"sysv64\" fn zero() -> u32 { … }`";
+
+pub struct Block {
+    pub functions: Vec<Function>,
+    /// All that the functions share, by itself.
+    pub shared: Source,
+    /// What is wrong outside the functions' bodies.
+    pub reports: Reports,
+}
+
+pub struct Function {
+    pub header: Header,
+    pub source: Option<Source>,
+    /// What is wrong with its body.
+    pub reports: Reports,
+}
+
+pub struct Header {
+    pub attributes: Vec<Attribute>,
+    visibility: Visibility,
+    pub signature: Signature,
+}
+
+impl Parse for Header {
+    fn parse(stream: ParseStream<'_>) -> syn::Result<Self> {
+        let attributes = stream.call(Attribute::parse_outer)?;
+        Ok(Header { attributes, visibility: stream.parse()?, signature: stream.parse()? })
+    }
+}
+
+impl ToTokens for Header {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Header { attributes, visibility, signature } = self;
+        tokens.extend(quote!(#(#attributes)* #visibility #signature));
+    }
+}
+
+impl Header {
+    fn check(&self) -> syn::Result<()> {
+        let Signature { ident: name, unsafety, abi, .. } = &self.signature;
+        let (word, reason) = match (unsafety, abi) {
+            (None, _) => ("unsafe", "Rust cannot check what assembly does"),
+            (_, None) => ("extern", "Rust's own calling convention is not fixed; name one, as in `extern \"sysv64\"`"),
+            _ => return Ok(()),
+        };
+        Err(Error::new(name.span(), format!("`{name}` must be `{word}`: {reason}")))
+    }
+}
+
+enum Entry {
+    Shared(Vec<TokenTree>),
+    Function(Box<Header>, Group),
+    /// A Rust item that is no function.
+    Other(Span),
+}
+
+impl Block {
+    pub fn read(input: TokenStream, conditions: &mut Conditions) -> Block {
+        let (mut reports, mut functions) = (Reports::default(), Vec::new());
+        let entries = reports.check(entries.parse2(input)).unwrap_or_default();
+        for (index, entry) in entries.iter().enumerate() {
+            if let Entry::Other(start) = entry {
+                reports.error(*start, EXPECTED_FUNCTION);
+            }
+            if let Entry::Function(header, body) = entry
+                && reports.check(header.check()).is_some()
+            {
+                let shared =
+                    shared_in(&entries[..index], &mut Context { conditions, reports: &mut Reports::default() });
+                let mut reports = Reports::default();
+                let source =
+                    shared.read(body.stream(), Some(body.span()), &mut Context { conditions, reports: &mut reports });
+                functions.push((source, reports));
+            }
+        }
+        let shared = shared_in(&entries, &mut Context { conditions, reports: &mut reports });
+        let headers = entries.into_iter().filter_map(|entry| match entry {
+            Entry::Function(header, _) if header.check().is_ok() => Some(*header),
+            _ => None,
+        });
+        let functions = headers.zip(functions).map(|(header, (source, reports))| Function { header, source, reports });
+        Block { functions: functions.collect(), shared, reports }
+    }
+}
+
+fn shared_in(entries: &[Entry], context: &mut Context<'_>) -> Source {
+    let mut source = Source::default();
+    for entry in entries {
+        if let Entry::Shared(trees) = entry {
+            source.add_tokens(trees, None, format!("<x86_fn! part {}>", source.parts.len() + 1).into(), context);
+        }
+    }
+    source
+}
+
+fn entries(stream: ParseStream<'_>) -> syn::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    while !stream.is_empty() {
+        if starts_function(stream) {
+            entries.push(Entry::Function(stream.parse()?, body(stream)?));
+        } else if !matches!(entries.last(), Some(Entry::Shared(_))) && starts_other_item(stream) {
+            entries.push(Entry::Other(stream.span()));
+            stream.parse::<syn::Item>()?;
+        } else if let Some(Entry::Shared(trees)) = entries.last_mut() {
+            trees.push(stream.parse()?);
+        } else {
+            entries.push(Entry::Shared(Vec::new()));
+        }
+    }
+    Ok(entries)
+}
+
+fn starts_function(stream: ParseStream<'_>) -> bool {
+    let ahead = stream.fork();
+    let qualifiers = || -> syn::Result<()> {
+        ahead.call(Attribute::parse_outer)?;
+        ahead.parse::<Visibility>()?;
+        ahead.parse::<Option<Token![const]>>()?;
+        ahead.parse::<Option<Token![async]>>()?;
+        ahead.parse::<Option<Token![unsafe]>>()?;
+        ahead.parse::<Option<Token![extern]>>()?;
+        ahead.parse::<Option<LitStr>>().map(drop)
+    };
+    qualifiers().is_ok() && ahead.peek(Token![fn]) && ahead.peek2(Ident::peek_any)
+}
+
+fn starts_other_item(stream: ParseStream<'_>) -> bool {
+    stream.fork().parse::<syn::Item>().is_ok()
+}
+
+fn body(stream: ParseStream<'_>) -> syn::Result<Group> {
+    let start = stream.span();
+    match &flatten(stream.parse::<Option<TokenTree>>()?)[..] {
+        [TokenTree::Group(body)] if body.delimiter() == Delimiter::Brace => Ok(body.clone()),
+        _ => Err(Error::new(start, "expected the function's body, in braces")),
+    }
+}

@@ -1,0 +1,41 @@
+//! The `#[cfg(…)]` attributes of a call, which rustc answers one at a time.
+
+use proc_macro2::TokenStream;
+use syn::{Attribute, Meta};
+
+pub struct Conditions {
+    answers: Vec<bool>,
+    /// Each predicate so far, once, with its spelling.
+    asked: Vec<(String, TokenStream)>,
+}
+
+impl Conditions {
+    /// `answers` are those for the first predicates, in the order that reading meets them.
+    pub fn new(answers: &[bool]) -> Self {
+        Conditions { answers: answers.to_vec(), asked: Vec::new() }
+    }
+
+    /// The first predicate that has no answer yet. If there is one, what was read does not count.
+    pub fn unanswered(&self) -> Option<&TokenStream> {
+        self.asked.get(self.answers.len()).map(|(_, predicate)| predicate)
+    }
+
+    /// Whether the attribute lets what follows it stay.
+    pub fn holds(&mut self, attribute: &Meta) -> syn::Result<bool> {
+        let predicate = match attribute {
+            Meta::List(list) if list.path.is_ident("cfg") => &list.tokens,
+            _ => return Err(syn::Error::new_spanned(attribute.path(), "only `#[cfg(…)]` can stand in assembly")),
+        };
+        let spelling = predicate.to_string();
+        let index = self.asked.iter().position(|asked| asked.0 == spelling).unwrap_or_else(|| {
+            self.asked.push((spelling, predicate.clone()));
+            self.asked.len() - 1
+        });
+        Ok(self.answers.get(index) == Some(&true))
+    }
+
+    pub fn all_hold(&mut self, attributes: &[Attribute]) -> syn::Result<bool> {
+        let mut attributes = attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
+        attributes.try_fold(true, |so_far, attribute| Ok(so_far && self.holds(&attribute.meta)?))
+    }
+}

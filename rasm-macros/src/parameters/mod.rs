@@ -1,0 +1,101 @@
+//! Lets the body of an `x86_fn!` call a parameter by its name.
+//!
+//! A macro sees only how a type is spelled. So it goes by the spellings that it knows, and has rustc confirm their sizes.
+
+mod convention;
+mod shape;
+
+use proc_macro2::TokenStream;
+use quote::quote_spanned;
+use rasm_core::Options;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{FnArg, Pat, Signature, Type};
+
+use self::convention::Place;
+use self::shape::Shape;
+use crate::expand::located_at;
+use crate::target::Target;
+
+struct Parameter<'a> {
+    name: Option<String>,
+    written_type: &'a Type,
+    shape: Option<Shape>,
+    /// Where it arrives, or why that cannot be told.
+    place: Result<Place, String>,
+    is_named_in_body: bool,
+}
+
+pub struct Parameters<'a> {
+    all: Vec<Parameter<'a>>,
+    /// Whether a parameter's place depends on the types of those before it.
+    is_cumulative: bool,
+}
+
+impl<'a> Parameters<'a> {
+    pub fn none() -> Self {
+        Parameters { all: Vec::new(), is_cumulative: false }
+    }
+
+    pub fn new(signature: &'a Signature, target: Target) -> Self {
+        let written = signature.inputs.iter().map(|input| match input {
+            FnArg::Receiver(receiver) => (Some("self".into()), &*receiver.ty),
+            FnArg::Typed(typed) => match &*typed.pat {
+                Pat::Ident(binding) => (Some(binding.ident.unraw().to_string()), &*typed.ty),
+                _ => (None, &*typed.ty),
+            },
+        });
+        let (names, types): (Vec<_>, Vec<_>) = written.unzip();
+        let (places, is_cumulative) = convention::places(signature, &types, target);
+        let parameter = |((name, written_type), place)| Parameter {
+            name,
+            shape: Shape::of(written_type, target),
+            written_type,
+            place,
+            is_named_in_body: false,
+        };
+        Parameters { all: names.into_iter().zip(types).zip(places).map(parameter).collect(), is_cumulative }
+    }
+
+    /// Defines those that the body left `undefined`, and tells whether there were any.
+    pub fn define(&mut self, undefined: &[String], options: &mut Options) -> bool {
+        let mut has_defined = false;
+        for parameter in self.all.iter_mut().filter(|parameter| !parameter.is_named_in_body) {
+            if let (Some(name), Ok(place)) = (&parameter.name, &parameter.place)
+                && undefined.contains(name)
+            {
+                options.define(name.as_str(), place.to_string());
+                (parameter.is_named_in_body, has_defined) = (true, true);
+            }
+        }
+        has_defined
+    }
+
+    /// A better cause and help, if the assembler's `message` is about a parameter whose place is unknown.
+    pub fn explain(&self, message: &str) -> Option<(String, String)> {
+        self.all.iter().find_map(|parameter| {
+            let (name, reason) = (parameter.name.as_ref()?, parameter.place.as_ref().err()?);
+            (message == format!("`{name}` is not defined")).then(|| {
+                let help = "name its register or stack slot instead, or spell the types as primitives and pointers";
+                (format!("where `{name}` arrives cannot be told from the signature: {reason}"), help.into())
+            })
+        })
+    }
+
+    /// Statements that hold the types to the sizes that their spellings promised.
+    pub fn assertions(&self) -> TokenStream {
+        let last = self.all.iter().rposition(|parameter| parameter.is_named_in_body).map_or(0, |last| last + 1);
+        let relied_on = self.all[..last].iter().filter(|parameter| self.is_cumulative || parameter.is_named_in_body);
+        let assertions = relied_on.filter_map(|parameter| {
+            let (shape, written) = (parameter.shape?, shape::without_lifetimes(parameter.written_type)?);
+            let (span, size) = (located_at(parameter.written_type.span()), usize::from(shape.size()));
+            let message = format!("rasm took this type for one of {size} bytes, so it cannot tell where the parameters arrive");
+            let needs_sse = (!matches!(shape, Shape::Integer(_)) && parameter.place.as_ref().is_ok_and(Place::is_register)).then(|| {
+                let message = "this target has no SSE, so rasm cannot tell where this parameter arrives";
+                quote_spanned!(span=> ::core::assert!(::core::cfg!(target_feature = "sse"), #message);)
+            });
+            Some(quote_spanned!(span=> ::core::assert!(::core::mem::size_of::<#written>() == #size, #message); #needs_sse))
+        });
+        assertions.collect()
+    }
+}
