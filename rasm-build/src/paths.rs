@@ -49,6 +49,8 @@ impl Paths {
             |directory: &Path| path.strip_prefix(directory).or_else(|_| path.strip_prefix(absolute(directory))).ok();
         match self.generated.as_deref().and_then(within) {
             Some(rest) => Path::new(GENERATED).join(rest),
+            // With a relative package `x`, the path `x/a.asm` may also name a file in a folder of the same name.
+            None if path.is_relative() && self.base.join(path).exists() => path.into(),
             None => within(if self.is_based_on_package { &self.package } else { &self.base }).unwrap_or(path).into(),
         }
     }

@@ -185,13 +185,14 @@ fn cargos_directories_may_be_relative() {
         std::fs::write("generated/value.inc", "db 2").unwrap();
         for package in ["inner", "./inner", "src/../inner"] {
             unsafe { std::env::set_var("CARGO_MANIFEST_DIR", package); std::env::set_var("OUT_DIR", "generated") };
-            for source in ["a.asm".into(), format!("{package}/a.asm")] {
+            for source in ["a.asm".into(), format!("{package}/a.asm"), "inner/b.asm".into()] {
                 let binary = rasm_build::Build::new().file(source).include("generated").cargo_metadata(false).flat("a");
-                assert!(binary.is_absolute());
                 assert_eq!(std::fs::read("generated/a.bin").unwrap(), [1, 2]);
+                assert!(binary.is_absolute());
             }
         }"#;
-    Package::new("relative", script, &[("inner/a.asm", "db 1\n%include 'value.inc'")]).build(&[]);
+    let source = "db 1\n%include 'value.inc'";
+    Package::new("relative", script, &[("inner/a.asm", source), ("inner/inner/b.asm", source)]).build(&[]);
 }
 
 #[test]
