@@ -22,6 +22,7 @@ pub(super) struct Execution<'e> {
 
 impl Execution<'_> {
     pub fn run(&mut self) {
+        self.note_disguised_copies();
         match self.step.action {
             Action::Nothing => {}
             Action::Compute => self.compute(),
@@ -85,6 +86,18 @@ impl Execution<'_> {
                 self.set(reg, Value::entry(reg));
             }
             Action::Reload => self.set_all(self.step.writes.or(RegSet::of(Reg::UPPER_HALVES)), Value::Unknown),
+        }
+    }
+
+    /// A value that is not known may be the register's entry value after all, and a copy of it is not followed.
+    fn note_disguised_copies(&mut self) {
+        let Step { action, reads, writes, .. } = *self.step;
+        let copied =
+            if matches!(action, Action::Exchange(..) | Action::PushAll) { reads } else { reads.without(writes) };
+        for reg in copied.and(self.convention.saved()) {
+            if self.state.value(reg).may_be_undone() && !self.state.has_in_slot(reg) {
+                self.state.escaped.insert(reg);
+            }
         }
     }
 
@@ -221,7 +234,7 @@ impl Execution<'_> {
         let mut value = self.read(from);
         if let (Operand::Register(reg), Some(memory), Value::Made) = (to, self.step.memory, value)
             && self.address(memory.address).as_stack().is_none()
-            && self.state.slots.iter().any(|slot| slot.value == Value::entry(reg))
+            && self.state.has_in_slot(reg)
         {
             // The pointer is not followed, so this may be how the saved value comes back.
             value = Value::Unknown;

@@ -196,6 +196,11 @@ impl State {
         self.slots.iter().find(|slot| slot.position == position)
     }
 
+    /// Whether the register's entry value is on the stack.
+    pub fn has_in_slot(&self, reg: Reg) -> bool {
+        self.slots.iter().any(|slot| slot.value == Value::entry(reg))
+    }
+
     /// Whether a `ret` would go to the caller.
     pub fn has_return_address_on_top(&self) -> bool {
         self.slot_at(self.sp()).is_some_and(|slot| slot.value == Value::entry(Reg::RETURN))

@@ -63,7 +63,12 @@ impl Execution<'_> {
             self.overwrite(frame.plus(offset), size.into());
         }
         for reg in exit.escaped {
-            self.state.let_escape(before[reg.index()]);
+            let value = before[reg.index()];
+            self.state.let_escape(if value.may_be_undone() && !self.state.has_in_slot(reg) {
+                Value::entry(reg)
+            } else {
+                value
+            });
         }
         for reg in RegSet::ALL.without(RegSet::of(Reg::SP)).without(RegSet::of(Reg::RETURN)) {
             let was_intact = self.state.is_intact(reg);

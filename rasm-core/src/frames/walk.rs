@@ -129,6 +129,8 @@ pub(super) struct Walk {
     pending: BTreeSet<StepId>,
     /// The states after calls that may never return, by the block that each call ends.
     postponed: BTreeMap<StepId, State>,
+    /// Those of them whose calls are taken not to return, as long as every exit bears that out.
+    dismissed: BTreeMap<StepId, State>,
 }
 
 pub(super) enum Progress {
@@ -149,6 +151,7 @@ impl Walk {
             mixed_with_labels: RegSet::NONE,
             pending: BTreeSet::from([start]),
             postponed: BTreeMap::new(),
+            dismissed: BTreeMap::new(),
         }
     }
 
@@ -165,6 +168,11 @@ impl Walk {
                 }
             } else if let Some((source, state)) = self.postponed.pop_first() {
                 self.return_if_plausible(source, state, world);
+            } else if !self.dismissed.is_empty() && self.exits().any(|exit| exit.doubt().is_some()) {
+                world.work += self.blocks.len();
+                for (source, state) in std::mem::take(&mut self.dismissed) {
+                    self.go_on_after(source, state, world);
+                }
             } else {
                 return Progress::Done;
             }
@@ -228,14 +236,28 @@ impl Walk {
     }
 
     /// Goes on after a call, unless other paths come there with another depth: then it is one like `abort`.
+    ///
+    /// Or else the depth really varies. That takes a copy of the stack pointer to undo, or shows at a return.
     fn return_if_plausible(&mut self, source: StepId, state: State, world: &mut World<'_>) {
         let next = self.blocks[&source].outcome.last.next();
-        let has_frame_pointer = state.value(Reg::BP).as_stack().is_some();
         let other = self.blocks.get(&world.code.after_padding(next)).filter(|block| block.source != Some(source));
-        if has_frame_pointer || other.is_none_or(|block| block.state.sp() == state.sp()) {
-            self.blocks.entry(source).and_modify(|block| block.outcome.successors.push(next));
-            self.enter(next, source, state, world);
+        let has_only_sp = |state: &State| {
+            let values = state.values.iter().chain(state.slots.iter().map(|slot| &slot.value));
+            state.sp().base == Base::Frame && values.filter(|value| value.as_stack().is_some()).count() == 1
+        };
+        if has_only_sp(&state)
+            && other.is_some_and(|block| block.state.sp().base == Base::Frame && block.state.sp() != state.sp())
+        {
+            self.dismissed.insert(source, state);
+        } else {
+            self.go_on_after(source, state, world);
         }
+    }
+
+    fn go_on_after(&mut self, source: StepId, state: State, world: &mut World<'_>) {
+        let next = self.blocks[&source].outcome.last.next();
+        self.blocks.entry(source).and_modify(|block| block.outcome.successors.push(next));
+        self.enter(next, source, state, world);
     }
 }
 
