@@ -5,10 +5,11 @@ use super::statements::FrontEnd;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::encode::Recorded;
-use crate::frames::{self, Frames, Target};
+use crate::expr::Meaning;
+use crate::frames::{self, Callee, Frames, Target};
 use crate::isa::Bits;
 use crate::layout::{Item, Trail, UnwindPragma};
-use crate::module::Module;
+use crate::module::{Module, SymbolId};
 use crate::options::{Convention, Unwind};
 
 causes! {
@@ -46,5 +47,8 @@ pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, 
         _ => Convention::SystemV,
     };
     let tables = tables.filter(|_| cx.options.frames.unwind != Unwind::Nowhere);
-    frames::analyse(cx, module, trail, Target { convention, tables, is_windows })
+    let symbols = (0..).map(SymbolId).zip(draft.scope.symbols.all());
+    let externals = symbols.filter(|(id, symbol)| symbol.meaning == Some(Meaning::external(*id)));
+    let externals = externals.map(|(id, symbol)| (id, Callee::named(cx.names.text(symbol.name)))).collect();
+    frames::analyse(cx, module, trail, Target { convention, tables, is_windows, externals })
 }

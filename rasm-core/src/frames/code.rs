@@ -6,9 +6,12 @@ use super::idioms::{self, Idiom};
 use super::labels::Labels;
 use super::lower::lower;
 use super::machine::{Convention, Reg, RegSet};
-use super::step::{Action, Flow, Operand, Step, StepId, Target};
+use super::step::{Action, Callee, Flow, Operand, Step, StepId, Target};
 use crate::layout::{Placed, Pointer, Spot};
 use crate::module::{Binding, Module, Place, Symbol, SymbolId};
+
+/// How many no-ops are looked past, to tell code from data.
+const MOST_PADDING: usize = 64;
 
 /// How execution can come to a step, other than from the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,8 +46,7 @@ pub(super) struct Code {
     pub start: Option<StepId>,
     /// The steps that are entered [`Ways::as_function`], in order.
     functions: Vec<StepId>,
-    /// The external names that are part of another, as `idct.main` is. They are private to their callers.
-    inner_externals: BTreeSet<SymbolId>,
+    has_private_callees: bool,
 }
 
 impl Code {
@@ -52,7 +54,7 @@ impl Code {
         module: &Module,
         mut instructions: Vec<Placed>,
         pointers: Vec<Pointer>,
-        convention: Convention,
+        target: &super::Target,
         is_one_function: bool,
     ) -> (Code, Labels) {
         // `align` puts no-ops among data too.
@@ -70,8 +72,10 @@ impl Code {
         symbols.sort();
         symbols.dedup();
 
-        let (steps, ways, names, functions, inner_externals) = Default::default();
-        let mut code = Code { convention, start: None, steps, ways, names, functions, inner_externals };
+        let (steps, ways, names, functions) = Default::default();
+        let (convention, has_private_callees) =
+            (target.convention, target.externals.values().any(|&callee| callee == Callee::Private));
+        let mut code = Code { convention, start: None, steps, ways, names, functions, has_private_callees };
         let ids = code.lay_out(module, &instructions, &symbols);
         code.ways = vec![Ways::default(); code.steps.len()];
         for pointer in &pointers {
@@ -79,7 +83,7 @@ impl Code {
         }
         let mut labels = Labels::new(symbols, pointers);
         for (placed, id) in instructions.iter().zip(ids).rev() {
-            code.add(id, placed, module, &mut labels);
+            code.add(id, placed, &target.externals, &mut labels);
         }
         code.name(module);
         if let Some(first) = code.ways.first_mut().filter(|_| is_one_function) {
@@ -130,9 +134,9 @@ impl Code {
     }
 
     /// Fills in the step of an instruction, once those after it are.
-    fn add(&mut self, id: StepId, placed: &Placed, module: &Module, labels: &mut Labels) {
+    fn add(&mut self, id: StepId, placed: &Placed, externals: &BTreeMap<SymbolId, Callee>, labels: &mut Labels) {
         let label = placed.label.map(|label| labels.set_of(vec![label]));
-        let mut step = lower(placed, label, self.convention, &|spot| self.find(spot));
+        let mut step = lower(placed, label, self.convention, externals, &|spot| self.find(spot));
         match step.flow {
             // This is how code learns its own address. Without the `pop`, it runs a subroutine twice.
             Flow::Call(Target::Step(target))
@@ -141,9 +145,7 @@ impl Code {
                 let own_address = Operand::Label(labels.set_of(vec![self[target].spot]));
                 (step.action, step.flow) = (Action::Push([Some(own_address), None]), Flow::Next);
             }
-            Flow::Call(Target::Outside(Some(callee)))
-                if is_stack_probe(&module.symbols[callee.index()], self.convention) =>
-            {
+            Flow::Call(Target::Outside(Callee::StackProbe)) if self.convention != Convention::I386 => {
                 (step.action, step.flow, step.writes) = (Action::Compute, Flow::Next, RegSet::numbered(&[10, 11]));
                 step.reads = RegSet::NONE;
             }
@@ -174,11 +176,10 @@ impl Code {
         };
         for binding in [Binding::Global, Binding::Local] {
             for (symbol, index) in module.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding == binding) {
-                if symbol.place == Place::External && symbol.name.get(1..).is_some_and(|rest| rest.contains(&b'.')) {
-                    self.inner_externals.insert(SymbolId(index));
-                }
                 let Some(id) = spot_of(symbol).and_then(|spot| self.find(spot)) else { continue };
-                if !self[self.after_padding(id)].is_code() || is_declared_data(symbol) {
+                // A label before an `align` names whatever follows that.
+                let first = self.steps[id.index()..].iter().take(MOST_PADDING).find(|step| !step.is_padding);
+                if first.is_some_and(|step| !step.is_code()) || is_declared_data(symbol) {
                     continue;
                 }
                 let (is_global, is_inner) = (binding == Binding::Global, is_inner(&symbol.name));
@@ -200,11 +201,8 @@ impl Code {
 
     /// The first step from `id` on that is not padding, or that something else leads to.
     pub fn after_padding(&self, mut id: StepId) -> StepId {
-        while self[id].is_padding {
+        while self[id].is_padding && !self.ways[id.index()].any() {
             id = id.next();
-            if self.ways[id.index()].any() {
-                break;
-            }
         }
         id
     }
@@ -217,14 +215,10 @@ impl Code {
     /// Whether a call that is not followed goes to a function that expects the convention to be kept.
     pub fn calls_by_convention(&self, call: StepId) -> bool {
         match self[call].flow {
-            Flow::Call(Target::Outside(_)) => !self.calls_private_helper(call),
-            Flow::Call(Target::Indirect(_)) => self.inner_externals.is_empty(),
+            Flow::Call(Target::Outside(callee)) => callee == Callee::Conventional,
+            Flow::Call(Target::Indirect(_)) => !self.has_private_callees,
             _ => false,
         }
-    }
-
-    pub fn calls_private_helper(&self, call: StepId) -> bool {
-        matches!(self[call].flow, Flow::Call(Target::Outside(Some(callee))) if self.inner_externals.contains(&callee))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = StepId> + use<> {
@@ -239,11 +233,6 @@ impl std::ops::Index<StepId> for Code {
     fn index(&self, id: StepId) -> &Step {
         &self.steps[id.index()]
     }
-}
-
-/// Whether `callee` only touches the pages that `sub rsp, rax` is about to take, and keeps all but `r10` and `r11`.
-fn is_stack_probe(callee: &Symbol, convention: Convention) -> bool {
-    convention != Convention::I386 && matches!(callee.name(), b"__chkstk" | b"___chkstk_ms")
 }
 
 fn spot_of(symbol: &Symbol) -> Option<Spot> {

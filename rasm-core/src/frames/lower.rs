@@ -1,12 +1,14 @@
 //! Turns a recorded instruction into a step, by the facts of its row.
 
+use std::collections::BTreeMap;
+
 use super::labels::LabelSet;
 use super::machine::{Convention, Reg, RegSet};
-use super::step::{Action, Address, Flow, MemoryUse, Operand, Step, StepId, Target};
+use super::step::{Action, Address, Callee, Flow, MemoryUse, Operand, Step, StepId, Target};
 use crate::encode::{Given, Recorded};
 use crate::isa::{self, Access, Bank, Bits, Effect, Facts, Immediate, Implicit, Prefix, Register, Width};
 use crate::layout::{Placed, Spot};
-use crate::module::Base;
+use crate::module::{Base, SymbolId};
 
 /// The instructions that another can undo, so that a register which they change may still come back whole.
 const REVERSIBLE: &[&str] = &[
@@ -18,6 +20,7 @@ struct Lowering<'a> {
     instruction: &'a Recorded,
     facts: Facts,
     convention: Convention,
+    externals: &'a BTreeMap<SymbolId, Callee>,
     label: Option<LabelSet>,
     step: Step,
 }
@@ -27,6 +30,7 @@ pub(super) fn lower(
     placed: &Placed,
     label: Option<LabelSet>,
     convention: Convention,
+    externals: &BTreeMap<SymbolId, Callee>,
     find: &dyn Fn(Spot) -> Option<StepId>,
 ) -> Step {
     let Placed { spot, instruction, origin, sequence, is_off, is_outermost, .. } = placed;
@@ -35,7 +39,7 @@ pub(super) fn lower(
     if instruction.bits != convention.bits() {
         return step;
     }
-    let mut lowering = Lowering { instruction, facts: instruction.form.facts(), convention, label, step };
+    let mut lowering = Lowering { instruction, facts: instruction.form.facts(), convention, externals, label, step };
     lowering.note_operands();
     lowering.note_implicits();
     lowering.step.flow = lowering.flow(find);
@@ -111,7 +115,9 @@ impl Lowering<'_> {
                 _ => implicit.register().and_then(|register| self.followed(register)).map_or(RegSet::NONE, RegSet::of),
             };
             self.step.writes_others |= implicit == Implicit::Vectors || implicit == Implicit::AtDi && access.writes();
-            self.note(regs, access);
+            // A string instruction uses these as addresses.
+            let is_pointer = matches!(implicit, Implicit::Si | Implicit::Di) && access.writes();
+            self.note(regs, if is_pointer { Access::Write } else { access });
         }
         let walks_a_string = self.facts.implicit(Implicit::Direction).reads();
         if self.instruction.prefixes.repeat.is_some() && walks_a_string {
@@ -158,8 +164,10 @@ impl Lowering<'_> {
             (Given::Immediate { .. }, Some(Base::Section(section))) => {
                 Target::Step(find(Spot { section, offset: value.offset as u64 })?)
             }
-            (Given::Immediate { .. }, Some(Base::External(symbol))) => Target::Outside(Some(symbol)),
-            (Given::Immediate { .. }, None) => Target::Outside(None),
+            (Given::Immediate { .. }, Some(Base::External(symbol))) => {
+                Target::Outside(self.externals.get(&symbol).copied().unwrap_or(Callee::Conventional))
+            }
+            (Given::Immediate { .. }, None) => Target::Outside(Callee::Conventional),
             _ => Target::Indirect(self.operand(0)),
         })
     }

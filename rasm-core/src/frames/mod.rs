@@ -30,19 +30,22 @@ mod verdicts;
 mod walk;
 mod windows;
 
+use std::collections::BTreeMap;
+
 use self::analysis::Analysis;
 use self::code::Code;
 #[cfg(feature = "debug-info")]
 pub(crate) use self::dwarf::leb128;
 use self::report::Report;
 use self::rules::Rules;
+pub(crate) use self::step::Callee;
 use self::verdicts::RulesId;
 pub use self::windows::Fragment;
 #[cfg(feature = "objects")]
 pub(crate) use self::{dwarf::Dialect, eh_frame::EhFrame};
 use crate::context::Context;
 use crate::layout::{Placed, Trail};
-use crate::module::{Module, SectionId};
+use crate::module::{Module, SectionId, SymbolId};
 use crate::options::{Convention, TableFormat, Unwind};
 
 /// The frames of a module's functions.
@@ -78,21 +81,22 @@ impl Frames {
     }
 }
 
-/// What the output format decides.
+/// What the analysis must be told of the code's surroundings.
 pub(crate) struct Target {
     pub convention: Convention,
     /// `None` if no tables are wanted, or the format has none.
     pub tables: Option<TableFormat>,
     /// The system keeps nothing below the stack pointer.
     pub is_windows: bool,
+    /// By the ids that the trail's instructions have for them.
+    pub externals: BTreeMap<SymbolId, Callee>,
 }
 
 /// Reports what breaks the convention, and gives the frames if tables are wanted. Their functions' symbols get sizes.
 pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, target: Target) -> Option<Frames> {
     let Trail { instructions, pointers, warnings } = trail;
     let has_tables = sections_with_tables(module, &instructions, cx.options.frames.unwind, target.convention);
-    let (code, labels) =
-        Code::new(module, instructions, pointers, target.convention, cx.options.frames.function.is_some());
+    let (code, labels) = Code::new(module, instructions, pointers, &target, cx.options.frames.function.is_some());
     let mut report = Report { cx, code: &code, symbols: &module.symbols, warnings: &warnings };
     let Ok(Analysis { verdicts, entries, findings, low_writes, .. }) = Analysis::run(&code, labels) else {
         report.too_tangled();

@@ -3,7 +3,6 @@
 use super::labels::LabelSet;
 use super::machine::{Reg, RegSet};
 use crate::layout::Spot;
-use crate::module::SymbolId;
 use crate::source::Origin;
 
 /// The index of a step. Those of a section follow each other, and cover all its bytes.
@@ -44,11 +43,32 @@ pub(super) enum Operand {
     Other,
 }
 
+/// What the name of another module's function says about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callee {
+    Conventional,
+    /// A local label, such as `idct.main`. It is private to its callers, and follows no convention.
+    Private,
+    /// In 64-bit code it only touches the pages that `sub rsp, rax` is about to take, and changes `r10` and `r11`.
+    StackProbe,
+}
+
+impl Callee {
+    pub fn named(name: &[u8]) -> Callee {
+        match name {
+            b"__chkstk" | b"___chkstk_ms" => Callee::StackProbe,
+            [b'.', ..] => Callee::Conventional,
+            _ if name.contains(&b'.') => Callee::Private,
+            _ => Callee::Conventional,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Target {
     Step(StepId),
     /// In another module, or at a fixed address.
-    Outside(Option<SymbolId>),
+    Outside(Callee),
     Indirect(Operand),
 }
 

@@ -11,7 +11,7 @@ use super::execute::Execution;
 use super::labels::Labels;
 use super::machine::{Reg, RegSet};
 use super::state::{Base, Position, Relation, State, Value};
-use super::step::{Action, Flow, StepId, Target};
+use super::step::{Action, Callee, Flow, StepId, Target};
 use super::summary::{Summary, during_call};
 
 /// Where a subroutine starts, and the addresses that it is given to jump to.
@@ -106,7 +106,7 @@ pub(super) struct Outcome {
     pub last: StepId,
     pub successors: Vec<StepId>,
     pub exits: Vec<Exit>,
-    pub call: Option<Call>,
+    pub call: Option<Box<Call>>,
     /// A jump to a function in this module, whose summary stands in for it.
     pub tail_callee: Option<Rc<Summary>>,
     pub jumps_through: RegSet,
@@ -401,7 +401,7 @@ impl BlockEnd<'_, '_> {
         }
 
         let (frame, mut during, mut returned) = (before.sp(), before.clone(), None::<State>);
-        let is_private = self.world.code.calls_private_helper(id);
+        let is_private = target == Target::Outside(Callee::Private);
         for callee in &callees {
             let mut after = before.clone();
             let mut execution = self.world.execution(id, &mut after);
@@ -430,7 +430,7 @@ impl BlockEnd<'_, '_> {
             None => {}
         }
         let direction_set_by = before.is_spoiled(Reg::DIRECTION).then_some(before.culprits[Reg::DIRECTION.index()]);
-        self.outcome.call = Some(Call { during, frame, callees, direction_set_by });
+        self.outcome.call = Some(Box::new(Call { during, frame, callees, direction_set_by }));
         Ok(())
     }
 

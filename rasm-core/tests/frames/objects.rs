@@ -13,7 +13,8 @@ fn contents(object: &[u8], section: &str) -> Option<Vec<u8>> {
 fn windows_entries(source: &str) -> Vec<(u32, u32, Vec<u8>)> {
     let object = with_tables(source, Format::Win64);
     let xdata = contents(&object, ".xdata").unwrap();
-    let fields: Vec<u32> = contents(&object, ".pdata").unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let fields: Vec<u32> =
+        contents(&object, ".pdata").unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     let info = |at: usize| xdata[at..at + 4 + 2 * usize::from(xdata[at + 2])].to_vec();
     fields.as_chunks().0.iter().map(|&[start, end, at]| (start, end, info(at as usize))).collect()
 }
@@ -32,7 +33,9 @@ fn only_the_formats_that_have_tables_change() {
         let plain = plain.output().unwrap();
         assert_eq!(contents(&object, ".text"), contents(plain, ".text"));
         match table {
-            Some(table) => assert!(contents(&object, table).is_some() && contents(plain, table).is_none(), "{format:?}"),
+            Some(table) => {
+                assert!(contents(&object, table).is_some() && contents(plain, table).is_none(), "{format:?}")
+            }
             None => assert_eq!(object, plain),
         }
     }
@@ -40,7 +43,9 @@ fn only_the_formats_that_have_tables_change() {
 
 #[test]
 fn a_source_with_tables_of_its_own_gets_no_others() {
-    for (format, section) in [(Format::Elf64, ".eh_frame"), (Format::Win64, ".pdata"), (Format::Macho64, "__TEXT,__eh_frame")] {
+    for (format, section) in
+        [(Format::Elf64, ".eh_frame"), (Format::Win64, ".pdata"), (Format::Macho64, "__TEXT,__eh_frame")]
+    {
         let source = format!("ret|section {section}|dd 0");
         assert_eq!(with_tables(&source, format), function(&source, format, |_| {}).output().unwrap());
     }
@@ -48,10 +53,12 @@ fn a_source_with_tables_of_its_own_gets_no_others() {
 
 #[test]
 fn functions_get_a_type_and_a_size_unless_the_source_gives_them() {
-    let source = "call helper|.done: ret|align 16|helper: nop|ret|dd 1, 2|global sized:function 9, text|sized: ret|text: db 'x'";
+    let source =
+        "call helper|.done: ret|align 16|helper: nop|ret|dd 1, 2|global sized:function 9, text|sized: ret|text: db 'x'";
     let object = with_tables(source, Format::Elf64);
     let file = File::parse(&*object).unwrap();
-    let described = |name| file.symbol_by_name(name).map(|symbol| (symbol.kind() == SymbolKind::Text, symbol.size())).unwrap();
+    let described =
+        |name| file.symbol_by_name(name).map(|symbol| (symbol.kind() == SymbolKind::Text, symbol.size())).unwrap();
     let expected = [(true, 6), (false, 0), (true, 2), (true, 9), (false, 0)];
     assert_eq!(["f", "f.done", "helper", "sized", "text"].map(described), expected);
 }

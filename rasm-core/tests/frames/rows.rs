@@ -3,7 +3,9 @@
 //! A comment says what holds before its line's instruction: the caller's stack pointer, and where the registers are that
 //! are not in place. `stop` means that an unwinder must stop there.
 
-use gimli::{BaseAddresses, CfaRule, CieOrFde, EhFrame, LittleEndian, RegisterRule, UnwindContext, UnwindSection, X86, X86_64};
+use gimli::{
+    BaseAddresses, CfaRule, CieOrFde, EhFrame, LittleEndian, RegisterRule, UnwindContext, UnwindSection, X86, X86_64,
+};
 use object::{File, Object, ObjectSection, ObjectSymbol};
 use rasm_core::Format;
 
@@ -36,7 +38,8 @@ fn rules_at(file: &File<'_>, address: u64) -> String {
     let (mut table, bases) = (EhFrame::new(&bytes, LittleEndian), BaseAddresses::default().set_eh_frame(0));
     let word = if file.is_64() { 8 } else { 4 };
     table.set_address_size(word);
-    let name = |register| if file.is_64() { X86_64::register_name(register) } else { X86::register_name(register) }.unwrap();
+    let name =
+        |register| if file.is_64() { X86_64::register_name(register) } else { X86::register_name(register) }.unwrap();
 
     let mut entries = table.entries(&bases);
     while let Some(entry) = entries.next().unwrap() {
@@ -86,7 +89,10 @@ fn the_number_that_counts_is_the_encoded_one() {
 
 #[test]
 fn a_frame_pointer_outlasts_an_unknown_depth() {
-    check(Format::Elf64, "push rbp|mov rbp, rsp|sub rsp, rdi ; rbp+16 rbp@-16|call g ; rbp+16 rbp@-16|leave|ret ; rsp+8");
+    check(
+        Format::Elf64,
+        "push rbp|mov rbp, rsp|sub rsp, rdi ; rbp+16 rbp@-16|call g ; rbp+16 rbp@-16|leave|ret ; rsp+8",
+    );
     check(Format::Elf32, "enter 8, 0|sub esp, g|nop ; ebp+8 ebp@-8|leave|ret");
     check(Format::Elf64, "sub rsp, g|nop ; stop|add rsp, g|ret ; stop");
 }
@@ -119,7 +125,7 @@ fn a_saved_register_is_followed_or_else_stops_the_unwinder() {
     check(Format::Elf64, "mov r11, rbx|xor ebx, ebx|mov rbx, r11 ; rsp+8 rbx=r11|ret ; rsp+8");
     check(Format::Elf64, "mov [rsp - 8], rbx|xor ebx, ebx|mov rbx, [rsp - 8] ; rsp+8 rbx@-16|ret");
     check(Format::Elf64, "mov [rdi], rbx|xor ebx, ebx ; rsp+8|call g ; stop|mov rbx, [rax]|ret");
-    check(Format::Elf64, "pop rcx|nop ; rsp+0 RA=rcx|jmp rcx");
+    check(Format::Elf64, "pop rcx|push rax|pop rax ; rsp+8 RA=rcx|jmp rcx");
 }
 
 #[test]
@@ -172,8 +178,11 @@ fn what_does_not_return_to_a_caller_has_no_rules() {
 
 #[test]
 fn bytes_among_the_code_stop_the_analysis_unless_they_do_nothing() {
-    check(Format::Elf64, "db 0xF3, 0x0F, 0x1E, 0xFA|%use smartalign|push rax|align 16|pop rax ; rsp+16|rep|ret ; rsp+8");
-    check(Format::Elf64, "nop ; rsp+8|db 0x50|pop rax ; stop|ret");
+    check(
+        Format::Elf64,
+        "db 0xF3, 0x0F, 0x1E, 0xFA|%use smartalign|push rax|align 16|pop rax ; rsp+16|rep|ret ; rsp+8",
+    );
+    check(Format::Elf64, "cld ; rsp+8|db 0x50|pop rax ; stop|ret");
 }
 
 #[test]

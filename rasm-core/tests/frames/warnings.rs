@@ -39,10 +39,15 @@ fn a_saved_register_must_come_back() {
         (Win64, ">vmovups ymm15, [rcx]|vzeroupper|ret", "xmm15"),
         (Win64, "movaps [rsp + 8], xmm7|>paddd xmm7, xmm0|movaps xmm7, [rsp + 24]|ret", "xmm7"),
         (Win64, ">rep stosb|ret", "rdi"),
+        (Win64, "push rdi|>rep movsb|pop rdi|ret", "rsi"),
         (Win32, ">mov esi, [esp + 4]|ret 4", "esi"),
-        
     ] {
-        warns("+abi", format, source, &format!("`f` returns with {register} changed, which its caller expects to keep"));
+        warns(
+            "+abi",
+            format,
+            source,
+            &format!("`f` returns with {register} changed, which its caller expects to keep"),
+        );
     }
 }
 

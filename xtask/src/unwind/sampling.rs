@@ -34,7 +34,9 @@ pub fn check() -> Result<()> {
                 let command = cmd!(shell, "{program} {depth} clip luma").env("ASSEMBLY", "assembly");
                 let printed = command.env("RAV1E_CPU_TARGET", extension).read()?;
                 match printed.split(' ').map(str::parse).collect::<Result<Vec<u64>, _>>()?[..] {
-                    [more @ 1..=u64::MAX, more_stopped, 0] => (reached, stopped) = (reached + more, stopped + more_stopped),
+                    [more @ 1..=u64::MAX, more_stopped, 0] => {
+                        (reached, stopped) = (reached + more, stopped + more_stopped)
+                    }
                     _ => bail!("with {extension}, these samples reached `main`, stopped and went astray: {printed}"),
                 }
             }
