@@ -12,6 +12,8 @@ mod parameters;
 mod program;
 mod report;
 mod target;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use call::{Call, Reader};

@@ -19,7 +19,7 @@ pub fn report(diagnostic: &Diagnostic, source: &Source, parameters: Option<&Para
     }
     let (blame, context) = match diagnostic.span().and_then(|span| Some((span, among_tokens(span, source)?))) {
         Some((span, tokens)) => {
-            if starts_comment(span, source) {
+            if cause.contains("not an instruction") && starts_comment(span, source) {
                 help.insert(0, "among tokens, `;` starts a new statement; a comment starts with `//`".into());
             }
             (tokens, calls(diagnostic, source))

@@ -24,6 +24,11 @@ static NO_COLON: Code = x86! {
     text db "hi"
 };
 
+static ATTRIBUTES: Code = x86! {
+    #[inline] nop
+    db 1 #[cfg(test)], 2
+};
+
 static NO_SECOND_ERROR: [u8; 1] = x86! { db unknown }.to_array();
 
 fn main() {}

@@ -1,5 +1,7 @@
 //! Crates outside the workspace that depend on rasm, built by Cargo as a user's are.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod linking;
 mod programs;
 mod project;
 mod properties;
@@ -69,6 +71,29 @@ fn whatever_the_assembler_read_causes_a_rebuild() {
     }
     expected[5] = 1;
     assert_eq!(project.run(&[("RASM_TEST_DIGIT", "1")]), format!("{expected:?}"));
+}
+
+#[test]
+fn the_time_is_that_of_a_reproducible_build() {
+    let project = Project::new("dated", "");
+    let date = "rasm::x86! { db __?DATE?__ }.bytes()";
+    project.write("src/main.rs", &format!("fn main() {{ print!(\"{{}}\", {date}.escape_ascii()) }}"));
+    for (seconds, date) in [("86400", "1970-01-02"), ("1700000000", "2023-11-14")] {
+        assert_eq!(project.run(&[("SOURCE_DATE_EPOCH", seconds)]), date);
+    }
+}
+
+#[test]
+fn the_crate_may_be_renamed_or_reached_through_a_library() {
+    let library = Project::new("renaming", "");
+    library.write("Cargo.toml", &library.manifest("").replace("rasm = {", "assembler = { package = \"rasm\","));
+    library.write("src/lib.rs", include_str!("sources/renaming.rs"));
+    let program = Project::new("without_rasm", "");
+    let package = "[package]\nname = \"without_rasm\"\nedition = \"2024\"\n[workspace]";
+    program.write("Cargo.toml", &format!("{package}\n[dependencies]\nrenaming = {{ path = \"../renaming\" }}"));
+    let code = "renaming::pushes!(rax, 2).bytes()";
+    program.write("src/main.rs", &format!("fn main() {{ print!(\"{{:?}}\", [renaming::OWN.bytes(), {code}]) }}"));
+    assert_eq!(program.run(&[]), "[[144], [80, 80, 195]]");
 }
 
 #[test]

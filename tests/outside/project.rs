@@ -47,8 +47,13 @@ impl Project {
     }
 
     pub fn cargo(&self, command: &str, variables: &[(&str, &str)]) -> String {
+        self.cargo_with(&[command], variables)
+    }
+
+    pub fn cargo_with(&self, arguments: &[&str], variables: &[(&str, &str)]) -> String {
         let output = Command::new(env!("CARGO"))
-            .args([command, "--quiet", "--offline"])
+            .args(["--quiet", "--offline"])
+            .args(arguments)
             .current_dir(self.folder())
             .env("CARGO_TARGET_DIR", target())
             .env("CARGO_PROFILE_DEV_DEBUG", "false")

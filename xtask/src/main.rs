@@ -7,9 +7,11 @@ mod compare;
 mod crates;
 mod debug_info;
 mod drop_in;
+mod editor;
 mod fuzz;
 mod link;
 mod listing;
+mod macro_targets;
 mod newcomer;
 mod portability;
 mod programs;
@@ -39,9 +41,11 @@ const TASKS: &[(&str, Task, &str)] = &[
     ("debug-info", debug_info::run, "Checks debug information with gdb and the LLVM tools"),
     ("drop-in", drop_in::run, "Builds projects that run `nasm` themselves, with rasm under that name"),
     ("facts", table::audit::run, "Holds what each row reads, writes and needs against iced-x86"),
+    ("editor", editor::run, "Opens the examples in rust-analyzer"),
     ("fuzz", fuzz::run, "Runs the fuzzers"),
     ("link", link::run, "Links and runs objects of each format"),
     ("listing", listing::run, "Compares listings, dependencies and preprocessed text with NASM's"),
+    ("macro-targets", macro_targets::run, "Holds the macros against gdb, a 32-bit program and a Mach-O linker"),
     ("newcomer", newcomer::run, "Follows the README in an empty folder, from a git URL and from packages"),
     ("portability", portability::run, "Builds with the oldest supported Rust, each feature alone, and for Windows"),
     ("programs", programs::run, "Compares rasm with NASM on seeded random programs"),

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use block::{Block, Function, Header};
 pub use conditions::Conditions;
-pub use operand::{Operand, OperandKind};
+pub use operand::{Operand, OperandKind, may_be_generic};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 pub use text::LineStart;

@@ -1,6 +1,7 @@
 //! Rust values in assembly. The assembler sees a `const` as a late number, and a `sym` as an `extern`.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote_spanned;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, ExprPath, Lit, Token};
@@ -46,7 +47,9 @@ impl Operand {
             OperandKind::Const if value.is_empty() => {
                 return Err(Error::new(span, "`const` takes an integer constant expression"));
             }
-            OperandKind::Const => syn::parse2::<Expr>(value.clone()).map(|_| with_visible_groups(value))?,
+            OperandKind::Const => {
+                syn::parse2::<Expr>(quote_spanned!(span=> (#value))).map(|_| with_visible_groups(value))?
+            }
             OperandKind::Sym => syn::parse2::<ExprPath>(value.clone())
                 .map(|_| flatten(value).into_iter().collect())
                 .map_err(|_| Error::new(span, "`sym` takes the path of a function or a static"))?,
@@ -99,16 +102,8 @@ impl Operand {
         })
     }
 
-    /// Whether the value may use `Self` or a generic parameter, which no item inside the expansion can see.
     pub fn may_be_generic(&self) -> bool {
-        let may_declare = |span, name: &str| File::of(span).is_none_or(|file| file.may_declare_generic(name));
-        !all_leaves(self.value.clone(), &mut |leaf| match leaf {
-            TokenTree::Ident(word) => {
-                let name = word.to_string();
-                name != "Self" && !may_declare(self.span, &name) && !may_declare(word.span(), &name)
-            }
-            _ => true,
-        })
+        may_be_generic(&self.value, self.span)
     }
 
     /// Whether a `sym` has generic arguments or goes through a type, as no static's path does.
@@ -117,6 +112,18 @@ impl Operand {
         let is_type = |tree: &TokenTree| tree.to_string().starts_with(char::is_uppercase);
         trees.iter().any(|tree| is_mark(tree, '<')) || trees.len() > 1 && is_type(&trees[0]) && self.may_be_generic()
     }
+}
+
+/// Whether `tokens`, which stand at `place`, may use `Self` or a generic parameter. No item in an expansion sees those.
+pub fn may_be_generic(tokens: &TokenStream, place: Span) -> bool {
+    let may_declare = |span, name: &str| File::of(span).is_none_or(|file| file.may_declare_generic(name));
+    !all_leaves(tokens.clone(), &mut |leaf| match leaf {
+        TokenTree::Ident(word) => {
+            let name = word.to_string();
+            name != "Self" && !may_declare(place, &name) && !may_declare(word.span(), &name)
+        }
+        _ => true,
+    })
 }
 
 /// Parses a `T`, and gives its tokens as they were. Printing it instead would lose the precedence of invisible groups.

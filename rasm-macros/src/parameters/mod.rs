@@ -6,7 +6,7 @@ mod convention;
 mod shape;
 
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use rasm_core::Options;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -15,6 +15,7 @@ use syn::{FnArg, Pat, Signature, Type};
 use self::convention::Place;
 use self::shape::Shape;
 use crate::expand::located_at;
+use crate::input::may_be_generic;
 use crate::target::Target;
 
 struct Parameter<'a> {
@@ -89,12 +90,19 @@ impl<'a> Parameters<'a> {
         let assertions = relied_on.filter_map(|parameter| {
             let (shape, written) = (parameter.shape?, shape::without_lifetimes(parameter.written_type)?);
             let (span, size) = (located_at(parameter.written_type.span()), usize::from(shape.size()));
-            let message = format!("rasm took this type for one of {size} bytes, so it cannot tell where the parameters arrive");
-            let needs_sse = (!matches!(shape, Shape::Integer(_)) && parameter.place.as_ref().is_ok_and(Place::is_register)).then(|| {
+            let message =
+                format!("rasm took this type for one of {size} bytes, so it cannot tell where the parameters arrive");
+            let needs_sse = (!matches!(shape, Shape::Integer(_))
+                && parameter.place.as_ref().is_ok_and(Place::is_register))
+            .then(|| {
                 let message = "this target has no SSE, so rasm cannot tell where this parameter arrives";
                 quote_spanned!(span=> ::core::assert!(::core::cfg!(target_feature = "sse"), #message);)
             });
-            Some(quote_spanned!(span=> ::core::assert!(::core::mem::size_of::<#written>() == #size, #message); #needs_sse))
+            let checks = quote_spanned! {span=>
+                ::core::assert!(::core::mem::size_of::<#written>() == #size, #message);
+                #needs_sse
+            };
+            Some(if may_be_generic(&written, span) { checks } else { quote!(const _: () = { #checks };) })
         });
         assertions.collect()
     }

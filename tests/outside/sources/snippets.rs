@@ -21,7 +21,11 @@ static TRAMPOLINE: Code = include_x86!("asm/trampoline.asm");
 const CALLER: Code = x86! { extern log; mov edi, const(LIMIT * 2); call log; done: ret };
 const DONE: usize = CALLER.label("done").unwrap();
 
+const SLOTS: usize = 3;
+const SLED: Code = x86! { times const(SLOTS) nop; end: ret };
+
 pub fn check() {
+    assert_eq!((SLED.bytes(), SLED.label("end")), (&[0x90, 0x90, 0x90, 0xC3][..], Some(3)));
     assert_eq!(ZERO.bytes(), [0x31, 0xC0, 0xC3]);
     assert_eq!((&SECTOR[..3], &SECTOR[510..]), (&[0xB4, 0x0E, 0][..], &[0x55, 0xAA][..]));
     assert_eq!(TRAMPOLINE.bytes(), [0xEB, 0xFE]);
@@ -38,10 +42,15 @@ pub fn check() {
 #[cfg(target_arch = "x86_64")]
 fn run() {
     rasm::x86_fn! {
-        pub unsafe extern "sysv64" fn add(a: u64, b: u64) -> u64 { lea rax, [rdi + rsi]; ret }
+        %macro finish 0
+            ret
+        %endmacro
+
+        pub unsafe extern "C" fn add(a: u64, b: u64) -> u64 { lea rax, [a + b]; finish }
+        pub unsafe extern "sysv64" fn scale<const N: u32>(x: u32) -> u32 { imul eax, x, const(N); finish }
         unsafe extern "sysv64" fn identity(value: u32) -> u32 { mov eax, edi; ret }
     }
-    assert_eq!(unsafe { add(2, 3) }, 5);
+    assert_eq!(unsafe { (add(2, 3), scale::<6>(7)) }, (5, 42));
 
     let addresses = BTreeMap::from([("log", identity as *const () as u64)]);
     let loaded = CALLER.load(|name| addresses.get(name).copied()).unwrap();

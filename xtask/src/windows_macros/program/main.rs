@@ -5,6 +5,7 @@
 
 extern crate alloc;
 
+mod portable;
 mod runtime;
 
 use core::sync::atomic::{AtomicU64, Ordering};
@@ -87,4 +88,5 @@ fn main() {
     drop(loaded);
     assert_eq!(pages.map(protection), [PAGE_NOACCESS; 3]);
     runtime::print("load works");
+    runtime::print(&portable::report());
 }
