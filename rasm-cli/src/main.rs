@@ -63,8 +63,8 @@ fn write_results(
 ) -> Result<(), Error> {
     let mut outputs = Outputs::new(inputs);
     // A listing helps most when there are errors.
-    if let (Some(path), Some(listing)) = (&invocation.listing, assembly.listing()) {
-        outputs.add(Destination::File(path.clone()), listing)?;
+    if let (Some(path), Task::Assemble) = (&invocation.listing, invocation.task) {
+        outputs.add_listing(Destination::File(path.clone()), assembly)?;
     }
     if let Some(output) = assembly.output() {
         let path = invocation.output_path(messages)?;

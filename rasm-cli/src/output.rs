@@ -6,6 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf, absolute};
 
+use rasm_core::Assembly;
+
 use crate::error::Error;
 use crate::interruption;
 
@@ -36,9 +38,13 @@ impl Destination {
     }
 
     pub fn write(&self, contents: &[u8]) -> Result<(), Error> {
+        self.write_contents(&Contents::Bytes(contents.into()))
+    }
+
+    fn write_contents(&self, contents: &Contents<'_>) -> Result<(), Error> {
         let written = match self {
-            Destination::Stdout => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
-            Destination::Stderr => io::stderr().write_all(contents),
+            Destination::Stdout => contents.write_to(&mut io::stdout()).and_then(|()| io::stdout().flush()),
+            Destination::Stderr => contents.write_to(&mut io::stderr()),
             Destination::File(path) => write_file(path, contents),
         };
         written.map_err(|error| Error::Write(self.clone(), error))
@@ -55,10 +61,32 @@ impl fmt::Display for Destination {
     }
 }
 
+enum Contents<'a> {
+    Bytes(Cow<'a, [u8]>),
+    /// A listing can be far larger than its source, so it is made as it is written.
+    Listing(&'a Assembly),
+}
+
+impl Contents<'_> {
+    fn write_to(&self, output: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Contents::Bytes(bytes) => output.write_all(bytes),
+            Contents::Listing(assembly) => assembly.write_listing(output),
+        }
+    }
+
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Contents::Bytes(bytes) => bytes,
+            Contents::Listing(assembly) => assembly.listing().unwrap_or_default(),
+        }
+    }
+}
+
 /// The results of one run. All destinations are checked before the first is written.
 pub struct Outputs<'a> {
     inputs: &'a [&'a Path],
-    pending: Vec<(Destination, Cow<'a, [u8]>)>,
+    pending: Vec<(Destination, Contents<'a>)>,
 }
 
 impl<'a> Outputs<'a> {
@@ -67,9 +95,17 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn add(&mut self, destination: Destination, contents: impl Into<Cow<'a, [u8]>>) -> Result<(), Error> {
+        self.add_contents(destination, Contents::Bytes(contents.into()))
+    }
+
+    pub fn add_listing(&mut self, destination: Destination, assembly: &'a Assembly) -> Result<(), Error> {
+        self.add_contents(destination, Contents::Listing(assembly))
+    }
+
+    fn add_contents(&mut self, destination: Destination, contents: Contents<'a>) -> Result<(), Error> {
         destination.check_against(self.inputs)?;
         self.check_unused(&destination)?;
-        self.pending.push((destination, contents.into()));
+        self.pending.push((destination, contents));
         Ok(())
     }
 
@@ -85,7 +121,7 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn write(self) -> Result<(), Error> {
-        self.pending.iter().try_for_each(|(destination, contents)| destination.write(contents))
+        self.pending.iter().try_for_each(|(destination, contents)| destination.write_contents(contents))
     }
 }
 
@@ -97,9 +133,9 @@ fn is_stream(path: &Path) -> bool {
     names_descriptor || is_windows_device || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
-fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn write_file(path: &Path, contents: &Contents<'_>) -> io::Result<()> {
     if is_stream(path) {
-        return File::options().append(true).open(path)?.write_all(contents);
+        return contents.write_to(&mut File::options().append(true).open(path)?);
     }
     if let Ok(target) = fs::read_link(path) {
         // Stops at a cycle of links, which is the only error besides a missing target.
@@ -115,7 +151,7 @@ fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
                 ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy
             ) =>
         {
-            overwrite(file, contents)
+            overwrite(file, contents.bytes())
         }
         (result, _) => result,
     })
@@ -142,10 +178,10 @@ fn overwrite(mut file: File, contents: &[u8]) -> io::Result<()> {
     file.set_len(contents.len() as u64)
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, contents: &Contents<'_>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let mut draft = tempfile::Builder::new().prefix(".rasm-").make_in(folder, |draft| File::create_new(draft))?;
-    draft.as_file_mut().write_all(contents)?;
+    contents.write_to(draft.as_file_mut())?;
     if let Ok(earlier) = fs::metadata(path) {
         draft.as_file().set_permissions(earlier.permissions())?;
     }

@@ -166,7 +166,11 @@ impl FrontEnd<'_, '_> {
         }
         let is_fixed = !self.draft.scope.programs.reads_layout(expression);
         self.draft.scope.fixed_position = is_fixed.then_some(address.offset);
-        self.draft.push(Item::Absolute(Location { base: address.base, offset: address.offset, late: address.late }));
+        self.draft.push(Item::Absolute(Box::new(Location {
+            base: address.base,
+            offset: address.offset,
+            late: address.late,
+        })));
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::lex::{Names, Token};
 use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;
-use crate::parse::instruction::InstructionSyntax;
+use crate::parse::instruction::{Instruction, InstructionSyntax};
 use crate::preprocess::{Pass, Program};
 use crate::source::{FileId, Origin};
 
@@ -37,6 +37,7 @@ pub(super) struct Draft {
     pub reading: Reading,
     /// Buffers that every statement reuses.
     pub syntax: InstructionSyntax,
+    pub instruction: Instruction,
     pub data: Data,
     pub encoded: Encoded,
     pub warnings: Vec<Problem>,
@@ -96,11 +97,23 @@ impl Reading {
 
 impl Draft {
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
-        let (scope, layout, inherited, syntax, data, encoded, warnings) = Default::default();
+        let (scope, layout, inherited, syntax, instruction, data, encoded, warnings) = Default::default();
         let (pass, reading) = (Pass::Preparatory, Reading::new(cx, inherited));
         let keeps_trail = cx.options.needs_frames(&cx.options.warnings);
-        let mut draft =
-            Draft { main, scope, layout, pass, inherited, keeps_trail, reading, syntax, data, encoded, warnings };
+        let mut draft = Draft {
+            main,
+            scope,
+            layout,
+            pass,
+            inherited,
+            keeps_trail,
+            reading,
+            syntax,
+            instruction,
+            data,
+            encoded,
+            warnings,
+        };
         draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
         draft.scope.has_segments = draft.reading.backend.as_ref().is_some_and(|backend| backend.has_segments());
         draft.scope.depth_limit = cx.limits.get(Limit::Eval);

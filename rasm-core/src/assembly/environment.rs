@@ -141,10 +141,12 @@ impl Environment for FormatEnvironment<'_, '_> {
 
     #[cfg(feature = "omf")]
     fn define_segment(&mut self, name: &[u8], paragraph: Option<u16>) {
-        use crate::{expr::Expr, layout::Item};
+        use crate::{expr::Expr, layout::EquItem};
         let (symbol, origin) = (self.table_id(name), self.origin);
         self.draft.push(match paragraph {
-            Some(paragraph) => Item::Equ { symbol, expression: Expr::Constant(paragraph.into()), origin },
+            Some(paragraph) => {
+                Item::Equ(Box::new(EquItem { symbol, expression: Expr::Constant(paragraph.into()), origin }))
+            }
             None => Item::Segment { symbol, origin },
         });
     }

@@ -10,6 +10,7 @@ mod late;
 mod passes;
 mod statements;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use self::draft::Draft;
@@ -18,6 +19,7 @@ use crate::diagnostic::Diagnostic;
 use crate::embed::{Template, Uses};
 use crate::format::Output;
 use crate::host::Host;
+use crate::listing;
 use crate::module::Module;
 use crate::options::Options;
 use crate::preprocess::Pass;
@@ -28,7 +30,7 @@ pub struct Assembly {
     output: Option<Vec<u8>>,
     module: Option<Module>,
     map: Option<(PathBuf, Vec<u8>)>,
-    listing: Option<Vec<u8>>,
+    listing: Option<listing::Finished>,
     diagnostics: Vec<Diagnostic>,
     files_read: Vec<PathBuf>,
     variables_read: Vec<String>,
@@ -44,8 +46,8 @@ impl Assembly {
         } else if let Some(listing) = &mut cx.listing {
             listing.forget_contents();
         }
-        assembly.listing = cx.listing.map(|listing| listing.to_text());
         assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names);
+        assembly.listing = cx.listing.map(|listing| listing::Finished::new(listing, cx.sources.into_texts()));
         assembly
     }
 
@@ -66,7 +68,12 @@ impl Assembly {
 
     /// The listing, if the options asked for one. After an error it shows no bytes.
     pub fn listing(&self) -> Option<&[u8]> {
-        self.listing.as_deref()
+        self.listing.as_ref().map(listing::Finished::text)
+    }
+
+    /// Writes what [`Assembly::listing`] gives, if anything, without holding it all in memory.
+    pub fn write_listing(&self, output: &mut dyn io::Write) -> io::Result<()> {
+        self.listing.as_ref().map_or(Ok(()), |listing| listing.write(output))
     }
 
     /// The errors and warnings, in source order.
@@ -110,6 +117,8 @@ impl Assembly {
 pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
     let main = cx.sources.add(path.as_ref(), source.as_ref());
+    // A caller that hands its text over is spared a second copy.
+    drop(source);
     let mut draft = Draft::new(&cx, main);
     let (output, module) = passes::run(&mut cx, &mut draft).unzip();
     let uses = options.embedding.as_ref().map(|_| draft.uses(&cx)).unwrap_or_default();

@@ -125,3 +125,44 @@ fn read_last_pass(cx: &mut Context<'_>, draft: &mut Draft) {
         cx.reporter.report(origin, Problem::error(PassError::ChangedInLastPass { name }));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{FileSystem, Format, Options};
+
+    /// Jumps of all reaches among all else that has a size, in two sections.
+    fn source() -> String {
+        let line = |index: usize| match index * index % 23 {
+            0 => format!("section .s{}", index % 2),
+            1 => "align 8".into(),
+            2 => format!("push L{} - L{index}", index + 1),
+            3 => format!("call L{}", index / 2),
+            4 => format!("times {} nop", index % 40),
+            6 => format!("jmp L{} + 1", index + 9),
+            _ => format!("jz L{}", index + index % 47),
+        };
+        (0..2000)
+            .map(|index| format!("L{index}: {}\n", if index < 1900 { line(index) } else { "nop".into() }))
+            .collect()
+    }
+
+    #[test]
+    fn the_outline_gives_the_labels_the_history_that_the_record_does() {
+        let options = Options::new(Format::Bin);
+        let history = |replay: fn(&mut layout::Layout, &mut crate::expr::Scope) -> Replay| {
+            let mut cx = Context::new(&options, &FileSystem);
+            let main = cx.sources.add("a.asm".as_ref(), source().as_bytes());
+            let mut draft = Draft::new(&cx, main);
+            read(&mut cx, &mut draft);
+            let sweep = |_| {
+                replay(&mut draft.layout, &mut draft.scope);
+                (draft.layout.changes(), draft.layout.first_change(), draft.scope.symbols.meanings())
+            };
+            (0..8).map(sweep).collect::<Vec<_>>()
+        };
+        let plain = history(layout::Layout::replay_every_item);
+        assert!(plain[3].0 > 0, "labels must still move once the outline has taken over");
+        assert!(history(layout::Layout::replay) == plain);
+    }
+}

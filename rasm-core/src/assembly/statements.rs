@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::encode::{self, Recorded, Setting};
 use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
-use crate::layout::{Cursor, DataItem, InstructionItem, Item, Listed};
+use crate::layout::{Cursor, DataItem, EquItem, InstructionItem, Item, Listed};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
@@ -148,7 +148,7 @@ impl FrontEnd<'_, '_> {
             self.enter_some_section()?;
         }
         let origin = self.origin();
-        self.draft.push(Item::Equ { symbol, expression, origin });
+        self.draft.push(Item::Equ(Box::new(EquItem { symbol, expression, origin })));
         let symbol = self.draft.scope.symbols.get_mut(symbol);
         symbol.is_fixed = !reads_layout && symbol.meaning.is_some_and(|meaning| meaning.base.is_none());
         parsed.map(drop).map_err(|problem| problem.at(name.pos))
@@ -192,7 +192,7 @@ impl FrontEnd<'_, '_> {
     pub fn begin_contents(&mut self, listed: Listed) -> Result<(), Problem> {
         self.enter_some_section()?;
         if let Some(listing) = self.preprocessor.listing() {
-            self.draft.push(Item::Row(listing.current_row(), listed));
+            self.draft.layout.record.mark_row(listing.current_row(), listed);
         }
         if self.cx.options.debug_info {
             let origin = self.origin();
@@ -230,9 +230,10 @@ impl FrontEnd<'_, '_> {
 
     /// Encodes an instruction that names no label. False if its bytes depend on its place after all.
     fn encode_now(&mut self) -> Result<bool, Problem> {
-        let Draft { layout, scope, reading, syntax, encoded, warnings, keeps_trail, .. } = &mut *self.draft;
+        let Draft { layout, scope, reading, syntax, instruction, encoded, warnings, keeps_trail, .. } =
+            &mut *self.draft;
         let known_warnings = warnings.len();
-        let instruction = syntax.resolve(&mut |expression| layout.evaluate(expression, scope), warnings)?;
+        syntax.resolve_into(instruction, &mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
         let setting = Setting {
             mode: reading.mode,
@@ -241,7 +242,7 @@ impl FrontEnd<'_, '_> {
             late: cursor.here.late,
             force_near: false,
         };
-        encode::encode(&instruction, &setting, encoded)?;
+        encode::encode(instruction, &setting, encoded)?;
         if encoded.reads_position || !encoded.fields().is_empty() {
             warnings.truncate(known_warnings);
             return Ok(false);
@@ -250,7 +251,7 @@ impl FrontEnd<'_, '_> {
             warnings.append(&mut layout.evaluator().warnings);
             warnings.append(&mut encoded.warnings);
         }
-        if *keeps_trail && let Some(recorded) = Recorded::new(&instruction, reading.mode.bits, encoded) {
+        if *keeps_trail && let Some(recorded) = Recorded::new(instruction, reading.mode.bits, encoded) {
             self.keep_instruction(recorded);
         }
         Ok(true)
@@ -276,14 +277,16 @@ impl FrontEnd<'_, '_> {
     }
 
     fn data(&mut self, listed: Listed) -> Result<(), Problem> {
-        if self.draft.data.pieces.is_empty() {
+        // The bytes of a file may be many, so they become an item as they are.
+        if self.draft.data.pieces.is_empty() && listed == Listed::OneByOne {
             self.begin_contents(listed)?;
             if self.takes_bytes() {
                 self.draft.layout.push_bytes(&self.draft.data.bytes);
                 return self.check_budget();
             }
         }
-        let mut data = self.draft.data.clone();
+        let mut data =
+            if listed == Listed::AsFile { std::mem::take(&mut self.draft.data) } else { self.draft.data.clone() };
         data.cover_bytes();
         let mut is_fixed = true;
         for count in data.counts() {
@@ -306,7 +309,7 @@ impl FrontEnd<'_, '_> {
         let (Draft { layout, reading, .. }, limits) = (&*self.draft, &self.cx.limits);
         if reading.statements > limits.get(Limit::Statements) {
             Err(limits.exceeded(Limit::Statements, "the source expands to too many statements"))
-        } else if layout.record.bytes.len() as u64 > limits.get(Limit::Bytes) {
+        } else if layout.record.output_size() as u64 > limits.get(Limit::Bytes) {
             Err(limits.exceeded(Limit::Bytes, "the output is too large"))
         } else {
             self.cx.check_memory(self.draft.memory())
@@ -320,11 +323,13 @@ impl FrontEnd<'_, '_> {
             None => Ok(default),
         };
         let (skip, length) = (extent(skip, 0)?, extent(length, u64::MAX)?);
-        let contents = match self.cx.read_start(file, skip.saturating_add(length)) {
+        let mut contents = match self.cx.read_start(file, skip.saturating_add(length)) {
             Err(_) if self.cx.options.missing_includes_are_generated => Vec::new(),
             result => result?.1,
         };
-        self.draft.data.bytes.extend_from_slice(contents.get(skip as usize..).unwrap_or_default());
+        contents.drain(..skip.min(contents.len() as u64) as usize);
+        contents.shrink_to_fit();
+        self.draft.data.bytes = contents;
         Ok(())
     }
 }

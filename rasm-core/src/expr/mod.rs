@@ -21,7 +21,7 @@ pub(crate) use late::needed_now;
 pub use late::{BlockId, Graph, Node, NodeId, Number};
 pub use operator::{Binary, Logarithm, Unary};
 pub(crate) use parser::{Parser, Scope};
-pub(crate) use program::{Expr, Programs};
+pub(crate) use program::{Expr, LoneSymbol, Programs};
 pub(crate) use symbols::{Declaration, Definition, Meaning, Symbols};
 pub(crate) use value::{Address, BaseHint, Certainty, RegisterTerm, Value, Wrt};
 pub(crate) use words::{Keyword, Pseudo, Word};

@@ -19,6 +19,16 @@ pub(crate) enum Expr {
     },
 }
 
+/// An expression that is one symbol and nothing else, by the index of its step.
+#[derive(Clone, Copy)]
+pub(crate) struct LoneSymbol(u32);
+
+impl From<LoneSymbol> for Expr {
+    fn from(LoneSymbol(start): LoneSymbol) -> Expr {
+        Expr::Program { start, end: start + 1 }
+    }
+}
+
 /// One step of a postfix program.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
@@ -74,6 +84,21 @@ impl Programs {
         }
         self.steps.push(Step::Segment(pos));
         Expr::Program { start, end: self.steps.len() as u32 }
+    }
+
+    pub fn lone_symbol(&self, expression: Expr) -> Option<LoneSymbol> {
+        let (Expr::Program { start, .. }, [Step::Symbol(..)]) = (expression, self.steps(expression)) else {
+            return None;
+        };
+        Some(LoneSymbol(start))
+    }
+
+    /// The symbol, with where it was written.
+    pub fn symbol(&self, lone: LoneSymbol) -> (SymbolId, Pos) {
+        match self.steps[lone.0 as usize] {
+            Step::Symbol(id, pos) => (id, pos),
+            _ => unreachable!("an expression's steps stay as long as it is in use"),
+        }
     }
 
     /// Whether the expression has `$` or `$$` in it.

@@ -1,5 +1,7 @@
 //! What the front end leaves behind: runs of fixed bytes, labels, and the few things that depend on a label.
 
+use super::branch::Branch;
+use super::marks::{Listed, RowMarks};
 use super::trail::{Unplaced, UnwindPragma};
 use super::{LateItem, Padding};
 use crate::diagnostic::Warnings;
@@ -18,14 +20,24 @@ pub(crate) struct Record {
     pub bytes: Vec<u8>,
     /// The instructions among those bytes, if the analysis of frames needs them.
     pub(super) instructions: Vec<Unplaced>,
-    /// What the items hold on the heap.
+    pub(super) rows: RowMarks,
+    /// How many items are not [`Item::Bytes`].
+    other_items: u64,
+    /// The bytes that [`Item::Data`] holds.
+    data_bytes: usize,
+    /// What else the items hold on the heap.
     heap_size: usize,
 }
 
 impl Record {
     pub(super) fn push(&mut self, item: Item) {
         self.heap_size += match &item {
-            Item::Data(item) => size_of::<DataItem>() + item.data.bytes.len() + size_of_val(&*item.data.pieces),
+            Item::Data(item) => {
+                self.data_bytes += item.data.bytes.len();
+                size_of::<DataItem>() + size_of_val(&*item.data.pieces)
+            }
+            Item::Equ(boxed) => size_of_val(&**boxed),
+            Item::Absolute(boxed) => size_of_val(&**boxed),
             Item::Instruction(item) => size_of::<InstructionItem>() + item.syntax.heap_size(),
             Item::Padding(boxed) => size_of_val(&**boxed),
             Item::Late(boxed) => size_of_val(&**boxed),
@@ -34,6 +46,17 @@ impl Record {
             _ => 0,
         };
         self.items.push(item);
+        self.other_items += 1;
+    }
+
+    /// Gives what comes next to a row of the listing, or to none.
+    pub fn mark_row(&mut self, row: Option<RowId>, listed: Listed) {
+        self.rows.push(self.bytes.len() as u64 + self.other_items, row.map(|row| (row, listed)));
+    }
+
+    /// How many bytes of output are known already.
+    pub fn output_size(&self) -> usize {
+        self.bytes.len() + self.data_bytes
     }
 
     /// Keeps the instruction whose bytes come next.
@@ -43,7 +66,7 @@ impl Record {
 
     /// About how many bytes the items take.
     pub fn size(&self) -> usize {
-        size_of_val(&*self.items) + self.heap_size
+        size_of_val(&*self.items) + self.heap_size + self.rows.size()
     }
 }
 
@@ -52,17 +75,14 @@ pub(crate) enum Item {
     Bytes(usize),
     Data(Box<DataItem>),
     Instruction(Box<InstructionItem>),
+    Branch(Branch),
     Padding(Box<Padding>),
     Late(Box<LateItem>),
     Label {
         symbol: SymbolId,
         origin: Origin,
     },
-    Equ {
-        symbol: SymbolId,
-        expression: Expr,
-        origin: Origin,
-    },
+    Equ(Box<EquItem>),
     Common {
         symbol: SymbolId,
         origin: Origin,
@@ -76,17 +96,23 @@ pub(crate) enum Item {
     /// Where an external symbol takes its place among the others.
     External(SymbolId),
     Section(SectionId),
-    Absolute(Location),
+    Absolute(Box<Location>),
     /// The front end acted on this value. Should it change, the front end must run again.
     Probe(Box<(Expr, Option<Value>)>),
     /// The start of a statement, for debug information.
     Line(Origin),
     /// The data that follows has elements of this size, which tells a debugger the type of the latest label.
     ElementSize(u8),
-    /// The start of a statement, for the listing. `None` while that is turned off.
-    Row(Option<RowId>, Listed),
     Warnings(Box<Warnings>),
     Unwind(UnwindPragma),
+}
+
+const _: () = assert!(size_of::<Item>() <= 24, "a long source has millions of items, so large ones are boxed");
+
+pub(crate) struct EquItem {
+    pub symbol: SymbolId,
+    pub expression: Expr,
+    pub origin: Origin,
 }
 
 pub(crate) struct DataItem {
@@ -122,19 +148,7 @@ pub(super) enum Sizing {
 /// A jump within its section, whose distance decides its size.
 #[derive(Clone, Copy)]
 pub(super) struct JumpSizing {
-    pub target: Expr,
     pub short_size: u8,
     pub near_size: u8,
-    /// Where it stood on the latest sweep.
-    pub location: Location,
     pub is_near: bool,
-}
-
-/// How the listing shows a statement's bytes.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Listed {
-    #[default]
-    OneByOne,
-    /// By their number, since they come from a file.
-    AsFile,
 }

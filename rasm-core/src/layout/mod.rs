@@ -6,12 +6,15 @@
 //! order is only tried after more sweeps than real code needs (see `relax`).
 
 mod blocks;
+mod branch;
 mod count;
 mod cursor;
 mod emit;
 mod field;
 mod item;
 mod late;
+mod marks;
+mod outline;
 mod padding;
 mod relax;
 mod subsections;
@@ -21,7 +24,8 @@ mod trail;
 pub(crate) use blocks::{LateAction, LateItem};
 pub(crate) use cursor::Cursor;
 pub(crate) use emit::{Emitted, emit};
-pub(crate) use item::{DataItem, InstructionItem, Item, Listed, Record};
+pub(crate) use item::{DataItem, EquItem, InstructionItem, Item, Record};
+pub(crate) use marks::Listed;
 pub(crate) use padding::{NopStyle, Padding};
 pub(crate) use subsections::Subsections;
 pub(crate) use sweep::{Layout, Replay};

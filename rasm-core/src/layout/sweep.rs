@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use super::blocks::{Blocks, Copies};
+use super::branch::{Branch, Modes};
 use super::item::{JumpSizing, Sizing};
+use super::outline::Outline;
 use super::relax::{self, ShortJump};
 use super::{Cursor, InstructionItem, Item, Record, count};
 use crate::diagnostic::Problem;
@@ -33,10 +35,16 @@ pub(super) enum Regime {
     GrowOnly,
 }
 
+/// By then most sizes are settled, and most programs are done.
+const REPLAYS_BEFORE_OUTLINE: u32 = 2;
+
 #[derive(Default)]
 pub(crate) struct Layout {
     pub record: Record,
-    pub(super) sweep: Sweep,
+    sweep: Sweep,
+    /// How often the record has been swept over.
+    replays: u32,
+    outline: Option<Outline>,
 }
 
 #[derive(Default)]
@@ -46,6 +54,7 @@ pub(super) struct Sweep {
     pub evaluator: Evaluator,
     pub encoded: Encoded,
     pub regime: Regime,
+    pub modes: Modes,
     /// How many symbols have changed on this pass, and the first of them.
     changes: u64,
     first_change: Option<(SymbolId, Origin)>,
@@ -75,12 +84,17 @@ impl Layout {
 
     /// Starts a pass whose items come from the front end.
     pub fn begin_recording(&mut self, scope: &mut Scope) {
-        self.record = Record::default();
+        (self.record, self.replays, self.outline) = (Record::default(), 0, None);
         self.sweep.begin(scope);
     }
 
     pub fn push(&mut self, mut item: Item, scope: &mut Scope) {
         self.sweep.place(&mut item, scope);
+        if let Item::Instruction(instruction) = &item
+            && let Some(branch) = Branch::pack(instruction, &mut self.sweep.modes, &scope.programs)
+        {
+            item = Item::Branch(branch);
+        }
         self.record.push(item);
     }
 
@@ -100,29 +114,45 @@ impl Layout {
 
     /// Sweeps over the record.
     pub fn replay(&mut self, scope: &mut Scope) -> Replay {
+        self.replays += 1;
+        if self.replays <= REPLAYS_BEFORE_OUTLINE || self.is_grow_only() || self.sweep.has_late_numbers() {
+            return self.replay_every_item(scope);
+        }
         self.sweep.begin(scope);
-        let mut replay = Replay::Complete;
-        for item in &mut self.record.items {
-            if let Item::Probe(probe) = item {
-                if self.sweep.evaluate(probe.0, scope).ok() != probe.1 {
-                    replay = Replay::Stale;
-                }
-            } else {
-                self.sweep.place(item, scope);
+        let outline = self.outline.get_or_insert_with(|| Outline::new(&self.record.items, scope));
+        outline.replay(&mut self.record.items, &mut self.sweep, scope)
+    }
+
+    pub fn replay_every_item(&mut self, scope: &mut Scope) -> Replay {
+        self.sweep.begin(scope);
+        let (mut replay, mut short_jumps, is_grow_only) = (Replay::Complete, Vec::new(), self.is_grow_only());
+        for (index, item) in self.record.items.iter_mut().enumerate() {
+            let location = self.sweep.cursor.here;
+            if let Replay::Stale = self.sweep.replay(item, scope) {
+                replay = Replay::Stale;
+            }
+            if is_grow_only && let Some((_, JumpSizing { is_near: false, .. })) = jump_of(item) {
+                short_jumps.push((index, location));
             }
         }
-        if self.sweep.regime == Regime::GrowOnly {
+        if is_grow_only {
             self.settle_constants(scope);
-            self.grow_jumps(scope);
+            self.grow_jumps(short_jumps, scope);
         }
         replay
     }
 
+    /// Hands the record over to the last sweep.
+    pub(super) fn finish(&mut self) -> (Record, &mut Sweep) {
+        self.outline = None;
+        (std::mem::take(&mut self.record), &mut self.sweep)
+    }
+
     /// Gives up NASM's order of sweeps for one that is sure to end soon.
     pub fn switch_to_grow_only(&mut self) {
-        self.sweep.regime = Regime::GrowOnly;
+        (self.sweep.regime, self.outline) = (Regime::GrowOnly, None);
         for item in &mut self.record.items {
-            if let Some(jump) = jump_of(item) {
+            if let Some((_, jump)) = jump_of(item) {
                 jump.is_near = false;
             }
         }
@@ -136,25 +166,26 @@ impl Layout {
     fn settle_constants(&mut self, scope: &mut Scope) {
         scope.symbols.begin_pass();
         for item in self.record.items.iter_mut().rev() {
-            if matches!(item, Item::Equ { expression, .. } if !scope.programs.reads_position(*expression)) {
+            if matches!(item, Item::Equ(equ) if !scope.programs.reads_position(equ.expression)) {
                 self.sweep.place(item, scope);
             }
         }
     }
 
-    fn grow_jumps(&mut self, scope: &Scope) {
+    /// `short_jumps` has the index of each, and where it stood on the latest sweep.
+    fn grow_jumps(&mut self, short_jumps: Vec<(usize, Location)>, scope: &Scope) {
         let mut sections = BTreeMap::<_, Vec<ShortJump>>::new();
-        for (index, item) in self.record.items.iter_mut().enumerate() {
-            if let Some(jump @ JumpSizing { is_near: false, .. }) = jump_of(item)
-                && let Some(target) = self.sweep.target_in_section(jump.target, jump.location, scope)
+        for (index, location) in short_jumps {
+            if let Some((target, jump)) = jump_of(&mut self.record.items[index])
+                && let Some(target) = self.sweep.target_in_section(target, location, scope)
             {
                 let (size, growth) = (jump.short_size, jump.near_size.saturating_sub(jump.short_size));
-                let short = ShortJump { item: index, offset: jump.location.offset, target, size, growth };
-                sections.entry(jump.location.base).or_default().push(short);
+                let short = ShortJump { item: index, offset: location.offset, target, size, growth };
+                sections.entry(location.base).or_default().push(short);
             }
         }
         for index in sections.values().flat_map(|jumps| relax::grow(jumps)) {
-            if let Some(jump) = jump_of(&mut self.record.items[index]) {
+            if let Some((_, jump)) = jump_of(&mut self.record.items[index]) {
                 jump.is_near = true;
                 self.sweep.changes += 1;
             }
@@ -162,10 +193,15 @@ impl Layout {
     }
 }
 
-fn jump_of(item: &mut Item) -> Option<&mut JumpSizing> {
-    let Item::Instruction(instruction) = item else { return None };
-    let Sizing::Jump(jump) = &mut instruction.sizing else { return None };
-    Some(jump)
+/// The target and the sizes of a jump within its section.
+fn jump_of(item: &mut Item) -> Option<(Expr, &mut JumpSizing)> {
+    let (target, sizing) = match item {
+        Item::Instruction(instruction) => (instruction.syntax.target()?, &mut instruction.sizing),
+        Item::Branch(branch) => (branch.target.into(), &mut branch.sizing),
+        _ => return None,
+    };
+    let Sizing::Jump(jump) = sizing else { return None };
+    Some((target, jump))
 }
 
 impl Sweep {
@@ -190,10 +226,22 @@ impl Sweep {
         Setting { mode: instruction.mode, section: self.cursor.section, offset, late, force_near }
     }
 
+    /// Places an item once more.
+    #[inline(always)]
+    pub fn replay(&mut self, item: &mut Item, scope: &mut Scope) -> Replay {
+        match item {
+            Item::Bytes(length) => self.cursor.advance(*length as u64),
+            Item::Probe(probe) if self.evaluate(probe.0, scope).ok() != probe.1 => return Replay::Stale,
+            _ => self.place(item, scope),
+        }
+        Replay::Complete
+    }
+
     fn place(&mut self, item: &mut Item, scope: &mut Scope) {
         let size = match item {
             Item::Bytes(length) => *length as u64,
             Item::Instruction(instruction) => self.size_instruction(instruction, scope),
+            Item::Branch(branch) => self.size_branch(branch, scope),
             Item::Data(item) => match item.fixed_size {
                 Some(size) => size,
                 None => match self.late_counts(&item.data, scope) {
@@ -211,21 +259,22 @@ impl Sweep {
             }
             Item::Common { symbol, origin } => return self.define(*symbol, Meaning::external(*symbol), *origin, scope),
             Item::Segment { symbol, origin } => return self.define(*symbol, Meaning::segment(*symbol), *origin, scope),
-            Item::Equ { symbol, expression, origin } => {
+            Item::Equ(equ) => {
                 // Known zero: an `equ` of a symbol with no value yet counts as 0, not as unknown.
-                let address = self.evaluate_equ(*expression, scope).unwrap_or_default().address;
+                let address = self.evaluate_equ(equ.expression, scope).unwrap_or_default().address;
                 self.evaluator.warnings.clear();
-                return self.define(*symbol, Meaning::of(address), *origin, scope);
+                return self.define(equ.symbol, Meaning::of(address), equ.origin, scope);
             }
             Item::Section(id) => return self.cursor.enter_section(*id),
-            Item::Absolute(location) => return self.cursor.enter_absolute(*location),
+            Item::Absolute(location) => return self.cursor.enter_absolute(**location),
             Item::External(_) | Item::Probe(_) | Item::Warnings(_) | Item::Unwind(_) => return,
-            Item::Line(_) | Item::ElementSize(_) | Item::Row(..) => return,
+            Item::Line(_) | Item::ElementSize(_) => return,
         };
         self.cursor.advance(size);
     }
 
-    fn define(&mut self, symbol: SymbolId, meaning: Meaning, origin: Origin, scope: &mut Scope) {
+    #[inline(always)]
+    pub fn define(&mut self, symbol: SymbolId, meaning: Meaning, origin: Origin, scope: &mut Scope) {
         if let Definition::Changed = scope.symbols.define(symbol, meaning) {
             self.changes += 1;
             self.first_change.get_or_insert((symbol, origin));
@@ -249,31 +298,43 @@ impl Sweep {
     }
 
     fn size_instruction(&mut self, instruction: &mut InstructionItem, scope: &Scope) -> u64 {
+        let known = self.known_size(&mut instruction.sizing, instruction.syntax.target(), scope);
+        known.unwrap_or_else(|| self.size_by_encoding(instruction, scope).unwrap_or(0))
+    }
+
+    fn size_branch(&mut self, branch: &mut Branch, scope: &Scope) -> u64 {
+        self.known_size(&mut branch.sizing, Some(branch.target.into()), scope).unwrap_or_else(|| {
+            let mut instruction = branch.unpack(&self.modes, &scope.programs);
+            let size = self.size_by_encoding(&mut instruction, scope).unwrap_or(0);
+            branch.sizing = instruction.sizing;
+            size
+        })
+    }
+
+    /// The size of an instruction here, if it follows from what earlier sweeps have learned.
+    fn known_size(&mut self, sizing: &mut Sizing, target: Option<Expr>, scope: &Scope) -> Option<u64> {
+        let jump = match sizing {
+            Sizing::Fixed(size) => return Some(*size as u64),
+            Sizing::Jump(jump) => jump,
+            Sizing::Open => return None,
+        };
         let here = self.cursor.here;
-        match &mut instruction.sizing {
-            Sizing::Fixed(size) => return u64::from(*size),
-            Sizing::Jump(jump) => {
-                if let Some(target) = self.target_in_section(jump.target, here, scope) {
-                    if let Regime::Afresh = self.regime {
-                        jump.is_near = !relax::reaches(here.offset, jump.short_size, target);
-                    }
-                    jump.location = here;
-                    return u64::from(if jump.is_near { jump.near_size } else { jump.short_size });
-                }
-                instruction.sizing = Sizing::Open;
-            }
-            Sizing::Open => {}
+        let Some(target) = self.target_in_section(target?, here, scope) else {
+            *sizing = Sizing::Open;
+            return None;
+        };
+        if let Regime::Afresh = self.regime {
+            jump.is_near = !relax::reaches(here.offset, jump.short_size, target);
         }
-        self.size_by_encoding(instruction, scope).unwrap_or(0)
+        Some(if jump.is_near { jump.near_size } else { jump.short_size } as u64)
     }
 
     fn size_by_encoding(&mut self, instruction: &mut InstructionItem, scope: &Scope) -> Result<u64, Problem> {
         // Whether a target lies beyond a late size can change from sweep to sweep.
-        let (mut latest, mut is_settled) = (Expr::Constant(0), !self.has_late_numbers());
+        let mut is_settled = !self.has_late_numbers();
         let mut evaluate = |expression| {
             let value = self.evaluate(expression, scope).unwrap_or(Value::unknown());
             is_settled &= value.address.base.is_some() || !scope.programs.reads_layout(expression);
-            latest = expression;
             Ok(value)
         };
         let resolved = instruction.syntax.resolve(&mut evaluate, &mut Vec::new())?;
@@ -294,8 +355,7 @@ impl Sweep {
             (None, None) => {}
             (None, Some(jump)) => {
                 let (short_size, near_size, is_near) = (jump.short_size, jump.near_size, size != jump.short_size);
-                instruction.sizing =
-                    Sizing::Jump(JumpSizing { target: latest, short_size, near_size, location, is_near });
+                instruction.sizing = Sizing::Jump(JumpSizing { short_size, near_size, is_near });
             }
             (Some(count), None) => return Ok(self.copies(count, scope) * u64::from(size)),
             (Some(count), Some(jump)) => {

@@ -71,6 +71,18 @@ pub(crate) struct Renumbering {
     pub increment: i64,
 }
 
+/// The files' contents alone, each with its first position.
+#[derive(Debug)]
+pub(crate) struct FileTexts(Vec<(Pos, Box<[u8]>)>);
+
+impl FileTexts {
+    /// The rest of the file that `pos` is in.
+    pub fn from(&self, pos: Pos) -> &[u8] {
+        let (start, text) = &self.0[self.0.partition_point(|file| file.0 <= pos) - 1];
+        &text[(pos.0 - start.0) as usize..]
+    }
+}
+
 /// Every file and trace of one assembly.
 #[derive(Default)]
 pub(crate) struct Sources {
@@ -96,6 +108,10 @@ impl Sources {
         let id = self.add(Path::new("<built-in>"), text.as_bytes());
         self.files[id.0 as usize].is_built_in = true;
         id
+    }
+
+    pub fn into_texts(self) -> FileTexts {
+        FileTexts(self.files.into_iter().map(|file| (file.start, file.text)).collect())
     }
 
     /// How many positions the files take.

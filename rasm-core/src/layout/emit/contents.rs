@@ -111,7 +111,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
-        self.list_bytes(self.offset(), bytes);
+        self.list_plain_bytes(bytes);
         if let Some(id) = self.claim(bytes.len() as u64, VALUES) {
             self.sections[id.index()].bytes.extend_from_slice(bytes);
         }
@@ -245,6 +245,8 @@ impl Emitter<'_, '_> {
         }
         if contents.has_values {
             self.list_data(offset, &item.data, &operands);
+        } else if item.data.pieces.is_empty() {
+            self.list_bytes(offset, &[]);
         } else {
             self.list(offset, Shown::Reserved(size));
         }

@@ -11,13 +11,24 @@ use crate::parse::{Data, Piece, Repeater};
 impl Emitter<'_, '_> {
     pub(super) fn list(&mut self, offset: u64, shown: Shown<'_>) {
         let (Some((row, _)), Some(listing)) = (self.row, &mut self.cx.listing) else { return };
-        // The size of a row is a safe guess at what each byte costs, before its text is made.
-        let growth = if let Shown::Bytes(bytes) = shown { bytes.len() * 8 } else { 0 };
-        if (listing.size() + growth) as u64 > self.cx.limits.get(Limit::Bytes) {
+        // Its text is not made yet, and takes about this much for each byte.
+        self.listed_size += 8 * if let Shown::Bytes(bytes) = shown { bytes.len() as u64 } else { 1 };
+        if self.listed_size > self.cx.limits.get(Limit::Bytes) {
             self.row = None;
             return self.report(self.cx.limits.exceeded(Limit::Bytes, "the listing is too long"));
         }
         listing.show(row, offset, shown);
+    }
+
+    /// Lists a run of plain bytes, which may be those of many statements.
+    pub(super) fn list_plain_bytes(&mut self, mut bytes: &[u8]) {
+        let mut offset = self.sweep.cursor.here.offset as u64;
+        while !bytes.is_empty() {
+            let statement;
+            (statement, bytes) = bytes.split_at(self.rows.advance(bytes.len(), &mut self.row));
+            self.list_bytes(offset, statement);
+            offset = offset.wrapping_add(statement.len() as u64);
+        }
     }
 
     pub(super) fn list_bytes(&mut self, offset: u64, bytes: &[u8]) {

@@ -7,13 +7,13 @@ mod symbols;
 mod trail;
 
 use self::trail::Tracker;
+use super::marks::{Row, RowCursor};
 use super::sweep::Sweep;
-use super::{Item, Layout, Listed, Subsections, Trail};
+use super::{Item, Layout, Record, Subsections, Trail};
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::embed::Template;
 use crate::expr::{Meaning, Scope};
-use crate::listing::RowId;
 use crate::module::{LineRow, Module, Section, SectionId, SymbolId};
 use crate::source::Origin;
 
@@ -38,7 +38,9 @@ struct Emitter<'e, 'c> {
     /// The line that the next bytes come from, if debug information has no row for it yet.
     pending_line: Option<Origin>,
     /// Where the listing shows the next bytes, and how.
-    row: Option<(RowId, Listed)>,
+    row: Row,
+    rows: RowCursor<'e>,
+    listed_size: u64,
     /// Bytes of all sections so far.
     total_size: u64,
     template: Template,
@@ -55,12 +57,12 @@ pub(crate) fn emit(
     subsections: Subsections,
     keeps_trail: bool,
 ) -> Emitted {
-    let Layout { record, sweep } = layout;
+    let (Record { items, bytes: plain_bytes, instructions, rows, .. }, sweep) = layout.finish();
     sweep.begin(scope);
     cx.reporter.warnings = cx.options.warnings.clone();
 
     let (definitions, origin, pending_line, row, total_size, template, check_origins) = Default::default();
-    let tracker = keeps_trail.then(|| Tracker::new(&record.instructions));
+    let tracker = keeps_trail.then(|| Tracker::new(&instructions));
     let mut emitter = Emitter {
         cx,
         scope,
@@ -71,19 +73,23 @@ pub(crate) fn emit(
         origin,
         pending_line,
         row,
+        rows: rows.cursor(),
+        listed_size: 0,
         total_size,
         tracker,
         template,
         check_origins,
     };
-    let mut bytes = record.bytes.as_slice();
-    for (index, item) in record.items.iter().enumerate() {
+    let mut bytes = plain_bytes.as_slice();
+    // The record is let go of here, to make room for the symbols and the output.
+    for (index, item) in items.into_iter().enumerate() {
         if emitter.cx.reporter.is_stopped() {
             break;
         }
         emitter.cx.reporter.sequence = index as u32;
-        emitter.item(item, &mut bytes);
+        emitter.item(&item, &mut bytes);
     }
+    drop(plain_bytes);
     emitter.cx.reporter.sequence = u32::MAX;
     if emitter.sweep.has_late_numbers() {
         emitter.check_template();
@@ -93,6 +99,9 @@ pub(crate) fn emit(
 
 impl Emitter<'_, '_> {
     fn item(&mut self, item: &Item, bytes: &mut &[u8]) {
+        if !matches!(item, Item::Bytes(_)) {
+            self.rows.advance(1, &mut self.row);
+        }
         match item {
             Item::Bytes(length) => {
                 let (run, rest) = bytes.split_at(*length);
@@ -105,6 +114,7 @@ impl Emitter<'_, '_> {
                 self.data(item);
             }
             Item::Instruction(instruction) => self.instruction(instruction),
+            Item::Branch(branch) => self.instruction(&branch.unpack(&self.sweep.modes, &self.scope.programs)),
             Item::Padding(padding) => self.padding(padding),
             Item::Late(item) => self.late(item),
             Item::Label { symbol, origin } => {
@@ -119,13 +129,13 @@ impl Emitter<'_, '_> {
                 self.origin = *origin;
                 self.define(*symbol, Meaning::segment(*symbol));
             }
-            Item::Equ { symbol, expression, origin } => {
-                self.origin = *origin;
-                self.equ(*symbol, *expression);
+            Item::Equ(equ) => {
+                self.origin = equ.origin;
+                self.equ(equ.symbol, equ.expression);
             }
             Item::External(symbol) => self.external(*symbol),
             Item::Section(id) => self.sweep.cursor.enter_section(*id),
-            Item::Absolute(location) => self.sweep.cursor.enter_absolute(*location),
+            Item::Absolute(location) => self.sweep.cursor.enter_absolute(**location),
             Item::Probe(_) => {}
             Item::Line(origin) => self.pending_line = Some(*origin),
             Item::ElementSize(size) => {
@@ -133,7 +143,6 @@ impl Emitter<'_, '_> {
                     self.scope.symbols.get_mut(latest).element_size.get_or_insert(*size);
                 }
             }
-            Item::Row(row, listed) => self.row = row.map(|row| (row, *listed)),
             Item::Warnings(warnings) => {
                 self.track_warnings(warnings);
                 self.cx.reporter.warnings = (**warnings).clone();

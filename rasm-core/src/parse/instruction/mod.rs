@@ -6,11 +6,11 @@ mod plain;
 mod resolve;
 mod resolved;
 
-use operand::OperandSyntax;
+use operand::{OperandSyntax, Shape};
 pub(crate) use resolved::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
 
 use crate::diagnostic::{Problem, WarningClass};
-use crate::expr::{Parser, Word};
+use crate::expr::{Expr, Parser, Word};
 use crate::isa::{Bank, MOST_OPERANDS, Mnemonic, Prefix, Prefixes, Register, mark};
 use crate::lex::Kind;
 use crate::source::Pos;
@@ -37,7 +37,33 @@ pub(crate) struct InstructionSyntax {
     operands: Vec<OperandSyntax>,
 }
 
+/// An operand that is an expression, with no keyword, bracket or decorator.
+pub(crate) struct BareOperand {
+    pub expression: Expr,
+    pub pos: Pos,
+}
+
 impl InstructionSyntax {
+    /// An instruction with one operand and no prefix.
+    pub fn unary(mnemonic: Mnemonic, pos: Pos, operand: BareOperand) -> Self {
+        let shape = Shape::Expression(operand.expression);
+        let operands = vec![OperandSyntax { shape, modifiers: Modifiers::NONE, pos: operand.pos }];
+        InstructionSyntax { prefixes: Prefixes::NONE, mnemonic: Some(mnemonic), pos, operands }
+    }
+
+    /// What [`InstructionSyntax::unary`] would make this of.
+    pub fn as_unary(&self) -> Option<(Mnemonic, Pos, BareOperand)> {
+        let [OperandSyntax { modifiers: Modifiers::NONE, pos, .. }] = self.operands[..] else { return None };
+        let operand = BareOperand { expression: self.target()?, pos };
+        self.prefixes.are_absent().then_some((self.mnemonic?, self.pos, operand))
+    }
+
+    /// The first operand, if it could be the target of a jump.
+    pub fn target(&self) -> Option<Expr> {
+        let [OperandSyntax { shape: Shape::Expression(target), .. }, ..] = self.operands[..] else { return None };
+        Some(target)
+    }
+
     /// The bytes that a copy of it holds on the heap.
     pub fn heap_size(&self) -> usize {
         size_of_val(&*self.operands)

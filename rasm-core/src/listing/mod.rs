@@ -1,17 +1,25 @@
 //! The listing: each source line beside its offset and its bytes, in NASM's columns.
 //!
 //! The preprocessor adds the lines. Bytes come much later, once the layout has settled, so the assembler keeps the
-//! [`RowId`] of each line that it reads.
+//! [`RowId`] of each line that it reads. A listing is several times as long as its source, so its text is made last, as it
+//! is written out.
 
-use std::fmt::Write;
+mod contents;
+mod tape;
+mod text;
 
-/// The columns for bytes in one row.
-const WIDTH: usize = 18;
+use std::ops::Range;
+
+use self::contents::{Contents, Entry};
+pub(crate) use self::tape::{Tape, TapeReader};
+pub(crate) use self::text::Finished;
+use crate::source::Pos;
+
 /// Reserved space up to this size is shown byte by byte.
 const LONGEST_SPELLED_RESERVATION: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct RowId(u32);
+pub(crate) struct RowId(pub u32);
 
 /// Something more that a listing can show, by its letter in `-L`.
 #[derive(Clone, Copy)]
@@ -63,19 +71,32 @@ pub(crate) enum Shown<'a> {
     Repeated(u64),
 }
 
-#[derive(Default)]
-struct Row {
+/// One row, or several for lines that follow each other in a file.
+#[derive(Debug)]
+struct Rows {
     line: u32,
     level: u32,
-    text: Vec<u8>,
-    /// The offset and the byte columns of the row, and of those that its bytes spill into.
-    cells: Vec<(u64, String)>,
+    text: Text,
 }
 
+#[derive(Debug)]
+enum Text {
+    /// A range of [`Listing::texts`].
+    Own(Range<usize>),
+    InFile {
+        start: Pos,
+        end: Pos,
+        count: u32,
+    },
+}
+
+#[derive(Debug)]
 pub(crate) struct Listing {
     /// The first is line 0, which takes the bytes of `-P` and `--before`, and is shown only if there are any.
-    rows: Vec<Row>,
-    size: usize,
+    rows: Vec<Rows>,
+    last_row: RowId,
+    texts: Vec<u8>,
+    contents: Contents,
     /// `[list -]` is in force.
     is_off: bool,
     details: Details,
@@ -90,7 +111,8 @@ impl Default for Listing {
 #[allow(dead_code)]
 impl Listing {
     pub fn new(details: Details) -> Self {
-        Listing { rows: vec![Row::default()], size: 0, is_off: false, details }
+        let rows = vec![Rows { line: 0, level: 0, text: Text::Own(0..0) }];
+        Listing { rows, last_row: RowId(0), texts: Vec::new(), contents: Contents::default(), is_off: false, details }
     }
 
     pub fn wants(&self, detail: Detail) -> bool {
@@ -116,15 +138,31 @@ impl Listing {
 
     /// Drops the bytes and offsets. After an error they are not those of any program.
     pub fn forget_contents(&mut self) {
-        self.rows.iter_mut().for_each(|row| row.cells.clear());
+        self.contents = Contents::default();
     }
 
     /// Adds a line that is `level` macros, loops and includes deep.
     pub fn add_line(&mut self, line: u32, level: u32, text: Vec<u8>) {
         if !self.is_off {
-            self.size += size_of::<Row>() + text.len();
-            self.rows.push(Row { line, level, text, cells: Vec::new() });
+            let start = self.texts.len();
+            self.texts.extend(text);
+            self.rows.push(Rows { line, level, text: Text::Own(start..self.texts.len()) });
+            self.last_row.0 += 1;
         }
+    }
+
+    /// Adds a line as it stands in its file, from its `start` to that of the `next`.
+    pub fn add_file_line(&mut self, line: u32, level: u32, start: Pos, next: Pos) {
+        match self.rows.last_mut() {
+            _ if self.is_off => return,
+            Some(Rows { line: first, level: depth, text: Text::InFile { end, count, .. } })
+                if (*end, *depth, first.checked_add(*count)) == (start, level, Some(line)) =>
+            {
+                (*end, *count) = (next, *count + 1);
+            }
+            _ => self.rows.push(Rows { line, level, text: Text::InFile { start, end: next, count: 1 } }),
+        }
+        self.last_row.0 += 1;
     }
 
     /// `[list +]` and `[list -]`
@@ -134,12 +172,12 @@ impl Listing {
 
     /// About how many bytes the rows take.
     pub fn size(&self) -> usize {
-        self.size
+        size_of_val(&*self.rows) + self.texts.len() + self.contents.size()
     }
 
     /// The row that shows the contents of the line just read. For a macro that is not listed, that is its call.
     pub fn current_row(&self) -> Option<RowId> {
-        (!self.is_off).then_some(RowId(self.rows.len() as u32 - 1))
+        (!self.is_off).then_some(self.last_row)
     }
 
     /// Adds contents that start at `offset` in their section. A row's contents must come in order.
@@ -147,74 +185,23 @@ impl Listing {
         let is_decimal = self.wants(Detail::DecimalCounts);
         let counted =
             |word, count: u64| if is_decimal { format!("<{word} {count}>") } else { format!("<{word} {count:X}h>") };
-        let row = &mut self.rows[row.0 as usize];
-        let cells = row.cells.len();
-        let hexadecimal = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
-        match shown {
-            Shown::Bytes(bytes) => {
-                for (byte, index) in bytes.iter().zip(0..) {
-                    row.add(offset.wrapping_add(index), &hexadecimal(&[*byte]));
-                }
-            }
-            Shown::Address(bytes) => row.add(offset, &format!("[{}]", hexadecimal(bytes))),
-            Shown::Distance(bytes) => row.add(offset, &format!("({})", hexadecimal(bytes))),
-            Shown::Segment => row.add(offset, "[ssss]"),
-            Shown::Reserved(0) => {}
-            Shown::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => row.add(offset, &"??".repeat(size as usize)),
-            Shown::Reserved(size) => row.add(offset, &counted("res", size)),
-            Shown::File(size) => row.add(offset, &counted("bin", size)),
+        let field = |open, bytes: &[u8], close| {
+            [open].into_iter().chain(bytes.iter().copied().flat_map(text::hexadecimal)).chain([close]).collect()
+        };
+        let offset = offset as u32;
+        let text: Vec<u8> = match shown {
+            Shown::Bytes([]) | Shown::Reserved(0) => return,
+            Shown::Bytes(bytes) => return self.contents.push(row, offset, Entry::Bytes(bytes)),
             Shown::Repeated(count) => {
-                row.add(row.cells.last().map_or(offset, |cell| cell.0), &counted("rep", count));
+                return self.contents.push(row, offset, Entry::Remark(counted("rep", count).as_bytes()));
             }
-        }
-        self.size += size_of::<Row>() * (row.cells.len() - cells + 1);
-    }
-
-    pub fn to_text(&self) -> Vec<u8> {
-        let mut text = Vec::new();
-        for row in self.rows.iter().skip(usize::from(self.rows[0].cells.is_empty())) {
-            for index in 0..row.cells.len().max(1) {
-                text.extend(row.columns(index).bytes());
-                if index == 0 && !row.text.is_empty() {
-                    text.push(b' ');
-                    text.extend(&row.text);
-                }
-                text.push(b'\n');
-            }
-        }
-        text
-    }
-}
-
-impl Row {
-    /// Adds a piece that is never split between rows.
-    fn add(&mut self, offset: u64, piece: &str) {
-        match self.cells.last_mut() {
-            Some((_, cell)) if cell.len() + piece.len() <= WIDTH => cell.push_str(piece),
-            last => {
-                if let Some((_, cell)) = last {
-                    cell.push('-');
-                }
-                self.cells.push((offset, piece.into()));
-            }
-        }
-    }
-
-    /// All that precedes the source text in the row with the given cell.
-    fn columns(&self, index: usize) -> String {
-        let cell = self.cells.get(index).map(|(offset, cell)| format!("{:08X} {cell}", *offset as u32));
-        let mut columns = format!("{:6} {:28}", self.line, cell.unwrap_or_default());
-        match self.level {
-            0 if index > 0 => {}
-            0 => columns.push_str(if self.text.is_empty() { "     " } else { "    " }),
-            // Writing to a string cannot fail.
-            level => drop(write!(
-                columns,
-                "{:>4}{}",
-                format!("<{level}>"),
-                if index == 0 && self.text.is_empty() { " " } else { "" }
-            )),
-        }
-        columns
+            Shown::Address(bytes) => field(b'[', bytes, b']'),
+            Shown::Distance(bytes) => field(b'(', bytes, b')'),
+            Shown::Segment => "[ssss]".into(),
+            Shown::Reserved(size @ ..=LONGEST_SPELLED_RESERVATION) => b"??".repeat(size as usize),
+            Shown::Reserved(size) => counted("res", size).into(),
+            Shown::File(size) => counted("bin", size).into(),
+        };
+        self.contents.push(row, offset, Entry::Text(&text));
     }
 }

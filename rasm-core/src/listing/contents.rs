@@ -1,0 +1,56 @@
+//! What each row has put into its section, in the order of the rows.
+
+use super::RowId;
+use super::tape::Tape;
+
+/// What stands in a row's columns for bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Entry<'a> {
+    /// Shown in hexadecimal, and split between rows as needed.
+    Bytes(&'a [u8]),
+    /// Never split.
+    Text(&'a [u8]),
+    /// Text that speaks of all that the row has so far, and so has no offset of its own.
+    Remark(&'a [u8]),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Contents {
+    /// For each entry: its kind and how far its row and offset lie past those before, and then its bytes.
+    tape: Tape,
+    row: u32,
+    offset: u32,
+}
+
+const KINDS: u64 = 3;
+
+impl Contents {
+    /// A listing shows only 32 bits of an offset.
+    pub fn push(&mut self, RowId(row): RowId, offset: u32, entry: Entry<'_>) {
+        debug_assert!(row >= self.row, "contents come in the order of their rows");
+        let (kind, bytes) = match entry {
+            Entry::Bytes(bytes) => (0, bytes),
+            Entry::Text(text) => (1, text),
+            Entry::Remark(text) => (2, text),
+        };
+        self.tape.push(u64::from(row.saturating_sub(self.row)) * KINDS + kind);
+        self.tape.push(offset.wrapping_sub(self.offset).into());
+        self.tape.push_bytes(bytes);
+        (self.row, self.offset) = (row.max(self.row), offset);
+    }
+
+    pub fn size(&self) -> usize {
+        self.tape.size()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (RowId, u32, Entry<'_>)> {
+        let (mut reader, mut row, mut offset) = (self.tape.reader(), 0, 0_u32);
+        std::iter::from_fn(move || {
+            let head = reader.number()?;
+            row += (head / KINDS) as u32;
+            offset = offset.wrapping_add(reader.number()? as u32);
+            let entry = [Entry::Bytes, Entry::Text, Entry::Remark][(head % KINDS) as usize];
+            Some((RowId(row), offset, entry(reader.bytes()?)))
+        })
+    }
+}
