@@ -34,7 +34,7 @@ fn run(messages: &mut Messages) -> Result<(), Error> {
     let produce = match invocation.task {
         Task::Help => return Destination::Stdout.write(HELP.as_bytes()),
         Task::Version => return Destination::Stdout.write(VERSION.as_bytes()),
-        Task::Assemble => rasm_core::assemble,
+        Task::Assemble => rasm_core::assemble_owned,
         Task::Preprocess | Task::ListDependencies => rasm_core::preprocess,
     };
     let input = invocation.input()?;

@@ -60,7 +60,7 @@ mod parse;
 mod preprocess;
 mod source;
 
-pub use assembly::{Assembly, assemble, preprocess};
+pub use assembly::{Assembly, assemble, assemble_owned, preprocess};
 #[cfg(feature = "disassemble")]
 pub use decode::{DecodeError, Instruction, Mode, Vendor, decode, decode_leniently, to_source};
 pub use diagnostic::{Diagnostic, Frame, FrameKind, Severity, Span, Style, WarningClass};

@@ -115,10 +115,13 @@ impl Assembly {
 /// assert_eq!(assembly.output(), Some(&[0x31, 0xC0][..]));
 /// ```
 pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
+    assemble_owned(path, source.as_ref().into(), options, host)
+}
+
+/// The same as [`assemble`], for a source that is too long to be worth copying.
+pub fn assemble_owned(path: impl AsRef<Path>, source: Vec<u8>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
-    let main = cx.sources.add(path.as_ref(), source.as_ref());
-    // A caller that hands its text over is spared a second copy.
-    drop(source);
+    let main = cx.sources.add(path.as_ref(), source);
     let mut draft = Draft::new(&cx, main);
     let (output, module) = passes::run(&mut cx, &mut draft).unzip();
     let uses = options.embedding.as_ref().map(|_| draft.uses(&cx)).unwrap_or_default();

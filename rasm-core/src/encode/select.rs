@@ -178,6 +178,7 @@ fn takes_rex2(form: Form) -> bool {
 }
 
 /// Holds a form against the mode and the `cpu` directive.
+#[inline]
 pub(super) fn availability(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
     let cpu = &request.mode.cpu;
     let is_enabled = match form.scheme() {

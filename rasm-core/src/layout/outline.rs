@@ -15,12 +15,22 @@ pub(super) struct Outline(Vec<Stop>);
 /// Where a sweep has something to do, `gap` bytes after the stop before.
 enum Stop {
     Label { gap: u32, symbol: SymbolId, origin: Origin },
-    Jump { gap: u32, item: u32, target: SymbolId, short_size: u8, near_size: u8 },
+    Jump { gap: u32, target: SymbolId, short_size: u8, near_size: u8 },
     Other { gap: u32, item: u32 },
 }
 
 impl Outline {
     pub fn new(items: &[Item], scope: &Scope) -> Outline {
+        // A label stays in its section, so only its offset needs to be followed. Other symbols can go anywhere.
+        let mut is_label = vec![None; scope.symbols.all().len()];
+        for item in items {
+            match *item {
+                Item::Label { symbol, .. } => _ = is_label[symbol.index()].get_or_insert(true),
+                Item::Equ(ref equ) => is_label[equ.symbol.index()] = Some(false),
+                Item::Common { symbol, .. } | Item::Segment { symbol, .. } => is_label[symbol.index()] = Some(false),
+                _ => {}
+            }
+        }
         let (mut stops, mut gap) = (Vec::new(), 0_u32);
         for (entry, item) in items.iter().zip(0..) {
             let is_last = item as usize + 1 == items.len();
@@ -31,9 +41,11 @@ impl Outline {
             }
             stops.push(match *entry {
                 Item::Label { symbol, origin } => Stop::Label { gap, symbol, origin },
-                Item::Branch(branch) => match branch.sizing {
-                    Sizing::Jump(JumpSizing { short_size, near_size, .. }) => {
-                        Stop::Jump { gap, item, target: scope.programs.symbol(branch.target).0, short_size, near_size }
+                Item::Branch(branch) => match (branch.sizing, scope.programs.symbol(branch.target).0) {
+                    (Sizing::Jump(JumpSizing { short_size, near_size, .. }), target)
+                        if is_label[target.index()] == Some(true) =>
+                    {
+                        Stop::Jump { gap, target, short_size, near_size }
                     }
                     _ => Stop::Other { gap, item },
                 },
@@ -44,33 +56,29 @@ impl Outline {
         Outline(stops)
     }
 
+    #[inline(never)]
     pub fn replay(&self, items: &mut [Item], sweep: &mut Sweep, scope: &mut Scope) -> Replay {
         let mut replay = Replay::Complete;
         for stop in &self.0 {
-            let item = match *stop {
+            match *stop {
                 Stop::Label { gap, symbol, origin } => {
                     sweep.cursor.advance(gap as u64);
-                    sweep.define(symbol, sweep.cursor.meaning(), origin, scope);
-                    continue;
-                }
-                Stop::Jump { gap, item, target, short_size, near_size } => {
-                    sweep.cursor.advance(gap as u64);
-                    match scope.symbols.get(target).meaning {
-                        Some(target) if target.base == sweep.cursor.here.base => {
-                            let is_short = relax::reaches(sweep.cursor.here.offset, short_size, target.offset);
-                            sweep.cursor.advance(if is_short { short_size } else { near_size } as u64);
-                            continue;
-                        }
-                        _ => item,
+                    if scope.symbols.move_label(symbol, sweep.cursor.here.offset) {
+                        sweep.note_change(symbol, origin);
                     }
+                }
+                Stop::Jump { gap, target, short_size, near_size } => {
+                    sweep.cursor.advance(gap as u64);
+                    let target = scope.symbols.get(target).meaning.map_or(0, |label| label.offset);
+                    let is_short = relax::reaches(sweep.cursor.here.offset, short_size, target);
+                    sweep.cursor.advance(if is_short { short_size } else { near_size } as u64);
                 }
                 Stop::Other { gap, item } => {
                     sweep.cursor.advance(gap as u64);
-                    item
+                    if let Replay::Stale = sweep.replay(&mut items[item as usize], scope) {
+                        replay = Replay::Stale;
+                    }
                 }
-            };
-            if let Replay::Stale = sweep.replay(&mut items[item as usize], scope) {
-                replay = Replay::Stale;
             }
         }
         replay

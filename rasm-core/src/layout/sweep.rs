@@ -14,6 +14,7 @@ use crate::diagnostic::Problem;
 use crate::encode::{self, Encoded, Setting};
 use crate::expr::{Definition, Evaluator, Expr, Location, Meaning, Scope, Value};
 use crate::module::SymbolId;
+use crate::parse::instruction::Instruction;
 use crate::parse::{Count, Data};
 use crate::source::Origin;
 
@@ -273,12 +274,16 @@ impl Sweep {
         self.cursor.advance(size);
     }
 
-    #[inline(always)]
-    pub fn define(&mut self, symbol: SymbolId, meaning: Meaning, origin: Origin, scope: &mut Scope) {
+    fn define(&mut self, symbol: SymbolId, meaning: Meaning, origin: Origin, scope: &mut Scope) {
         if let Definition::Changed = scope.symbols.define(symbol, meaning) {
-            self.changes += 1;
-            self.first_change.get_or_insert((symbol, origin));
+            self.note_change(symbol, origin);
         }
+    }
+
+    #[inline(always)]
+    pub fn note_change(&mut self, symbol: SymbolId, origin: Origin) {
+        self.changes += 1;
+        self.first_change.get_or_insert((symbol, origin));
     }
 
     pub fn copies(&mut self, count: Count, scope: &Scope) -> u64 {
@@ -337,7 +342,8 @@ impl Sweep {
             is_settled &= value.address.base.is_some() || !scope.programs.reads_layout(expression);
             Ok(value)
         };
-        let resolved = instruction.syntax.resolve(&mut evaluate, &mut Vec::new())?;
+        let mut resolved = Instruction::default();
+        instruction.syntax.resolve_into(&mut resolved, &mut evaluate, &mut Vec::new())?;
         self.evaluator.warnings.clear();
         if let Some(count) = instruction.times.and_then(|count| self.late_count(count, scope)) {
             self.open_block(Copies::Any(count));

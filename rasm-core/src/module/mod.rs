@@ -258,7 +258,7 @@ pub struct Symbol {
     pub(crate) binding: Binding,
     pub(crate) place: Place,
     /// What follows the colon in `global name:function hidden` or `common name 4:16`, for the format to interpret.
-    pub(crate) attributes: Option<Attributes>,
+    pub(crate) attributes: Option<Box<Attributes>>,
     /// With debug information: the size of an element of the first data after it.
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) element_size: Option<u8>,

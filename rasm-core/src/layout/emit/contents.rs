@@ -12,6 +12,7 @@ use crate::layout::{DataItem, InstructionItem, Padding, count};
 use crate::limits::Limit;
 use crate::listing::Shown;
 use crate::module::{Relocation, RelocationKind, Section, SectionId, SectionKind};
+use crate::parse::instruction::Instruction;
 use crate::parse::{Count, Data, Piece};
 
 causes! {
@@ -152,10 +153,10 @@ impl Emitter<'_, '_> {
             is_complete &= value.is_some();
             Ok(value.unwrap_or_else(crate::expr::Value::unknown))
         };
-        let resolved = match instruction.syntax.resolve(&mut evaluate, &mut warnings) {
-            Ok(resolved) => resolved,
-            Err(problem) => return self.report(problem),
-        };
+        let mut resolved = Instruction::default();
+        if let Err(problem) = instruction.syntax.resolve_into(&mut resolved, &mut evaluate, &mut warnings) {
+            return self.report(problem);
+        }
         if count.late.is_some() {
             self.sweep.open_block(Copies::Any(count));
         }

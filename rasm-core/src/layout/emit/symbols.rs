@@ -143,7 +143,7 @@ impl Emitter<'_, '_> {
                 Some(_) => (Binding::Global, &self.cx.affixes.global),
             };
             let name = affix.around(self.cx.names.text(symbol.name));
-            let attributes = symbol.attributes.as_deref().cloned();
+            let attributes = symbol.attributes.clone();
             let (element_size, origin) = (symbol.element_size, symbol.origin);
             Symbol { name, binding, place, attributes, element_size, function_size: None, origin }
         };

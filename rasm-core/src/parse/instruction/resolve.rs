@@ -20,12 +20,7 @@ causes! {
 type Evaluate<'a> = &'a mut dyn FnMut(Expr) -> Result<Value, Problem>;
 
 impl InstructionSyntax {
-    pub fn resolve(&self, evaluate: Evaluate<'_>, warnings: &mut Vec<Problem>) -> Result<Instruction, Problem> {
-        let mut instruction = Instruction::default();
-        self.resolve_into(&mut instruction, evaluate, warnings).map(|()| instruction)
-    }
-
-    /// The same with no copy made, for the path that most lines take.
+    /// Replaces the contents of `instruction`, which is too large to be copied for each line.
     pub fn resolve_into(
         &self,
         instruction: &mut Instruction,
