@@ -4,8 +4,9 @@ mod frames;
 
 use std::path::PathBuf;
 
+pub use self::frames::Convention;
 use self::frames::FrameOptions;
-pub(crate) use self::frames::{Convention, TableFormat, Unwind};
+pub(crate) use self::frames::{TableFormat, Unwind};
 use crate::diagnostic::Warnings;
 use crate::embed::Embedding;
 use crate::format::Format;

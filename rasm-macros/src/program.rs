@@ -1,6 +1,6 @@
 //! Runs the assembler on a call's source. The result is the core's own module and template.
 
-use rasm_core::embed::{Embedding, Field, Referent, Scope, SectionTemplate, Template};
+use rasm_core::embed::{Container, Depths, Embedding, Field, Referent, Scope, SectionTemplate, Template};
 use rasm_core::{Assembly, Format, Module, Options, Section, SectionId};
 
 use crate::host::{BUILD_TIME, CrateHost, build_time};
@@ -9,6 +9,9 @@ use crate::parameters::Parameters;
 use crate::report::Reports;
 use crate::target::Target;
 use crate::wording;
+
+/// Two assemblies settle the depths of the stack, unless a `%if` looks at the size of the code.
+const MOST_ROUNDS: usize = 8;
 
 pub struct Program {
     pub module: Module,
@@ -42,7 +45,11 @@ impl Program {
         reports: &mut Reports,
     ) -> Option<Program> {
         let scope = if parameters.is_some() { Scope::Function } else { Scope::Module };
-        let options = options(&source, Some((target, scope)));
+        let mut options = options(&source, Some((target, scope)));
+        parameters.iter().for_each(|parameters| parameters.describe(&mut options));
+        if target.is_hosted || target.container != Container::Elf {
+            options.unwind_by_default();
+        }
         Program::assemble(source, options, parameters, reports)
     }
 
@@ -53,12 +60,24 @@ impl Program {
         reports: &mut Reports,
     ) -> Option<Program> {
         let (main, host) = (source.parts.last()?, CrateHost::new(&source));
-        // A parameter gets its name only where that would be undefined, so the name keeps any other meaning it has.
+        let mut tried = vec![Depths::new()];
         let assembly = loop {
             let assembly = rasm_core::assemble(&main.path, &main.text, &options, &host);
+            // A parameter gets its name only where that would be undefined, so the name keeps any other meaning it has.
             let undefined = &assembly.uses().undefined;
-            if !parameters.as_mut().is_some_and(|parameters| parameters.define(undefined, &mut options)) {
-                break assembly;
+            if parameters.as_mut().is_some_and(|parameters| parameters.define(undefined, &mut options)) {
+                continue;
+            }
+            match assembly.stack_depths().filter(|&found| Some(found) != tried.last()) {
+                None => break assembly,
+                Some(_) if tried.len() == MOST_ROUNDS => {
+                    reports.error(source.span(), "the places of the parameters on the stack do not settle");
+                    return None;
+                }
+                Some(found) => {
+                    options.stack_depths(found.clone());
+                    tried.push(found.clone());
+                }
             }
         };
         for diagnostic in assembly.diagnostics() {

@@ -1,6 +1,6 @@
 //! Words the assembler's diagnostics for a macro's user, and leads them back to the call's tokens.
 
-use rasm_core::{Diagnostic, FrameKind, Severity, Span, Style};
+use rasm_core::{Diagnostic, FrameKind, Severity, Span, Style, WarningClass};
 
 use crate::input::{Form, Operand, Source};
 use crate::parameters::Parameters;
@@ -22,7 +22,7 @@ pub fn report(diagnostic: &Diagnostic, source: &Source, parameters: Option<&Para
             if cause.contains("not an instruction") && starts_comment(span, source) {
                 help.insert(0, "among tokens, `;` starts a new statement; a comment starts with `//`".into());
             }
-            (tokens, calls(diagnostic, source))
+            (tokens, calls(diagnostic, source) + &exits(diagnostic, source))
         }
         None => {
             let spans = diagnostic.span().into_iter().chain(diagnostic.frames().iter().map(|frame| frame.span()));
@@ -66,6 +66,15 @@ fn calls(diagnostic: &Diagnostic, source: &Source) -> String {
         Some(format!("\n= note: in the macro `{name}`, called on line {line}"))
     });
     calls.take(MOST_CALLS_SHOWN).collect()
+}
+
+/// Lines on where the path of a warning about the calling convention goes.
+fn exits(diagnostic: &Diagnostic, source: &Source) -> String {
+    let is_of_path = matches!(diagnostic.class(), Some(WarningClass::Abi | WarningClass::Vzeroupper));
+    let places = diagnostic.related().iter().filter(|(span, _)| is_of_path && source.part(span.path()).is_some());
+    places
+        .map(|(span, label)| format!("\n= note: line {}: {label}", source.locate(span.path(), span.line()).line))
+        .collect()
 }
 
 /// rustc cannot underline a part of a string or a file, so the message shows it.

@@ -40,6 +40,26 @@ macro_rules! in_convention {
                     ret
                 }
 
+                unsafe extern $convention fn framed(a: u64, _b: u64, _c: u64, _d: u64, _e: u64, _f: u64, g: u64, h: u64) -> u64 {
+                    mov rax, g
+                    push rbx
+                    mov rbx, h
+                    sub rsp, 200
+                    push g
+                    pop h
+                    imul rax, h
+                    add rsp, 200
+                    test a, a
+                    jz .done
+                    push rbx
+                    add rax, g
+                    pop rbx
+                .done:
+                    lea rax, [rax + rbx * 8]
+                    pop rbx
+                    ret
+                }
+
                 unsafe extern $convention fn mixed(n: u32, x: f64, m: u32, y: f32, z: f64) -> f64 {
                     cvtsi2sd xmm4, n
                     mulsd xmm4, x
@@ -68,6 +88,7 @@ macro_rules! in_convention {
                 unsafe {
                     assert_eq!(digits(1, 2, 3, 4, 5, 6, 7, 8), 12_345_678);
                     assert_eq!((narrow(200, -1, &opaque, NonNull::new(&raw mut flag), true), flag), (199 + opaque.value, 1));
+                    assert_eq!([0, 1].map(|a| framed(a, 0, 0, 0, 0, 0, 3, 1000)), [8009, 8012]);
                     assert_eq!(mixed(3, 1.5, 10, 0.25, 2.0), 12.75);
                     assert_eq!(first_lane(1, std::mem::transmute::<[u32; 4], __m128i>([8, 0, 0, 0])), 9);
                 }
@@ -116,6 +137,18 @@ fn a_name_that_means_something_else_keeps_that_meaning() {
 fn an_unknown_type_spoils_only_the_places_that_depend_on_it() {
     // SAFETY: each function follows its signature.
     assert_eq!(unsafe { [before_an_unknown(1, Wide(0, 0, 0)), after_an_unknown(Wide(0, 0, 0), 2)] }, [1, 2]);
+}
+
+#[test]
+fn a_parameter_on_the_stack_takes_the_short_form_where_it_can() {
+    x86_fn! {
+        unsafe extern "win64" fn fifth(_a: u64, _b: u64, _c: u64, _d: u64, e: u32) -> u32 {
+            mov eax, e; push rax; mov eax, e; pop rcx; ret
+        }
+    }
+    // SAFETY: the function has this many bytes, and follows its signature.
+    let (bytes, result) = unsafe { (*(fifth as *const [u8; 9]), fifth(0, 0, 0, 0, 5)) };
+    assert_eq!((bytes, result), ([0x8B, 0x44, 0x24, 40, 0x50, 0x8B, 0x44, 0x24, 48], 5));
 }
 
 #[test]

@@ -4,17 +4,25 @@ use super::draft::Draft;
 use super::statements::FrontEnd;
 use crate::context::Context;
 use crate::diagnostic::Problem;
+use crate::embed::{Container, DEPTH, Linker};
 use crate::encode::Recorded;
-use crate::expr::Meaning;
+use crate::expr::{Meaning, Word};
 use crate::frames::{self, Callee, Frames, Target};
 use crate::isa::Bits;
 use crate::layout::{Item, Trail, UnwindPragma};
+use crate::lex::{Kind, Token};
 use crate::module::{Module, SymbolId};
-use crate::options::{Convention, Unwind};
+use crate::options::{Convention, TableFormat, Unwind};
 
 causes! {
     enum PragmaError {
         Unwind => "`%pragma unwind` takes `on`, `off` or `outermost`",
+    }
+}
+
+causes! {
+    enum DepthError {
+        Repeated => "a parameter that arrives on the stack can only be the operand of a single instruction",
     }
 }
 
@@ -29,6 +37,27 @@ impl FrontEnd<'_, '_> {
         Ok(())
     }
 
+    /// If the statement uses [`DEPTH`], gives that the value which the previous assembly found for it.
+    pub fn define_depth(&mut self, tokens: &[Token]) -> Result<(), Problem> {
+        let names = &self.cx.names;
+        let Some(token) =
+            tokens.iter().find(|token| token.kind == Kind::Identifier && names.text(token.name) == DEPTH.as_bytes())
+        else {
+            return Ok(());
+        };
+        if matches!(self.draft.parser(tokens, &mut self.cx.names).word(), Word::Pseudo(_)) {
+            return Err(Problem::error(DepthError::Repeated).help("use `%rep`"));
+        }
+        let statement = self.draft.reading.statements;
+        let depth = self.cx.options.frames.depths.as_ref().and_then(|depths| depths.get(&statement));
+        let id = self.draft.scope.symbols.resolve(token.name, &mut self.cx.names);
+        let symbol = self.draft.scope.symbols.get_mut(id);
+        symbol.meaning = Some(Meaning { base: None, offset: depth.map_or(0, |&depth| depth.into()), late: None });
+        symbol.is_fixed = true;
+        self.draft.push(Item::Unwind(UnwindPragma::AsksDepth(statement)));
+        Ok(())
+    }
+
     /// Keeps an instruction whose bytes are about to be added to the record.
     pub fn keep_instruction(&mut self, instruction: Recorded) {
         let origin = self.origin();
@@ -38,7 +67,12 @@ impl FrontEnd<'_, '_> {
 
 pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, trail: Trail) -> Option<Frames> {
     let backend = draft.reading.backend.as_ref()?;
-    let (tables, is_windows) = (backend.unwind_tables(), backend.is_for_windows());
+    let linker = cx.options.embedding.as_ref().and_then(|embedding| embedding.linker);
+    let (tables, is_windows) = match linker {
+        Some(Linker { container: Container::Coff, is_64_bit, .. }) => (is_64_bit.then_some(TableFormat::Windows), true),
+        Some(_) => (Some(TableFormat::Dwarf), false),
+        None => (backend.unwind_tables(), backend.is_for_windows()),
+    };
     let convention = match backend.default_bits() {
         Bits::B64 if is_windows => Convention::Microsoft,
         Bits::B32 => Convention::I386,
@@ -46,9 +80,10 @@ pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, 
         _ if tables.is_none() && !module.modes.contains(&64) => Convention::I386,
         _ => Convention::SystemV,
     };
+    let convention = cx.options.frames.function.as_ref().and_then(|function| function.convention).unwrap_or(convention);
     let tables = tables.filter(|_| cx.options.frames.unwind != Unwind::Nowhere);
     let symbols = (0..).map(SymbolId).zip(draft.scope.symbols.all());
     let externals = symbols.filter(|(id, symbol)| symbol.meaning == Some(Meaning::external(*id)));
     let externals = externals.map(|(id, symbol)| (id, Callee::named(cx.names.text(symbol.name)))).collect();
-    frames::analyse(cx, module, trail, Target { convention, tables, is_windows, externals })
+    frames::analyse(cx, module, trail, Target { convention, tables, is_windows, externals, linker })
 }

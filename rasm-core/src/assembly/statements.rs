@@ -155,6 +155,9 @@ impl FrontEnd<'_, '_> {
     }
 
     fn statement(&mut self, tokens: &[Token]) -> Result<(), Problem> {
+        if self.cx.options.frames.depths.is_some() {
+            self.define_depth(tokens)?;
+        }
         let draft = &mut *self.draft;
         let programs = draft.scope.programs.len();
         let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);

@@ -126,6 +126,12 @@ impl Diagnostic {
         &self.frames
     }
 
+    /// For the macros alone: other places that explain the problem, each with a label.
+    #[doc(hidden)]
+    pub fn related(&self) -> &[(Span, String)] {
+        &self.related
+    }
+
     /// Hints on how to fix the problem.
     pub fn help(&self) -> &[String] {
         &self.help

@@ -7,12 +7,15 @@
 mod closed;
 mod linkage;
 mod template;
+mod unwind;
 
 pub use closed::{Contents, Formula, Referent};
 pub use linkage::{Access, Container, Export, Linkage, Linker, Scope, SectionType, SymbolType, Visibility, Wrt};
 pub use template::{Block, Check, Field, Piece, Role, Rule, SectionTemplate, SymbolTemplate, Template};
+pub use unwind::{DEPTH, Depths, Function, Unwinding};
 
 pub use crate::expr::{Binary, BlockId, Graph, Logarithm, Node, NodeId, Number, Unary};
+pub use crate::options::Convention;
 
 /// Makes an image into one with a [`Template`].
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Binary, BlockId, Export, Formula, Graph, Linkage, Number, Wrt};
+use super::{Binary, BlockId, Depths, Export, Formula, Graph, Linkage, Number, Unwinding, Wrt};
 use crate::module::{Relocation, SectionId};
 
 /// The late side of a module.
@@ -24,6 +24,8 @@ pub struct Template {
     pub order: Vec<SectionId>,
     /// The address of an image's first byte, if the source fixes it.
     pub origin: Option<Number>,
+    /// What the next assembly needs to know of the stack.
+    pub depths: Depths,
     /// If the linker keeps an addend in 32 bits: whether those are signed.
     pub(crate) addend_formula: Option<Formula>,
 }
@@ -47,6 +49,10 @@ pub struct SectionTemplate {
     pub fields: Vec<Field>,
     /// The source line of each statement.
     pub lines: Vec<(Number, Arc<Path>, u32)>,
+    /// Its unwind tables, with the offset of each directive.
+    pub unwinding: Vec<(u64, Unwinding)>,
+    /// The start and the end of each function that has a symbol, and no block inside.
+    pub functions: Vec<(u64, u64)>,
 }
 
 /// The late side of a symbol.

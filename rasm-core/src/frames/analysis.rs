@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::checks::{self, Finding};
 use super::code::Code;
 use super::labels::Labels;
-use super::review::{LowWrite, Review};
+use super::review::{Notes, Review};
 use super::state::State;
 use super::step::StepId;
 use super::summary::Summary;
 use super::verdicts::{Verdict, Verdicts};
-use super::walk::{Ending, Entry, Progress, Walk, World};
+use super::walk::{Depths, Ending, Entry, Progress, Walk, World};
 
 /// The steps that all walks together may take, for each step of the code and in any case. Real code takes under ten.
 const BUDGET_PER_STEP: usize = 100;
@@ -25,7 +25,7 @@ pub(super) struct Analysis<'a> {
     /// Where functions and subroutines start.
     pub entries: BTreeSet<StepId>,
     pub findings: Vec<Finding>,
-    pub low_writes: BTreeSet<LowWrite>,
+    pub notes: Notes,
     /// Global labels that lie in the middle of a function's frame, and so are no functions themselves.
     inner: BTreeSet<StepId>,
     /// The states at jumps to unknown addresses, by the function that they are in.
@@ -42,7 +42,7 @@ impl<'a> Analysis<'a> {
             verdicts: Verdicts::new(code.steps.len(), code.convention),
             entries: BTreeSet::new(),
             findings: Vec::new(),
-            low_writes: BTreeSet::new(),
+            notes: Notes::default(),
             inner: BTreeSet::new(),
             unfollowed: BTreeMap::new(),
         };
@@ -89,10 +89,23 @@ impl<'a> Analysis<'a> {
                     let summary = self.conclude(&walk, is_public);
                     if is_public {
                         checks::check(&walk, self.world.code, &mut self.findings);
+                        self.look_deeper(&walk);
+                    } else if entry.arguments.is_empty() {
+                        checks::check_subroutine(&walk, self.world.code, &mut self.findings);
                     }
                     self.entries.insert(entry.start);
                     self.world.summaries.insert(entry, Some(summary.into()));
                 }
+            }
+        }
+    }
+
+    fn look_deeper(&mut self, first: &Walk) {
+        if first.depths == Depths::Differed {
+            let mut walk = Walk::new(first.start, State::at_entry(self.world.code.convention));
+            walk.depths = Depths::Deepest;
+            if let Progress::Done = walk.resume(&mut self.world, self.budget) {
+                checks::check_deepest(&walk, self.world.code, &mut self.findings);
             }
         }
     }
@@ -112,8 +125,8 @@ impl<'a> Analysis<'a> {
             self.inner
                 .extend(walk.blocks.iter().filter(|(start, block)| is_inner(**start, &block.state)).map(|it| it.0));
         }
-        let Analysis { world, verdicts, low_writes, .. } = self;
-        Review { walk, world, verdicts, low_writes }.conclude(is_public)
+        let Analysis { world, verdicts, notes, .. } = self;
+        Review { walk, world, verdicts, notes }.conclude(is_public)
     }
 
     /// For a label that no known path reaches: it may be the target of one of its function's jumps, or a function

@@ -4,7 +4,7 @@ use super::code::Code;
 use super::machine::{Convention, Reg};
 use super::state::{Base, State};
 use super::step::{Flow, StepId};
-use super::walk::{Call, Ending, Exit, Walk};
+use super::walk::{Call, Depths, Ending, Exit, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
@@ -14,6 +14,8 @@ pub(super) enum Fault {
     BackwardsAtCall,
     /// By this many bytes too many.
     Unbalanced(i32),
+    /// The stack pointer has not come back from being rounded down.
+    Realigned,
     /// The stack pointer is this far past a multiple of 16.
     Misaligned(i32),
     RunsOff,
@@ -38,7 +40,6 @@ struct Checker<'c> {
 
 pub(super) fn check(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
     let mut checker = Checker { walk, code, findings: Vec::new() };
-    let is_proof = |state: &State| !state.is_speculative && !state.is_outermost;
     for outcome in walk.blocks.values().map(|block| &block.outcome) {
         for exit in outcome.exits.iter().filter(|exit| is_proof(&exit.state)) {
             checker.exit(exit);
@@ -50,6 +51,45 @@ pub(super) fn check(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
     findings.append(&mut checker.findings);
 }
 
+/// A subroutine keeps no convention, but it must not leave anything on the stack either.
+pub(super) fn check_subroutine(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
+    let mut checker = Checker { walk, code, findings: Vec::new() };
+    for exit in walk.exits().filter(|exit| is_proof(&exit.state) && matches!(exit.ending, Ending::Unbalanced(1..))) {
+        checker.stack(exit);
+    }
+    findings.append(&mut checker.findings);
+}
+
+/// Checks a walk of the [`deepest`](super::deepest) path, where only signs of too deep a stack count.
+pub(super) fn check_deepest(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
+    let spoiled =
+        |exit: &Exit| code.convention.saved().and(exit.state.popped_early).find(|&reg| exit.state.is_spoiled(reg));
+    let is_too_deep = |exit: &Exit| match exit.ending {
+        Ending::Return | Ending::TailCall => spoiled(exit).is_some(),
+        ending => matches!(ending, Ending::Unbalanced(1..)),
+    };
+    // An exit that suits the deeper path shows that the code tells the two apart.
+    if walk.depths != Depths::Deepest || walk.exits().any(|exit| exit.state.has_forked && !is_too_deep(exit)) {
+        return;
+    }
+    let mut checker = Checker { walk, code, findings: Vec::new() };
+    for exit in walk.exits().filter(|exit| is_proof(&exit.state) && is_too_deep(exit)) {
+        match (exit.ending, spoiled(exit)) {
+            (Ending::Return | Ending::TailCall, Some(reg)) => {
+                checker.find(Fault::Changed(reg), exit.state.culprits[reg.index()], exit.at)
+            }
+            _ => checker.stack(exit),
+        }
+    }
+    let own = findings.iter().rev().take_while(|known| known.function == walk.start);
+    checker.findings.retain(|new| own.clone().all(|known| known.fault != new.fault));
+    findings.append(&mut checker.findings);
+}
+
+fn is_proof(state: &State) -> bool {
+    !state.is_speculative && !state.is_outermost
+}
+
 impl Checker<'_> {
     /// Each fault is found once for a function, and each call once.
     fn find(&mut self, fault: Fault, culprit: StepId, exit: StepId) {
@@ -59,7 +99,22 @@ impl Checker<'_> {
         }
     }
 
-    fn exit(&mut self, &Exit { at, ending, ref state }: &Exit) {
+    fn stack(&mut self, &Exit { at, ending, ref state }: &Exit) {
+        let (sp, entry) = (state.sp(), -self.code.convention.word());
+        match ending {
+            _ if state.is_assumed => {}
+            Ending::Unbalanced(bytes) => self.find(Fault::Unbalanced(bytes), state.opener, at),
+            Ending::Lost
+                if sp.base == Base::Floating && state.ceiling.is_some_and(|ceiling| ceiling + sp.offset < entry) =>
+            {
+                self.find(Fault::Realigned, state.culprits[Reg::SP.index()], at);
+            }
+            _ => {}
+        }
+    }
+
+    fn exit(&mut self, exit: &Exit) {
+        let &Exit { at, ending, ref state } = exit;
         match ending {
             Ending::Return | Ending::TailCall => {
                 let upper_halves = (ending == Ending::Return).then_some(Reg::UPPER_HALVES);
@@ -69,7 +124,7 @@ impl Checker<'_> {
                     }
                 }
             }
-            Ending::Unbalanced(bytes) if !state.is_assumed => self.find(Fault::Unbalanced(bytes), state.opener, at),
+            Ending::Unbalanced(_) | Ending::Lost => self.stack(exit),
             Ending::End => self.runs_off(at),
             // Bytes with a label that the code loads from are no instruction.
             Ending::Opaque if self.code.ways[at.index()].by_operand => self.runs_off(at),

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::idioms::{self, Idiom};
+use super::idioms;
 use super::labels::Labels;
 use super::lower::lower;
-use super::machine::{Convention, Reg, RegSet};
+use super::machine::{Convention, RegSet};
 use super::step::{Action, Callee, Flow, Operand, Step, StepId, Target};
 use crate::layout::{Placed, Pointer, Spot};
-use crate::module::{Binding, Module, Place, Symbol, SymbolId};
+use crate::module::{Binding, Module, Place, SectionId, SectionKind, Symbol, SymbolId};
 
 /// How many no-ops are looked past, to tell code from data.
 const MOST_PADDING: usize = 64;
@@ -44,6 +44,10 @@ pub(super) struct Code {
     pub names: BTreeMap<StepId, Vec<SymbolId>>,
     /// The first step, if the whole module is one function.
     pub start: Option<StepId>,
+    /// Coming to one edge of a block that a late number repeats or leaves out is also coming to its other edge.
+    pub detours: BTreeMap<StepId, Vec<StepId>>,
+    /// The steps that ask for the depth of the stack, each with its statement's number.
+    pub depth_uses: BTreeMap<StepId, u64>,
     /// The steps that are entered [`Ways::as_function`], in order.
     functions: Vec<StepId>,
     has_private_callees: bool,
@@ -72,11 +76,15 @@ impl Code {
         symbols.sort();
         symbols.dedup();
 
-        let (steps, ways, names, functions) = Default::default();
+        let (steps, ways, names, detours, depth_uses, functions) = Default::default();
         let (convention, has_private_callees) =
             (target.convention, target.externals.values().any(|&callee| callee == Callee::Private));
-        let mut code = Code { convention, start: None, steps, ways, names, functions, has_private_callees };
-        let ids = code.lay_out(module, &instructions, &symbols);
+        let mut code =
+            Code { convention, start: None, steps, ways, names, detours, depth_uses, functions, has_private_callees };
+        let blocks = late_blocks(module);
+        let mut breaks = [&symbols, blocks.as_flattened()].concat();
+        breaks.sort();
+        let ids = code.lay_out(module, &instructions, &breaks);
         code.ways = vec![Ways::default(); code.steps.len()];
         for pointer in &pointers {
             code.note(pointer.to, |ways| ways.by_address = true);
@@ -84,10 +92,22 @@ impl Code {
         let mut labels = Labels::new(symbols, pointers);
         for (placed, id) in instructions.iter().zip(ids).rev() {
             code.add(id, placed, &target.externals, &mut labels);
+            // Among blocks, a label's own address has a late part. Elsewhere that is an unknown distance from one.
+            if let Flow::Jump(Target::Step(_)) | Flow::Branch(Target::Step(_)) | Flow::Call(Target::Step(_)) =
+                code[id].flow
+                && placed.instruction.immediate.late.is_some()
+                && blocks.is_empty()
+            {
+                code.steps[id.index()].flow = Flow::Opaque;
+            }
         }
         code.name(module);
-        if let Some(first) = code.ways.first_mut().filter(|_| is_one_function) {
-            (first.as_function, first.from_outside, code.start) = (true, true, Some(StepId(0)));
+        blocks.into_iter().for_each(|block| code.add_block(block));
+        code.start = entry_section(module)
+            .filter(|_| is_one_function)
+            .and_then(|section| code.find(Spot { section, offset: 0 }));
+        if let Some(ways) = code.start.map(|start| &mut code.ways[start.index()]) {
+            (ways.as_function, ways.from_outside) = (true, true);
         }
         code.functions = code.ids().filter(|id| code.ways[id.index()].as_function).collect();
         (code, labels)
@@ -119,16 +139,17 @@ impl Code {
             let label = symbols.get(symbols.partition_point(|symbol| symbol <= here));
             let stop = label.filter(|label| label.section == here.section).map_or(end, |label| label.offset.min(end));
             let piece = bytes.get(here.offset as usize..stop as usize);
-            let plain =
-                |flow| Step { is_off: before.is_off, ..Step::plain(*here, flow, before.origin, before.sequence) };
-            self.steps.push(match piece.and_then(|piece| idioms::recognise(piece, self.convention)) {
-                Some(Idiom::Padding) => Step { is_padding: true, ..plain(Flow::Next) },
-                Some(Idiom::Repeat) => {
-                    Step { action: Action::Compute, writes: RegSet::of(Reg::CX), ..plain(Flow::Next) }
+            let opaque =
+                Step { is_off: before.is_off, ..Step::plain(*here, Flow::Opaque, before.origin, before.sequence) };
+            match piece.and_then(|piece| idioms::recognise(piece, self.convention)) {
+                None => self.steps.push(opaque),
+                Some(idioms) => {
+                    for (idiom, length) in idioms {
+                        self.steps.push(idiom.to_step(Step { spot: *here, ..opaque }, self.convention));
+                        here.offset += length as u64;
+                    }
                 }
-                Some(Idiom::Return) => plain(Flow::Return(0)),
-                None => plain(Flow::Opaque),
-            });
+            }
             here.offset = stop;
         }
     }
@@ -159,7 +180,18 @@ impl Code {
                 .for_each(|label| self.note(label, |ways| (ways.by_address, ways.by_operand) = (true, true))),
         }
         self.ways[id.index()].by_jump |= step.is_outermost;
+        self.depth_uses.extend(placed.asks_depth.map(|statement| (id, statement)));
         self.steps[id.index()] = step;
+    }
+
+    fn add_block(&mut self, edges: [Spot; 2]) {
+        let [Some(start), Some(end)] = edges.map(|edge| self.find(edge)) else { return };
+        if !self.steps[start.index()..end.index()].iter().all(|step| step.is_padding) {
+            for (from, to) in [(start, end), (end, start)] {
+                self.ways[from.index()].by_jump = true;
+                self.detours.entry(from).or_default().push(to);
+            }
+        }
     }
 
     fn note(&mut self, spot: Spot, change: fn(&mut Ways)) {
@@ -233,6 +265,18 @@ impl std::ops::Index<StepId> for Code {
     fn index(&self, id: StepId) -> &Step {
         &self.steps[id.index()]
     }
+}
+
+fn late_blocks(module: &Module) -> Vec<[Spot; 2]> {
+    let sections = (0..).map(SectionId).zip(module.template.iter().flat_map(|template| &template.sections));
+    let blocks = sections.flat_map(|(section, late)| late.blocks.iter().map(move |block| (section, block)));
+    blocks.map(|(section, block)| [block.start, block.end].map(|offset| Spot { section, offset })).collect()
+}
+
+/// Where a module that is one function starts.
+fn entry_section(module: &Module) -> Option<SectionId> {
+    let code = (0..).map(SectionId).zip(&module.sections).filter(|(_, it)| it.kind == SectionKind::Code && it.size > 0);
+    code.min_by_key(|(_, section)| section.name != b".text").map(|(id, _)| id)
 }
 
 fn spot_of(symbol: &Symbol) -> Option<Spot> {

@@ -60,17 +60,18 @@ const COLUMNS: RegSet = RegSet::GENERAL.or(RegSet::of(Reg::RETURN));
 pub(super) struct Program {
     convention: Convention,
     dialect: Dialect,
-    frame: FrameRule,
-    registers: [RegisterRule; Reg::COUNT],
+    /// `None` where the rule in force is not known.
+    frame: Option<FrameRule>,
+    registers: [Option<RegisterRule>; Reg::COUNT],
     pub bytes: Vec<u8>,
 }
 
 impl Program {
     /// Starts from the rules at a function's entry, which the common entry of every `.eh_frame` has.
     pub fn new(convention: Convention, dialect: Dialect) -> Self {
-        let mut registers = [RegisterRule::Same; Reg::COUNT];
-        registers[Reg::RETURN.index()] = RegisterRule::Memory(Home::Frame(-convention.word()));
-        let frame = FrameRule::Register(Offset { from: Reg::SP, by: convention.word() });
+        let mut registers = [Some(RegisterRule::Same); Reg::COUNT];
+        registers[Reg::RETURN.index()] = Some(RegisterRule::Memory(Home::Frame(-convention.word())));
+        let frame = Some(FrameRule::Register(Offset { from: Reg::SP, by: convention.word() }));
         let mut program = Program { convention, dialect, frame, registers, bytes: Vec::new() };
         if dialect == Dialect::MachO {
             // Apple's linker would put a compact encoding of the last row in the table's place. This keeps it from that.
@@ -89,6 +90,15 @@ impl Program {
         }
     }
 
+    /// Has the next row say everything, for a place that more than one row may lead to.
+    pub fn forget(&mut self) {
+        let count = if self.convention == Convention::I386 { 8 } else { 16 };
+        for reg in RegSet::GENERAL.take(count).filter(|&reg| reg != Reg::SP).chain([Reg::RETURN]) {
+            self.registers[reg.index()] = None;
+        }
+        self.frame = None;
+    }
+
     /// With no rules, the return address is undefined, which is how DWARF tells an unwinder to stop.
     pub fn change_to(&mut self, rules: Option<&Rules>) {
         let above_sp = |by| Offset { from: Reg::SP, by };
@@ -105,9 +115,9 @@ impl Program {
     }
 
     fn set_frame(&mut self, rule: FrameRule) {
-        match (std::mem::replace(&mut self.frame, rule), rule) {
-            (old, _) if old == rule => {}
-            (FrameRule::Register(old), FrameRule::Register(Offset { from, by: by @ 0.. }))
+        match (self.frame.replace(rule), rule) {
+            (old, _) if old == Some(rule) => {}
+            (Some(FrameRule::Register(old)), FrameRule::Register(Offset { from, by: by @ 0.. }))
                 if old.from == from && old.by >= 0 =>
             {
                 self.bytes.push(DW_CFA_DEF_CFA_OFFSET);
@@ -126,7 +136,7 @@ impl Program {
     }
 
     fn set_register(&mut self, reg: Reg, rule: RegisterRule) {
-        if std::mem::replace(&mut self.registers[reg.index()], rule) == rule {
+        if self.registers[reg.index()].replace(rule) == Some(rule) {
             return;
         }
         let (number, word) = (self.number(reg), self.convention.word());

@@ -58,6 +58,9 @@ impl Execution<'_> {
                 for operand in operands.into_iter().flatten() {
                     let value = self.pop();
                     self.write(operand, value);
+                    if let Operand::Register(reg) = operand {
+                        self.note_pop(reg);
+                    }
                 }
                 self.set_all(self.step.writes.and(RegSet::of(Reg::DIRECTION)), Value::Unknown);
             }
@@ -153,6 +156,14 @@ impl Execution<'_> {
         value
     }
 
+    fn note_pop(&mut self, reg: Reg) {
+        let sp = self.state.sp();
+        match self.state.slots.iter().any(|slot| slot.value == Value::entry(reg) && !slot.position.is_below(sp)) {
+            true => self.state.popped_early.insert(reg),
+            false => self.state.popped_early.remove(reg),
+        }
+    }
+
     pub fn address(&self, address: Address) -> Value {
         let [base, index] = [address.base, address.index].map(|reg| reg.map(|reg| self.state.value(reg)));
         match (base, index, address.displacement, address.label) {
@@ -201,6 +212,10 @@ impl Execution<'_> {
             }
             None if position.is_below(self.state.sp().plus(-self.convention.red_zone())) => Value::Unknown,
             None if position.base == Base::Frame && position.offset >= 0 => Value::Incoming(position.offset),
+            // Only what lies below a rounded address is sure to be none of the frame's own slots.
+            None if position.base == Base::Floating && (self.state.ceiling.is_none() || position.offset >= 0) => {
+                Value::Unknown
+            }
             None => Value::Made,
         }
     }
@@ -272,6 +287,7 @@ impl Execution<'_> {
 
     fn round_down(&mut self, reg: Reg, bits: u8) {
         let is_on_frame = self.state.sp().base == Base::Frame;
+        let ceiling = self.state.value(reg).as_stack().filter(|old| old.base == Base::Frame).map(|old| old.offset);
         if reg == Reg::SP {
             self.state.set_afloat(self.id);
         } else if is_on_frame && self.state.value(reg).as_stack().is_some() {
@@ -281,7 +297,7 @@ impl Execution<'_> {
         } else {
             return self.set(reg, Value::Made);
         }
-        self.state.is_floating_aligned = bits >= 4;
+        (self.state.is_floating_aligned, self.state.ceiling) = (bits >= 4, ceiling);
     }
 
     fn compute(&mut self) {

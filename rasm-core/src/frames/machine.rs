@@ -4,7 +4,7 @@ use crate::isa::{Bank, Bits, Register};
 pub(super) use crate::options::Convention;
 
 /// A part of the processor's state that a caller may count on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Reg(u8);
 
 impl Reg {

@@ -6,11 +6,11 @@
 //! `review` then turns each step's state into `rules`, and `verdicts` keeps the rules that all walks agree on. `dwarf`
 //! and `windows` encode those, and `checks` holds the states at the exits against the convention.
 
-#![cfg_attr(not(feature = "objects"), allow(dead_code))]
-
 mod analysis;
 mod checks;
 mod code;
+mod deepest;
+mod directives;
 mod dwarf;
 #[cfg(feature = "objects")]
 mod eh_frame;
@@ -40,10 +40,11 @@ use self::report::Report;
 use self::rules::Rules;
 pub(crate) use self::step::Callee;
 use self::verdicts::RulesId;
-pub use self::windows::Fragment;
+pub(crate) use self::windows::Fragment;
 #[cfg(feature = "objects")]
 pub(crate) use self::{dwarf::Dialect, eh_frame::EhFrame};
 use crate::context::Context;
+use crate::embed::Linker;
 use crate::layout::{Placed, Trail};
 use crate::module::{Module, SectionId, SymbolId};
 use crate::options::{Convention, TableFormat, Unwind};
@@ -56,6 +57,7 @@ pub(crate) struct Frames {
     pub functions: Vec<Function>,
     rules: Vec<Rules>,
     /// Only if the tables are for Windows.
+    #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub fragments: Vec<Fragment>,
 }
 
@@ -90,26 +92,33 @@ pub(crate) struct Target {
     pub is_windows: bool,
     /// By the ids that the trail's instructions have for them.
     pub externals: BTreeMap<SymbolId, Callee>,
+    /// The linker, if the module is a template for one.
+    pub linker: Option<Linker>,
 }
 
-/// Reports what breaks the convention, and gives the frames if tables are wanted. Their functions' symbols get sizes.
+/// Reports what breaks the convention, and gives the frames if an object is to have tables. Their functions' symbols
+/// get sizes. A template gets its tables as directives.
 pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, target: Target) -> Option<Frames> {
     let Trail { instructions, pointers, warnings } = trail;
     let has_tables = sections_with_tables(module, &instructions, cx.options.frames.unwind, target.convention);
     let (code, labels) = Code::new(module, instructions, pointers, &target, cx.options.frames.function.is_some());
     let mut report = Report { cx, code: &code, symbols: &module.symbols, warnings: &warnings };
-    let Ok(Analysis { verdicts, entries, findings, low_writes, .. }) = Analysis::run(&code, labels) else {
+    let Ok(Analysis { verdicts, entries, findings, notes, .. }) = Analysis::run(&code, labels) else {
         report.too_tangled();
+        report.depths(&BTreeMap::new());
         return None;
     };
     findings.into_iter().for_each(|finding| report.finding(finding));
-    low_writes.into_iter().filter(|_| target.is_windows).for_each(|write| report.low_write(write));
+    notes.low_writes.into_iter().filter(|_| target.is_windows).for_each(|write| report.low_write(write));
+    if let Some(template) = &mut module.template {
+        template.depths = report.depths(&notes.depths);
+    }
 
     let tables = target.tables.filter(|_| !module.sections.iter().any(|section| is_unwind_table(&section.name)))?;
     let mut extents = functions::extents(&code, &verdicts, &entries);
     extents.retain(|extent| has_tables[code[extent.first].spot.section.index()]);
-    let fragments = match tables {
-        TableFormat::Windows => windows::fragments(&code, &verdicts, &mut extents),
+    let pieces = match tables {
+        TableFormat::Windows => windows::cut(&code, &verdicts, &mut extents, target.linker.is_none()),
         TableFormat::Dwarf => Vec::new(),
     };
     extents.iter().for_each(|extent| report.gap(extent));
@@ -120,8 +129,12 @@ pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, t
             module.symbols[symbol.index()].function_size = Some(function.end - function.start);
         }
     }
-    let rules = verdicts.into_rules();
-    (!functions.is_empty()).then_some(Frames { convention: target.convention, functions, rules, fragments })
+    let fragments = pieces.iter().map(|piece| piece.to_fragment(&code)).collect();
+    let frames = Frames { convention: target.convention, functions, rules: verdicts.into_rules(), fragments };
+    if let Some(linker) = target.linker {
+        directives::add(&frames, &pieces, &code, linker, module);
+    }
+    (!frames.functions.is_empty()).then_some(frames)
 }
 
 fn is_unwind_table(section: &[u8]) -> bool {

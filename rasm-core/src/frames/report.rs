@@ -1,5 +1,7 @@
 //! Words the findings as warnings.
 
+use std::collections::BTreeMap;
+
 use super::checks::{Fault, Finding};
 use super::code::Code;
 use super::functions::Extent;
@@ -9,6 +11,7 @@ use super::rules::{Cause, Gap};
 use super::step::StepId;
 use crate::context::Context;
 use crate::diagnostic::{ByteCount, Problem, WarningClass, Warnings};
+use crate::embed::Depths;
 use crate::module::Symbol;
 
 causes! {
@@ -20,6 +23,7 @@ causes! {
         UpperHalves { function: String } => "{function} returns without `vzeroupper`, which slows its caller's SSE code",
         TooDeep { function: String, size: ByteCount } => "{function} returns with {size} left on the stack",
         TooShallow { function: String, size: ByteCount } => "{function} takes {size} too many off the stack before it returns",
+        Realigned { function: String } => "{function} returns with the stack still realigned",
         Misaligned { function: String, excess: ByteCount } =>
             "{function} makes a call with the stack pointer {excess} past a multiple of 16",
         BelowStack { size: ByteCount } => "this writes {size} below the stack pointer, where Windows may overwrite it at any time",
@@ -40,6 +44,12 @@ causes! {
         Unreached { function: String } => "an unwinder stops in {function}: no known path leads here",
         Inexpressible { function: String } => "an unwinder stops in {function}: the tables of Windows cannot describe the frame here",
         TooTangled => "the flow of this source is too tangled to follow, so it has no unwind tables and is not checked",
+    }
+}
+
+causes! {
+    enum DepthError {
+        Unknown => "the depth of the stack is unknown here, so a parameter that arrives on it cannot be found",
     }
 }
 
@@ -94,6 +104,7 @@ impl Report<'_, '_> {
             }
             Fault::Unbalanced(bytes @ 0..) => (AbiWarning::TooDeep { function, size: size(bytes) }, "it leaves here"),
             Fault::Unbalanced(bytes) => (AbiWarning::TooShallow { function, size: size(bytes) }, "it leaves here"),
+            Fault::Realigned => (AbiWarning::Realigned { function }, "it leaves here"),
             Fault::BackwardsAtCall => (AbiWarning::BackwardsAtCall { function }, "it calls here"),
             Fault::Misaligned(excess) => {
                 (AbiWarning::Misaligned { function, excess: size(excess) }, "through this call")
@@ -141,6 +152,21 @@ impl Report<'_, '_> {
         let problem =
             if at == first { problem } else { self.also_at(problem, first, "the first instruction with no table") };
         self.cx.reporter.report(self.code[at].origin, problem);
+    }
+
+    /// The depths that are known. To ask for any other is an error.
+    pub fn depths(&mut self, found: &BTreeMap<u64, Option<i32>>) -> Depths {
+        let mut depths = Depths::new();
+        for (&id, statement) in &self.code.depth_uses {
+            if let Some(&Some(depth)) = found.get(statement) {
+                depths.insert(*statement, depth);
+            } else {
+                let help = "load the parameter into a register earlier, in the function's own code";
+                self.go_to(id);
+                self.cx.reporter.report(self.code[id].origin, Problem::error(DepthError::Unknown).help(help));
+            }
+        }
+        depths
     }
 
     pub fn too_tangled(&mut self) {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::machine::{Reg, RegSet};
 use super::rules::{Cause, Duties, Gap, Rules};
 use super::state::{Base, Position, State, Value};
-use super::step::{Action, Flow, Step, StepId};
+use super::step::{Action, Flow, StepId};
 use super::summary::Summary;
 use super::verdicts::{Verdict, Verdicts};
 use super::walk::{Block, Ending, Exit, Walk, World};
@@ -34,11 +34,19 @@ impl Exit {
 /// A write below the stack pointer, by this many bytes.
 pub(super) type LowWrite = (StepId, i32);
 
+/// What the reviews note on the way.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub low_writes: BTreeSet<LowWrite>,
+    /// For each statement that asks, how far the stack pointer is below its place at the entry, if that is known.
+    pub depths: BTreeMap<u64, Option<i32>>,
+}
+
 pub(super) struct Review<'r, 'w> {
     pub walk: &'r Walk,
     pub world: &'r mut World<'w>,
     pub verdicts: &'r mut Verdicts,
-    pub low_writes: &'r mut BTreeSet<LowWrite>,
+    pub notes: &'r mut Notes,
 }
 
 impl Review<'_, '_> {
@@ -177,9 +185,26 @@ impl Review<'_, '_> {
             if code[id].memory.is_some_and(|memory| memory.is_written) {
                 self.note_store(id, &mut state, doubt.is_none(), summary);
             }
-            is_stale = may_change_rules(&code[id], &state);
+            if let Some(&statement) = code.depth_uses.get(&id) {
+                let depth = self.depth(id, &state, doubt.is_some());
+                let known = self.notes.depths.entry(statement).or_insert(depth);
+                *known = known.filter(|_| *known == depth);
+            }
+            // Most steps only move data about, and the rules need not be worked out again after them.
+            let slots = |state: &State| (state.slots.len(), state.slots.last().copied());
+            let (old_slots, overwrites) = (slots(&state), bears_on_rules(code[id].writes, &state));
             self.world.execute(id, &mut state);
+            is_stale = overwrites || bears_on_rules(code[id].writes, &state) || slots(&state) != old_slots;
         }
+    }
+
+    fn depth(&self, id: StepId, state: &State, is_doubted: bool) -> Option<i32> {
+        let (code, sp) = (self.world.code, state.sp());
+        let is_unproved = state.is_assumed && (is_doubted || state.value(Reg::BP).as_stack().is_some());
+        // `pop` works out its operand's address once it has moved the stack pointer.
+        let words = if matches!(code[id].action, Action::Pop(_)) { 2 } else { 1 };
+        (code.start == Some(self.walk.start) && sp.base == Base::Frame && !is_unproved)
+            .then_some(-sp.offset - words * code.convention.word())
     }
 
     fn note_store(&mut self, id: StepId, state: &mut State, is_sure: bool, summary: &mut Summary) {
@@ -192,20 +217,15 @@ impl Review<'_, '_> {
         // A probe such as `or dword [rsp - 4096], 0` keeps nothing there.
         let is_probe = memory.is_read && step.reads.is_empty();
         if is_sure && !is_probe && !state.is_speculative && position.is_below(state.sp()) {
-            self.low_writes.insert((id, state.sp().offset - position.offset));
+            self.notes.low_writes.insert((id, state.sp().offset - position.offset));
         }
     }
 }
 
-/// Most steps only move data about, and the rules need not be worked out again after them.
-fn may_change_rules(step: &Step, state: &State) -> bool {
-    let matters = |reg: Reg| reg != Reg::UPPER_HALVES && !matches!(state.value(reg), Value::Made);
-    match step.action {
-        Action::Nothing => false,
-        Action::Compute => {
-            let base = step.memory.and_then(|memory| memory.address.base);
-            step.writes.or(step.reads).any(matters) || base.is_some_and(|base| state.value(base).as_stack().is_some())
-        }
-        _ => true,
-    }
+/// Whether the rules rest on any of `regs`.
+fn bears_on_rules(regs: RegSet, state: &State) -> bool {
+    let mut regs = regs.without(RegSet::of(Reg::UPPER_HALVES));
+    regs.any(|reg| {
+        matches!(state.value(reg), Value::Sum(Base::Frame | Base::Floating, _) | Value::Sum(Base::Entry(_), 0))
+    })
 }

@@ -8,14 +8,14 @@ use super::state::{Base, Position, State, Value};
 use super::step::StepId;
 
 /// A register's value plus a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Offset {
     pub from: Reg,
     pub by: i32,
 }
 
 /// The ways to the frame's address, which is the caller's stack pointer. There is at least one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FrameAddress {
     pub above_sp: Option<i32>,
     pub in_register: Option<Offset>,
@@ -23,7 +23,7 @@ pub(super) struct FrameAddress {
     pub in_memory: Option<(Offset, i32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Home {
     /// This far from the frame's address.
     Frame(i32),
@@ -31,7 +31,7 @@ pub(super) enum Home {
 }
 
 /// Where the caller's value of a register is. With no way at all, the function has destroyed it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Kept {
     pub in_place: bool,
     pub in_memory: Option<Home>,
@@ -46,7 +46,7 @@ impl Kept {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rules {
     pub frame: FrameAddress,
     /// The return address, and the registers that are not simply in place, in order.
@@ -92,11 +92,17 @@ impl Rules {
             return Err(Gap { cause: Cause::StackPointer, at: state.culprits[Reg::SP.index()] });
         }
         self.kept.clear();
+        let mut homes = [None; Reg::COUNT];
+        for slot in &state.slots {
+            // A slot that has been popped is of no more use.
+            if let Some(reg) =
+                slot.value.as_entry().filter(|&reg| !(state.is_intact(reg) && slot.position.is_below(sp)))
+            {
+                homes[reg.index()] = homes[reg.index()].or_else(|| home(state, slot.position));
+            }
+        }
         for reg in duties.described.or(RegSet::of(Reg::RETURN)) {
-            let (value, in_place) = (Value::entry(reg), state.is_intact(reg));
-            let is_live = |position: Position| !(in_place && position.is_below(sp));
-            let mut slots = state.slots.iter().filter(|slot| slot.value == value && is_live(slot.position));
-            let in_memory = slots.find_map(|slot| home(state, slot.position));
+            let (value, in_place, in_memory) = (Value::entry(reg), state.is_intact(reg), homes[reg.index()]);
             let mut copies = if in_place || in_memory.is_some() { RegSet::NONE } else { RegSet::GENERAL };
             let kept = Kept { in_place, in_memory, in_register: copies.find(|&copy| state.value(copy) == value) };
             match kept.is_destroyed() {

@@ -142,6 +142,12 @@ pub(super) struct State {
     pub opener: StepId,
     /// Whether [`Base::Floating`] is a multiple of 16.
     pub is_floating_aligned: bool,
+    /// If [`Base::Floating`] was made by rounding down, the offset from the frame that it lies at or below.
+    pub ceiling: Option<i32>,
+    /// Those that were last popped while the slot with their entry value was still further up.
+    pub popped_early: RegSet,
+    /// The path has met a shallower one. Only the walk of [`deepest`](super::deepest) goes on from there.
+    pub has_forked: bool,
     /// A callee may have taken arguments off the stack, so the stack pointer is only right if the function balances.
     pub is_assumed: bool,
     /// The path has gone through a table, whose entries may not all be meant for that jump.
@@ -166,6 +172,9 @@ impl State {
             culprits: Default::default(),
             opener: StepId::default(),
             is_floating_aligned: false,
+            ceiling: None,
+            popped_early: RegSet::NONE,
+            has_forked: false,
             is_assumed: false,
             is_speculative: false,
             is_outermost: false,
@@ -242,7 +251,7 @@ impl State {
         for value in self.values.iter_mut().filter(|value| is_floating(**value)) {
             *value = Value::Made;
         }
-        self.is_floating_aligned = false;
+        (self.is_floating_aligned, self.ceiling) = (false, None);
     }
 
     /// Gives the stack pointer a value that nothing else is measured from.
@@ -290,6 +299,9 @@ impl State {
         self.escaped = self.escaped.or(other.escaped);
         self.restored = self.restored.or(other.restored);
         self.is_floating_aligned &= other.is_floating_aligned;
+        self.ceiling = self.ceiling.zip(other.ceiling).map(|(mine, theirs)| mine.max(theirs));
+        self.popped_early = self.popped_early.and(other.popped_early);
+        self.has_forked |= other.has_forked;
         self.is_assumed |= other.is_assumed;
         self.is_speculative &= other.is_speculative;
         self.is_outermost |= other.is_outermost;
@@ -311,10 +323,12 @@ impl State {
         if is_restored(self) || is_restored(other) { Value::Unknown } else { mine.join(theirs, labels) }
     }
 
+    /// Whether the two differ only in whom they blame.
     pub fn knows_the_same_as(&self, other: &State) -> bool {
-        let flags =
-            |state: &State| [state.is_floating_aligned, state.is_assumed, state.is_speculative, state.is_outermost];
-        (&self.values, &self.slots, self.escaped, self.restored, flags(self))
-            == (&other.values, &other.slots, other.escaped, other.restored, flags(other))
+        let rest = |it: &State| {
+            let flags = [it.is_floating_aligned, it.has_forked, it.is_assumed, it.is_speculative, it.is_outermost];
+            ([it.escaped, it.restored, it.popped_early], it.ceiling, flags)
+        };
+        self.values == other.values && self.slots == other.slots && rest(self) == rest(other)
     }
 }

@@ -1,12 +1,12 @@
 //! What all walks together have found for each step.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::machine::Convention;
 use super::rules::{Cause, Gap, Rules};
 use super::step::StepId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RulesId(u32);
 
 impl RulesId {
@@ -30,8 +30,8 @@ pub(super) struct Verdicts {
     convention: Convention,
     of_steps: Vec<Verdict>,
     rules: Vec<Rules>,
-    ids: HashMap<Rules, RulesId>,
-    common: HashMap<(RulesId, RulesId), Option<RulesId>>,
+    ids: BTreeMap<Rules, RulesId>,
+    common: BTreeMap<(RulesId, RulesId), Option<RulesId>>,
 }
 
 impl Verdicts {

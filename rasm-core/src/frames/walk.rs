@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::code::Code;
+use super::deepest::{self, Choice};
 use super::execute::Execution;
 use super::labels::Labels;
 use super::machine::{Reg, RegSet};
@@ -126,11 +127,23 @@ pub(super) struct Walk {
     pub blocks: BTreeMap<StepId, Block>,
     /// Those whose entry values meet a label's address at a join, and so may be addresses to jump to as well.
     pub mixed_with_labels: RegSet,
+    pub depths: Depths,
     pending: BTreeSet<StepId>,
     /// The states after calls that may never return, by the block that each call ends.
     postponed: BTreeMap<StepId, State>,
     /// Those of them whose calls are taken not to return, as long as every exit bears that out.
     dismissed: BTreeMap<StepId, State>,
+}
+
+/// What a walk does, and has done, where paths meet with different depths of the stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depths {
+    Agreed,
+    /// It has set the stack pointer afloat.
+    Differed,
+    /// It follows the [`deepest`] path.
+    Deepest,
+    GivenUp,
 }
 
 pub(super) enum Progress {
@@ -149,6 +162,7 @@ impl Walk {
             start,
             blocks,
             mixed_with_labels: RegSet::NONE,
+            depths: Depths::Agreed,
             pending: BTreeSet::from([start]),
             postponed: BTreeMap::new(),
             dismissed: BTreeMap::new(),
@@ -161,7 +175,9 @@ impl Walk {
 
     pub fn resume(&mut self, world: &mut World<'_>, budget: usize) -> Progress {
         while world.work + world.labels.work < budget {
-            if let Some(start) = self.pending.pop_first() {
+            if self.depths == Depths::GivenUp {
+                return Progress::Done;
+            } else if let Some(start) = self.pending.pop_first() {
                 if let Err(entry) = self.run(start, world) {
                     self.pending.insert(start);
                     return Progress::Needs(entry);
@@ -183,6 +199,8 @@ impl Walk {
     fn run(&mut self, start: StepId, world: &mut World<'_>) -> Result<(), Entry> {
         let (code, mut state, mut id) = (world.code, self.blocks[&start].state.clone(), start);
         state.is_outermost |= code[start].is_outermost;
+        let detours = code.detours.get(&start).into_iter().flatten();
+        let edges: Edges = detours.map(|&other| (other, State { is_speculative: true, ..state.clone() })).collect();
         loop {
             world.execute(id, &mut state);
             if !matches!(code[id].flow, Flow::Next) || code.ways[id.next().index()].any() {
@@ -192,13 +210,7 @@ impl Walk {
         }
         world.work += id.index() - start.index() + 1;
 
-        let mut end = BlockEnd {
-            walk: self,
-            world,
-            start,
-            edges: Vec::new(),
-            outcome: Outcome { last: id, ..Outcome::default() },
-        };
+        let mut end = BlockEnd { walk: self, world, start, edges, outcome: Outcome { last: id, ..Outcome::default() } };
         end.follow(state)?;
         let BlockEnd { edges, mut outcome, .. } = end;
         outcome.successors = edges.iter().map(|edge| edge.0).collect();
@@ -209,7 +221,7 @@ impl Walk {
         Ok(())
     }
 
-    fn enter(&mut self, target: StepId, source: StepId, state: State, world: &mut World<'_>) {
+    fn enter(&mut self, target: StepId, source: StepId, mut state: State, world: &mut World<'_>) {
         /// A join takes about as long as this many steps.
         const COST: usize = 4;
         world.work += COST;
@@ -217,8 +229,23 @@ impl Walk {
             Some(block) if block.source == Some(source) => {
                 !std::mem::replace(&mut block.state, state).knows_the_same_as(&block.state)
             }
+            Some(block)
+                if block.state.sp() != state.sp() && matches!(self.depths, Depths::Deepest | Depths::GivenUp) =>
+            {
+                block.source = None;
+                let choice = deepest::choose(&block.state, &mut state, source, target);
+                match choice {
+                    Choice::Keep => {}
+                    Choice::Replace => block.state = state,
+                    Choice::GiveUp => self.depths = Depths::GivenUp,
+                }
+                matches!(choice, Choice::Replace)
+            }
             Some(block) => {
                 block.source = None;
+                if block.state.sp() != state.sp() {
+                    self.depths = Depths::Differed;
+                }
                 for pair in block.state.values.into_iter().zip(state.values) {
                     if let (Value::Label(..), other) | (other, Value::Label(..)) = pair {
                         self.mixed_with_labels = self.mixed_with_labels.or(other.as_entry().into_iter().collect());

@@ -12,12 +12,14 @@ pub(crate) struct Spot {
     pub offset: u64,
 }
 
-/// What `%pragma unwind` says.
+/// What a line says to the analysis: `%pragma unwind`, or a use of the depth of the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UnwindPragma {
     On,
     Off,
     Outermost,
+    /// The statement with this number needs the depth.
+    AsksDepth(u64),
 }
 
 /// An instruction among the record's finished bytes, which has no place yet.
@@ -38,6 +40,7 @@ pub(crate) struct Placed {
     pub label: Option<Spot>,
     pub is_off: bool,
     pub is_outermost: bool,
+    pub asks_depth: Option<u64>,
 }
 
 /// Data that names a label, as an entry of a jump table does.

@@ -2,6 +2,7 @@
 
 use super::Options;
 use crate::diagnostic::{WarningClass, Warnings};
+use crate::embed::{Depths, Function};
 
 /// The rules that functions follow towards their callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,7 @@ pub enum Convention {
 
 /// The kind of unwind tables that a system reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TableFormat {
+pub(crate) enum TableFormat {
     /// DWARF's call frame information.
     Dwarf,
     /// `.pdata` and `.xdata`.
@@ -33,17 +34,12 @@ pub(crate) enum Unwind {
     Everywhere,
 }
 
-/// A function that starts at the first instruction, and has no label of its own.
-#[derive(Clone, Debug)]
-pub(crate) struct WholeFunction {
-    pub name: String,
-    pub never_returns: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FrameOptions {
     pub unwind: Unwind,
-    pub function: Option<WholeFunction>,
+    pub function: Option<Function>,
+    /// Without them, [`DEPTH`](crate::embed::DEPTH) is not defined.
+    pub depths: Option<Depths>,
 }
 
 impl Options {
@@ -64,6 +60,7 @@ impl Options {
     /// Whether the frames must be worked out, with these settings of the warnings.
     pub(crate) fn needs_frames(&self, warnings: &Warnings) -> bool {
         self.frames.unwind != Unwind::Nowhere
+            || self.frames.depths.is_some()
             || warnings.is_enabled(WarningClass::Abi)
             || warnings.is_enabled(WarningClass::Vzeroupper)
     }

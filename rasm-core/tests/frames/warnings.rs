@@ -55,6 +55,16 @@ fn a_saved_register_must_come_back() {
 fn the_other_rules_are_checked() {
     for (format, source, message) in [
         (Elf64, ">push rbx|push rbp|pop rbp|ret", "8 bytes left on the stack"),
+        (Elf64, ".a:|>push rax|dec ecx|jnz .a|ret", "8 bytes left on the stack"),
+        (Elf64, "jz .b|.a:|>push rax|dec ecx|jnz .a|.b: ret", "8 bytes left on the stack"),
+        (
+            Elf64,
+            "push rbp|mov rbp, rsp|push rbx|>mov ebx, 9|.a: push rax|dec ebx|jnz .a|pop rbx|leave|ret",
+            "rbx changed",
+        ),
+        (Elf64, "mov rax, rsp|sub rsp, 32|>and rsp, -32|ret", "still realigned"),
+        (Elf64, "push rax|call .h|pop rax|ret|.h:|>push rax|ret", "this code returns with 8 bytes left"),
+        (Win64, ">nop|db 0x66, 0x0F, 0x38, 0xDC, 0xF0|ret", "xmm6 changed"),
         (Elf32, "push eax|pop eax|>pop eax|ret", "4 bytes too many"),
         (Elf64, ">call g|ret", "8 bytes past a multiple of 16"),
         (Elf64, "push rbp|mov rbp, rsp|and rsp, -32|push rax|>call rdi|leave|ret", "8 bytes past a multiple of 16"),
@@ -84,6 +94,11 @@ fn nothing_is_said_that_is_not_proved() {
         (Elf64, "push rbx|mov ebx, 1|call .h|pop rax|ret|.h: mov rbx, [rsp + 8]|ret"),
         (Elf64, "lea rax, [.a]|push rax|ret|.a: ret"),
         (Elf64, "mov [rsp - 8], rax|std|rep movsb|cld|ret"),
+        (Elf64, "mov ecx, 5|.a: push rax|loop .a|add rsp, 40|ret"),
+        (Elf64, "push rbp|mov rbp, rsp|push rbx|mov ebx, 5|.a: push rax|dec ebx|jnz .a|add rsp, 40|pop rbx|leave|ret"),
+        (Elf64, ".a: push rax|push rax|loop .a|.b: pop rax|dec edx|jnz .b|ret"),
+        (Elf64, "jz .a|push rax|.a: jz .b|pop rax|ret|.b: ret"),
+        (Elf64, "and rsp, -16|add rsp, 8|ret"),
         (Elf64, "pushfq|std|popfq|ret"),
         (Elf64, "push rax|call g"),
         (Elf64, "mov ebx, 1|mov eax, 60|syscall|global h|h: ret"),

@@ -4,12 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use rasm_core::SectionId;
 use rasm_core::embed::Contents;
-use syn::{ReturnType, Type};
 
 use super::{Numbers, Runtime, dependencies, located_at};
 use crate::input::{Block, Function, Header, Source};
 use crate::listing::{self, Listing, Owner};
-use crate::parameters::Parameters;
+use crate::parameters::{Parameters, never_returns};
 use crate::program::Program;
 use crate::report::Reports;
 use crate::target::{Machine, Target};
@@ -87,8 +86,6 @@ fn check(header: &Header, program: &Program, target: Target) -> syn::Result<Sect
     let Some((entry, section, late)) = code.min_by_key(|(_, section, _)| section.name() != b".text") else {
         return refuse("has no code".into());
     };
-    let never_returns =
-        matches!(&signature.output, ReturnType::Type(_, returned) if matches!(**returned, Type::Never(_)));
     let is_placed =
         header.attributes.iter().any(|attribute| attribute.to_token_stream().to_string().contains("link_section ="));
     let is_generic =
@@ -96,9 +93,11 @@ fn check(header: &Header, program: &Program, target: Target) -> syn::Result<Sect
     let mut globals = program.module.symbols().iter().zip(&program.template.symbols);
     let is_defined = |symbol: &rasm_core::Symbol| symbol.place() != rasm_core::Place::External;
     match program.module.modes() {
-        &[bits, ..] if !program.module.modes().contains(&target.bits()) && !never_returns => refuse(format!(
-            "is {bits}-bit x86 code, but the target is not\n= help: an entry point that Rust never calls returns `!`"
-        )),
+        &[bits, ..] if !program.module.modes().contains(&target.bits()) && !never_returns(signature) => {
+            refuse(format!(
+                "is {bits}-bit x86 code, but the target is not\n= help: an entry point that Rust never calls returns `!`"
+            ))
+        }
         _ if late.linkage.access.is_writable || !late.linkage.access.is_loaded => {
             refuse("starts in a section that is not plain code\n= help: use `x86_global!`".into())
         }

@@ -8,6 +8,7 @@ mod field;
 mod jump;
 mod section;
 mod symbol;
+mod unwind;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -49,7 +50,7 @@ pub struct Listing<'a> {
     names: HashMap<Named, Ident>,
     /// The symbols that branches reach through a jump of the listing's own.
     jumps: Vec<String>,
-    /// How many labels have been made for the offsets that relocations need as symbols.
+    /// How many labels have been made for the offsets that relocations and unwind tables need as symbols.
     aliases: usize,
 }
 

@@ -3,6 +3,7 @@
 use rasm_core::embed::{Access, Container, Contents, Piece, Role, SectionTemplate, SectionType};
 use rasm_core::{Section, SectionId};
 
+use super::unwind::{self, Part};
 use super::{INSTANCE, Listing, Owner, escaped};
 use crate::program::{Aim, Program};
 use crate::report::Reports;
@@ -155,10 +156,16 @@ impl Listing<'_> {
             let size = self.number(late.size);
             return self.line(format_args!(".zero {size}"));
         }
-        let pieces = late.pieces(section.bytes());
-        let mut rest = &pieces[..];
-        while let Some(taken) = self.write_piece(id, rest, reports) {
-            rest = &rest[taken..];
+        for part in unwind::interleave(late, section.bytes()) {
+            match part {
+                Part::Directive(directive) => self.write_unwinding(directive),
+                Part::Pieces(pieces) => {
+                    let mut rest = &pieces[..];
+                    while let Some(taken) = self.write_piece(id, rest, reports) {
+                        rest = &rest[taken..];
+                    }
+                }
+            }
         }
     }
 

@@ -62,14 +62,26 @@ impl<'a> Listing<'a> {
                 let exists = self.number(late.exists);
                 self.line(format_args!(".if {exists}"));
             }
+            let function_size = section.zip(late.offset).and_then(|(id, offset)| self.size_of_function(id, offset));
             match late.export {
-                Some(export) => self.write_global(&self.global_name(symbol.name()), &value, export, section),
+                Some(mut export) => {
+                    if function_size.is_some() && export.symbol_type != SymbolType::Data {
+                        (export.symbol_type, export.size) = (SymbolType::Function, export.size.or(function_size));
+                    }
+                    self.write_global(&self.global_name(symbol.name()), &value, export, section);
+                }
                 None => self.write_private(symbol.name(), &value),
             }
             if is_conditional {
                 self.line(".endif");
             }
         }
+    }
+
+    fn size_of_function(&self, section: SectionId, start: Number) -> Option<Number> {
+        let functions = &self.program.template.sections[section.index()].functions;
+        let &(start, end) = &functions[functions.binary_search_by_key(&(start.constant as u64), |it| it.0).ok()?];
+        Some(((end - start) as i64).into())
     }
 
     /// No C or Rust symbol has `::` in its name, so the label captures no reference that is meant for another.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use quote::ToTokens;
-use rasm_core::embed::Container;
+use rasm_core::embed::{self, Container, DEPTH};
 use syn::{ReturnType, Signature, Type};
 
 use super::shape::Shape;
@@ -52,7 +52,9 @@ impl fmt::Display for Place {
             Place::Vector(number, 32) => write!(formatter, "ymm{number}"),
             Place::Vector(number, 64) => write!(formatter, "zmm{number}"),
             Place::Vector(number, _) => write!(formatter, "xmm{number}"),
-            Place::Stack(pointer, offset, size) => write!(formatter, "{} [{pointer} + {offset}]", keyword(size)),
+            Place::Stack(pointer, offset, size) => {
+                write!(formatter, "{} [{pointer} + {DEPTH} + {offset}]", keyword(size))
+            }
             Place::Behind(register, size) => write!(formatter, "{} [{}]", keyword(size), register[3]),
         }
     }
@@ -68,6 +70,19 @@ impl Convention {
             ("C" | "system" | "cdecl" | "stdcall" | "efiapi", 32) => Convention::Cdecl,
             _ => return Err(format!("rasm does not know the convention \"{name}\"")),
         })
+    }
+}
+
+/// What the function must give back to its caller, if rasm knows.
+pub fn duties(signature: &Signature, target: Target) -> Option<embed::Convention> {
+    let name = signature.abi.as_ref().and_then(|abi| abi.name.as_ref()).map(|name| name.value());
+    match Convention::of(signature, target) {
+        Ok(Convention::SystemV) => Some(embed::Convention::SystemV),
+        Ok(Convention::Win64) => Some(embed::Convention::Microsoft),
+        Ok(Convention::Cdecl) => Some(embed::Convention::I386),
+        Err(_) => {
+            matches!(name?.trim_end_matches("-unwind"), "fastcall" | "thiscall").then_some(embed::Convention::I386)
+        }
     }
 }
 

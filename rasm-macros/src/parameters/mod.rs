@@ -8,9 +8,10 @@ mod shape;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use rasm_core::Options;
+use rasm_core::embed::{Depths, Function};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{FnArg, Pat, Signature, Type};
+use syn::{FnArg, Pat, ReturnType, Signature, Type};
 
 use self::convention::Place;
 use self::shape::Shape;
@@ -31,11 +32,16 @@ pub struct Parameters<'a> {
     all: Vec<Parameter<'a>>,
     /// Whether a parameter's place depends on the types of those before it.
     is_cumulative: bool,
+    function: Option<Function>,
+}
+
+pub fn never_returns(signature: &Signature) -> bool {
+    matches!(&signature.output, ReturnType::Type(_, returned) if matches!(**returned, Type::Never(_)))
 }
 
 impl<'a> Parameters<'a> {
     pub fn none() -> Self {
-        Parameters { all: Vec::new(), is_cumulative: false }
+        Parameters { all: Vec::new(), is_cumulative: false, function: None }
     }
 
     pub fn new(signature: &'a Signature, target: Target) -> Self {
@@ -55,7 +61,19 @@ impl<'a> Parameters<'a> {
             place,
             is_named_in_body: false,
         };
-        Parameters { all: names.into_iter().zip(types).zip(places).map(parameter).collect(), is_cumulative }
+        let function = Some(Function {
+            name: signature.ident.unraw().to_string(),
+            convention: convention::duties(signature, target),
+            never_returns: never_returns(signature),
+        });
+        Parameters { all: names.into_iter().zip(types).zip(places).map(parameter).collect(), is_cumulative, function }
+    }
+
+    /// Tells the assembler what it needs to follow the function's frame.
+    pub fn describe(&self, options: &mut Options) {
+        if let Some(function) = &self.function {
+            options.function(function.clone()).stack_depths(Depths::new());
+        }
     }
 
     /// Defines those that the body left `undefined`, and tells whether there were any.

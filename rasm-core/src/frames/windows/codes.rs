@@ -14,7 +14,7 @@ const UWOP_SAVE_XMM128_FAR: u8 = 9;
 
 /// One step of a prologue. An unwinder undoes them from last to first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operation {
+pub(in crate::frames) enum Operation {
     Push(Reg),
     Allocate(u32),
     /// At this offset from the base, which is the stack pointer unless a `SetFrame` says otherwise.

@@ -5,9 +5,9 @@
 
 mod codes;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use self::codes::Operation;
+pub(super) use self::codes::Operation;
 use super::code::Code;
 use super::functions::Extent;
 use super::machine::Reg;
@@ -23,7 +23,8 @@ const MOST_POPS: usize = 16;
 
 /// An entry of `.pdata`.
 #[derive(Clone, Debug)]
-pub struct Fragment {
+#[cfg_attr(not(feature = "objects"), expect(dead_code))]
+pub(crate) struct Fragment {
     /// The section of the code.
     pub section: SectionId,
     /// The offset of its first byte.
@@ -40,15 +41,17 @@ pub struct Fragment {
 
 impl Fragment {
     /// The `UNWIND_INFO` of no prologue.
+    #[cfg(feature = "objects")]
     pub const EMPTY: [u8; 4] = [VERSION, 0, 0, 0];
 }
 
-struct Piece {
-    first: StepId,
-    end: StepId,
-    operations: Vec<Operation>,
+/// A fragment as steps and operations.
+pub(super) struct Piece {
+    pub first: StepId,
+    pub end: StepId,
+    pub operations: Vec<Operation>,
     /// Where in the piece each operation is done.
-    offsets: Vec<u8>,
+    pub offsets: Vec<u8>,
     has_epilogue: bool,
     is_chained: bool,
 }
@@ -56,19 +59,28 @@ struct Piece {
 struct Cutter<'c> {
     code: &'c Code,
     verdicts: &'c Verdicts,
-    prologues: HashMap<RulesId, Option<Vec<Operation>>>,
+    prologues: BTreeMap<RulesId, Option<Vec<Operation>>>,
     pieces: Vec<Piece>,
+    /// No jump that takes a frame along gets an entry.
+    shuns_jumps: bool,
 }
 
 /// The entries for the functions. Gives each function the first step that Windows cannot describe, if it has no gap.
-pub(super) fn fragments(code: &Code, verdicts: &Verdicts, extents: &mut [Extent]) -> Vec<Fragment> {
-    let mut cutter = Cutter { code, verdicts, prologues: HashMap::new(), pieces: Vec::new() };
+pub(super) fn cut(code: &Code, verdicts: &Verdicts, extents: &mut [Extent], may_chain: bool) -> Vec<Piece> {
+    let mut cutter = Cutter { code, verdicts, prologues: BTreeMap::new(), pieces: Vec::new(), shuns_jumps: false };
     for extent in extents {
-        let inexpressible = cutter.function(extent);
+        let first = cutter.pieces.len();
+        cutter.shuns_jumps = false;
+        let mut inexpressible = cutter.function(extent);
+        if !may_chain && (first..cutter.pieces.len()).any(|piece| !cutter.jumps_out_of(piece).is_empty()) {
+            cutter.pieces.truncate(first);
+            cutter.shuns_jumps = true;
+            inexpressible = cutter.function(extent);
+        }
         extent.gap = extent.gap.or(inexpressible.map(|at| (at, Gap { cause: Cause::Inexpressible, at })));
     }
     cutter.chain_jumps();
-    cutter.pieces.iter().map(|piece| piece.to_fragment(code)).collect()
+    cutter.pieces
 }
 
 impl Cutter<'_> {
@@ -201,23 +213,29 @@ impl Cutter<'_> {
     /// Whether the step is such a jump to code with no entry, which nothing can keep from looking like a tail call.
     fn strays(&mut self, id: StepId) -> bool {
         match self.framed_jump(id) {
-            Some(Target::Step(target)) => self.rules(target).and_then(|rules| self.prologue(rules)).is_none(),
+            Some(Target::Step(target)) if !self.shuns_jumps => {
+                self.rules(target).and_then(|rules| self.prologue(rules)).is_none()
+            }
             other => other.is_some(),
         }
     }
 
+    /// The targets of such jumps that leave a piece. One to its own start counts as a tail call too.
+    fn jumps_out_of(&self, piece: usize) -> Vec<StepId> {
+        let Piece { first, end, .. } = self.pieces[piece];
+        let leaves = |id| match self.framed_jump(StepId(id))? {
+            Target::Step(target) if target <= first || target >= end => Some(target),
+            _ => None,
+        };
+        (first.0..end.0).filter_map(leaves).collect()
+    }
+
     fn chain_jumps(&mut self) {
         for source in 0..self.pieces.len() {
-            let Piece { first, end, .. } = self.pieces[source];
-            for id in (first.0..end.0).map(StepId) {
-                // A jump to the fragment's own start counts as a tail call too.
-                if let Some(Target::Step(target)) = self.framed_jump(id)
-                    && !(first < target && target < end)
-                {
-                    let found = self.pieces.partition_point(|piece| piece.end <= target);
-                    for index in [source, found.min(self.pieces.len() - 1)] {
-                        self.pieces[index].is_chained = true;
-                    }
+            for target in self.jumps_out_of(source) {
+                let found = self.pieces.partition_point(|piece| piece.end <= target);
+                for index in [source, found.min(self.pieces.len() - 1)] {
+                    self.pieces[index].is_chained = true;
                 }
             }
         }
@@ -225,7 +243,7 @@ impl Cutter<'_> {
 }
 
 impl Piece {
-    fn to_fragment(&self, code: &Code) -> Fragment {
+    pub fn to_fragment(&self, code: &Code) -> Fragment {
         let done = self.operations.iter().zip(&self.offsets).rev();
         let codes: Vec<u8> = done.flat_map(|(operation, &offset)| operation.encode(offset)).collect();
         let frame_register = match self.operations.last() {

@@ -21,16 +21,34 @@ pub(super) struct Tracker<'e> {
     bytes_done: usize,
     is_off: bool,
     next_is_outermost: bool,
+    next_asks_depth: Option<u64>,
 }
 
 impl<'e> Tracker<'e> {
     pub fn new(unplaced: &'e [Unplaced]) -> Self {
-        Tracker { trail: Trail::default(), unplaced, bytes_done: 0, is_off: false, next_is_outermost: false }
+        Tracker {
+            trail: Trail::default(),
+            unplaced,
+            bytes_done: 0,
+            is_off: false,
+            next_is_outermost: false,
+            next_asks_depth: None,
+        }
     }
 
     fn add(&mut self, spot: Spot, instruction: Recorded, origin: Origin, sequence: u32, label: Option<Spot>) {
         let (is_off, is_outermost) = (self.is_off, std::mem::take(&mut self.next_is_outermost));
-        self.trail.instructions.push(Placed { spot, instruction, origin, sequence, label, is_off, is_outermost });
+        let asks_depth = self.next_asks_depth.take();
+        self.trail.instructions.push(Placed {
+            spot,
+            instruction,
+            origin,
+            sequence,
+            label,
+            is_off,
+            is_outermost,
+            asks_depth,
+        });
     }
 }
 
@@ -98,6 +116,7 @@ impl Emitter<'_, '_> {
         match pragma {
             UnwindPragma::On | UnwindPragma::Off => tracker.is_off = pragma == UnwindPragma::Off,
             UnwindPragma::Outermost => tracker.next_is_outermost = true,
+            UnwindPragma::AsksDepth(statement) => tracker.next_asks_depth = Some(statement),
         }
     }
 }
