@@ -1,9 +1,9 @@
-ENTRY(start)
+/* The kernel is loaded at 1 MiB, and runs KERNEL_BASE higher. src/boot.rs exports that constant. */
+ENTRY(_start)
 
 SECTIONS {
-    . = 1M;
-    image_start = .;
-    .multiboot : { *(.multiboot) }
+    . = KERNEL_BASE + 1M;
+    .multiboot : AT(1M) { *(.multiboot) }
     .text : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
     .data : { *(.data .data.* .got .got.*) }

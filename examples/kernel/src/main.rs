@@ -1,28 +1,35 @@
-//! A multiboot kernel. `asm/boot.asm` enters long mode and calls [`kernel_main`], which tries out the interrupts.
+//! A higher-half kernel. It starts in [`boot`], tries out each of its parts, and ends QEMU.
 
 #![no_std]
 #![no_main]
 
 #[macro_use]
 mod console;
-mod frame;
+
+mod boot;
+mod cpu;
 mod interrupts;
+mod paging;
+mod segments;
+mod smp;
+mod syscall;
+mod tasks;
+mod user;
 
-use core::arch::asm;
+extern "C" fn main(magic: u32) -> ! {
+    assert!(main as *const () as u64 > paging::KERNEL_BASE);
+    println!("boot: entered with the magic number {magic:#x}, now in the top 2 GiB");
 
-#[unsafe(no_mangle)]
-extern "sysv64" fn kernel_main(magic: u32) -> ! {
-    println!("long mode, entered with the magic number {magic:#x}");
-    interrupts::install();
-
-    let mut sum = 0_u64;
-    // SAFETY: the handler steps over each fault, and changes only `rax`.
+    // SAFETY: each of these runs once, in this order, on the first processor.
     unsafe {
-        asm!("ud2");
-        asm!("mov ds, eax", in("eax") 0x1230);
-        asm!(".set vector, 32", ".rept 224", "int vector", ".set vector, vector + 1", ".endr", inout("rax") sum);
+        segments::install_task_state();
+        interrupts::install();
+        interrupts::try_out();
+        tasks::take_turns();
+        smp::start_second_processor();
+        syscall::install();
+        user::run();
     }
-    println!("the vectors from 32 to 255 add up to {sum}");
     console::exit(0x10)
 }
 
