@@ -40,9 +40,9 @@ fn debugger() -> Result<()> {
     let (gdb, program) = (tools::program("gdb", "Debian's gdb")?, scripted::program(LINUX, "debugged")?);
     let steps =
         ["break debugged.rs:8", "break debugged.rs:17", "run", "print $eax", "next", "bt 1", "continue", "print $eax"];
-    let commands = steps.iter().chain(&["info address 'count::.again'"]).flat_map(|step| ["-ex", step]);
+    let commands = steps.iter().chain(&["break 'count::.again'"]).flat_map(|step| ["-ex", step]);
     let output = cmd!(shell, "{gdb} -nx -batch -iex 'set language c' {commands...} {program}").quiet().read()?;
-    expect(&output, &["8\t", "add eax, 10", "$1 = 4", "9\t", "count", "17\t", "$2 = 14", "count::.again\" is at"])?;
+    expect(&output, &["8\t", "add eax, 10", "$1 = 4", "9\t", "count", "17\t", "$2 = 14", "line 8"])?;
     let dwarfdump = tools::program("llvm-dwarfdump", "Debian's llvm")?;
     expect(&cmd!(shell, "{dwarfdump} --verify --debug-line {program}").read()?, &["No errors."])?;
     println!("gdb steps through the lines of the Rust file, and knows the inner labels");
