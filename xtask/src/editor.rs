@@ -70,7 +70,7 @@ fn copy_rust_files(shell: &Shell, from: &Path, to: &Path, with_folders: bool) ->
     Ok(names)
 }
 
-/// Its errors and warnings, one a line.
+/// What it finds in the programs, one a line.
 fn diagnostics(shell: &Shell) -> Result<Vec<String>> {
     // rustup's proxy of this name fails unless its component is installed.
     let debian = Path::new("/usr/bin/rust-analyzer");
@@ -82,6 +82,8 @@ fn diagnostics(shell: &Shell) -> Result<Vec<String>> {
     let output = command.ignore_status().output()?;
     let printed = String::from_utf8_lossy(&output.stdout);
     ensure!(printed.contains("diagnostic scan complete"), "{printed}{}", String::from_utf8_lossy(&output.stderr));
-    let findings = printed.split(['\r', '\n']).filter(|line| line.contains(": Error ") || line.contains(": Warning "));
+    // It also goes through rasm's own crates, and counts the code that a `cfg` leaves out.
+    let findings = printed.lines().filter_map(|line| Some(line.split_once("at crate program")?.1));
+    let findings = findings.filter(|finding| !finding.contains("inactive-code"));
     Ok(findings.map(String::from).collect())
 }

@@ -154,7 +154,7 @@ impl Listing<'_> {
         // A table has an entry for a symbol, and not for an offset from one.
         self.aliases += 1;
         let (alias, anchor) = (self.anchor(format_args!("alias{}", self.aliases)), field.anchor());
-        self.line(format_args!(".set {alias}, {symbol} + {value} + {anchor}"));
+        self.line(format_args!("{alias} = {symbol} + {value} + {anchor}"));
         Ok(format!("{alias}@{modifier} + {}", bias - anchor))
     }
 }
