@@ -67,12 +67,14 @@ impl Address {
         address
     }
 
+    #[inline(always)]
     pub fn read_offset(cursor: &mut Cursor<'_>, width: u8) -> Address {
         let mut address = Address::empty(Layout::Offset);
         address.read_displacement(cursor, width);
         address
     }
 
+    #[inline(always)]
     fn empty(layout: Layout) -> Address {
         Address { layout, base: None, index: None, scale: 1, field_offset: 0, field_width: 0, displacement: 0 }
     }

@@ -13,14 +13,17 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub fn new(window: &'a Window) -> Self {
         Cursor { window, position: 0 }
     }
 
+    #[inline]
     pub fn peek(&self) -> u8 {
         self.window[usize::from(self.position) % WINDOW]
     }
 
+    #[inline]
     pub fn byte(&mut self) -> u8 {
         let byte = self.peek();
         self.position += 1;
@@ -28,19 +31,22 @@ impl<'a> Cursor<'a> {
     }
 
     /// A little-endian number of up to eight bytes.
+    #[inline]
     pub fn number(&mut self, width: u8) -> u64 {
         let start = usize::from(self.position) % WINDOW;
         self.position += width;
-        truncate(u64::from_le_bytes(std::array::from_fn(|index| self.window[start + index])), width)
+        self.window[start..].first_chunk().map_or(0, |&bytes| truncate(u64::from_le_bytes(bytes), width))
     }
 }
 
 /// The low `width` bytes of `value`.
+#[inline]
 pub(super) fn truncate(value: u64, width: u8) -> u64 {
     value & !u64::MAX.unbounded_shl(8 * u32::from(width))
 }
 
 /// The low `width` bytes of `value` as a signed number.
+#[inline]
 pub(super) fn sign_extend(value: u64, width: u8) -> i64 {
     let unused = 64 - 8 * u32::from(width);
     value.cast_signed().unbounded_shl(unused).unbounded_shr(unused)

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Mode;
 use super::address::{Address, Layout};
 use super::cursor::{sign_extend, truncate};
-use super::index::{Entry, Slot, Source};
+use super::index::{Entry, Flag, Slot, Source};
 use super::prefixes::{Carrier, Prefixes};
 use super::text::{Style, Text};
 use crate::isa::{Bank, Class, Register};
@@ -28,6 +28,7 @@ pub struct Instruction {
 
 impl Instruction {
     /// The number of its bytes, from 1 to 15.
+    #[inline]
     pub fn length(&self) -> usize {
         self.length.into()
     }
@@ -43,6 +44,11 @@ impl Instruction {
         Some(truncate(self.end().wrapping_add_signed(self.branch_distance()?), width))
     }
 
+    /// Appends the text that `Display` gives, which is ASCII, in less time than a formatter takes.
+    pub fn append_to(&self, text: &mut Vec<u8>) {
+        Text::new().spell(self, Style::LISTING).append_to(text);
+    }
+
     /// The text, with names in place of numbers.
     ///
     /// `name` is asked about each immediate and displacement. It gets the offset of the field among the instruction's
@@ -53,7 +59,23 @@ impl Instruction {
     /// assert_eq!(call.to_string_with(|_, target| (target == Some(0x15)).then(|| "log".into())), "call log");
     /// ```
     pub fn to_string_with(&self, name: impl FnMut(usize, Option<u64>) -> Option<String>) -> String {
-        Text::of(self, Style::LISTING).with_names(name)
+        Text::new().spell(self, Style::LISTING).with_names(name)
+    }
+
+    #[inline]
+    pub(super) fn blank(mode: Mode, address: u64) -> Instruction {
+        Instruction {
+            entry: Entry::BLANK,
+            address,
+            length: 0,
+            mode,
+            prefixes: Prefixes::none(mode),
+            mod_rm: 0,
+            memory: None,
+            immediate_width: 0,
+            first_immediate: 0,
+            second_immediate: 0,
+        }
     }
 
     pub(super) fn end(&self) -> u64 {
@@ -75,7 +97,7 @@ impl Instruction {
     }
 
     /// The register in a slot, unless it holds memory or a number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn register(&self, slot: Slot) -> Option<Register> {
         let (class, prefixes) = (slot.registers(), &self.prefixes);
         let is_vector = matches!(class, Class::Xmm | Class::Ymm | Class::Zmm);
@@ -99,7 +121,9 @@ impl Instruction {
     pub(super) fn numbered(&self, class: Class, number: u8) -> Register {
         let vectors = if self.prefixes.carrier == Carrier::Evex { 32 } else { 16 };
         let (bank, count) = match class {
-            Class::R8 if self.prefixes.carrier == Carrier::None && number >= 4 => (Bank::HighByte, 8),
+            Class::R8 if number >= 4 && self.prefixes.carrier == Carrier::None && !self.entry.has(Flag::LowByte) => {
+                (Bank::HighByte, 8)
+            }
             Class::R8 => (Bank::Byte, 32),
             Class::R16 => (Bank::Word, 32),
             Class::R64 => (Bank::Qword, 32),
@@ -135,7 +159,7 @@ fn implied_number(class: Class) -> u8 {
 
 impl fmt::Display for Instruction {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(Text::of(self, Style::LISTING).as_str())
+        formatter.pad(Text::new().spell(self, Style::LISTING).as_str())
     }
 }
 

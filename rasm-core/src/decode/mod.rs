@@ -32,11 +32,13 @@ pub enum Mode {
 
 impl Mode {
     /// The bytes in an address that has no prefix.
+    #[inline]
     fn address_size(self) -> u8 {
         2 << self as u8
     }
 
     /// The bytes in an operand that has no prefix.
+    #[inline]
     fn operand_size(self) -> u8 {
         if self == Mode::Bits16 { 2 } else { 4 }
     }
@@ -88,7 +90,8 @@ impl std::error::Error for DecodeError {}
 /// ```
 #[inline]
 pub fn decode(bytes: &[u8], mode: Mode, address: u64) -> Result<Instruction, DecodeError> {
-    read::instruction(bytes, mode, address, sign::STRICT | sign::NOT_CYRIX)
+    let mut instruction = Instruction::blank(mode, address);
+    instruction.read(bytes, sign::STRICT | sign::NOT_CYRIX).map(|()| instruction)
 }
 
 /// Like [`decode`], but also takes what a source can say and a processor refuses, such as `lock nop` and `mov cs,ax`.
@@ -102,5 +105,6 @@ pub fn decode(bytes: &[u8], mode: Mode, address: u64) -> Result<Instruction, Dec
 /// ```
 #[inline]
 pub fn decode_leniently(bytes: &[u8], mode: Mode, address: u64, vendor: Vendor) -> Result<Instruction, DecodeError> {
-    read::instruction(bytes, mode, address, if vendor == Vendor::Cyrix { 0 } else { sign::NOT_CYRIX })
+    let mut instruction = Instruction::blank(mode, address);
+    instruction.read(bytes, if vendor == Vendor::Cyrix { 0 } else { sign::NOT_CYRIX }).map(|()| instruction)
 }

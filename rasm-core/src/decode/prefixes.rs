@@ -76,6 +76,7 @@ pub(super) struct Prefixes {
 }
 
 impl Prefixes {
+    #[inline(always)]
     pub fn none(mode: Mode) -> Prefixes {
         Prefixes {
             carrier: Carrier::None,
@@ -94,120 +95,150 @@ impl Prefixes {
     }
 }
 
-/// An instruction as far as its opcode.
+/// What the index needs to know of an instruction, as far as its opcode.
+#[derive(Clone, Copy)]
 pub(super) struct Head {
-    pub prefixes: Prefixes,
     pub opcode: u8,
     pub opcode_number: usize,
     pub signs: u64,
 }
 
 impl Head {
-    /// Gives nothing if the prefixes are malformed. `wishes` are the signs that come from the caller.
+    /// Fills blank `prefixes`, and gives nothing if they are malformed. `wishes` are the signs that come from the caller.
+    ///
+    /// It starts with the signs of a legacy instruction with no prefix, so that only a prefix causes work.
     #[inline(always)]
-    pub fn read(cursor: &mut Cursor<'_>, mode: Mode, wishes: u64) -> Option<Head> {
-        let mut head = Head::plain(mode, wishes);
-        let (mut rex, mut resizes) = (0, false);
-        loop {
+    pub fn read(cursor: &mut Cursor<'_>, prefixes: &mut Prefixes, mode: Mode, wishes: u64) -> Option<Head> {
+        let mut head =
+            Reader { prefixes, opcode: cursor.byte(), opcode_number: 0, signs: wishes | PLAIN[mode as usize] };
+        let mut rex = 0;
+        while ROLES[usize::from(head.opcode)] == Role::Prefix || mode == Mode::Bits64 && head.opcode >> 4 == 4 {
+            if cursor.position >= LONGEST {
+                cursor.position += 1;
+                return None;
+            } else if head.opcode >> 4 == 4 {
+                rex = head.opcode;
+            } else {
+                // REX counts only as the last prefix.
+                rex = 0;
+                head.add_prefix(head.opcode, mode);
+            }
             head.opcode = cursor.byte();
-            if !IS_PREFIX[usize::from(head.opcode)] {
-                break;
-            }
-            let prefixes = &mut head.prefixes;
-            match head.opcode {
-                0x40..0x50 if mode != Mode::Bits64 => break,
-                _ if cursor.position >= LONGEST => {
-                    cursor.position += 1;
-                    return None;
-                }
-                0x40..0x50 => {
-                    rex = head.opcode;
-                    continue;
-                }
-                0x66 => resizes = true,
-                0x67 => prefixes.address_size = if mode == Mode::Bits32 { 2 } else { 4 },
-                0xF0 => prefixes.lock = true,
-                0xF2 => prefixes.repeat = Some(Repeat::F2),
-                0xF3 => prefixes.repeat = Some(Repeat::F3),
-                0x64 | 0x65 => prefixes.segment = Some(head.opcode - 0x60),
-                // 64-bit mode ignores the other segments, so they do not displace `fs` or `gs`.
-                _ if mode == Mode::Bits64 && prefixes.segment >= Some(4) => {}
-                _ => prefixes.segment = Some(head.opcode >> 3 & 3),
-            }
-            // REX counts only as the last prefix.
-            rex = 0;
         }
-        head.signs |= sign::ADDRESS_16 << (head.prefixes.address_size / 4);
-        head.note(head.prefixes.address_size != mode.address_size(), sign::ADDRESS_PREFIX);
-        head.note(head.prefixes.lock && wishes & sign::STRICT != 0, sign::LOCK);
-
-        // Outside 64-bit mode these bytes are `bound`, `les` and `lds`, unless a register seems to follow.
-        let is_vector_prefix = match head.opcode {
-            0x62 | 0xC4 | 0xC5 => mode == Mode::Bits64 || cursor.peek() >= 0xC0,
-            0x8F => cursor.peek() & 0x1F >= 8,
-            _ => false,
-        };
-        if !is_vector_prefix {
-            head.read_legacy(cursor, mode, rex, resizes)?;
-        } else if rex != 0 || resizes || head.prefixes.repeat.is_some() || head.prefixes.lock {
-            return None;
-        } else {
-            head.read_vector(cursor, mode)?;
+        if rex != 0 {
+            head.prefixes.carrier = Carrier::Rex;
+            head.add_rex(rex);
         }
-        let Prefixes { reg, base, .. } = head.prefixes;
-        head.signs |= u64::from(reg >> 3) * sign::REG_8 + u64::from(base >> 3) * sign::RM_8;
-        Some(head)
+        head.opcode_number = head.opcode.into();
+        if ROLES[usize::from(head.opcode)] == Role::Escape {
+            head.read_escape(cursor, mode)?;
+        }
+        Some(Head { opcode: head.opcode, opcode_number: head.opcode_number, signs: head.signs })
     }
+}
 
-    fn plain(mode: Mode, wishes: u64) -> Head {
-        let prefixes = Prefixes { wait: wishes & sign::WAIT != 0, ..Prefixes::none(mode) };
-        let signs = wishes | if mode == Mode::Bits64 { sign::MODE_64 } else { sign::MODE_16_OR_32 };
-        Head { prefixes, opcode: 0, opcode_number: 0, signs }
-    }
+/// A [`Head`] in the making, beside the prefixes that are filled in on the way.
+struct Reader<'a> {
+    prefixes: &'a mut Prefixes,
+    opcode: u8,
+    opcode_number: usize,
+    signs: u64,
+}
 
+impl Reader<'_> {
+    #[inline(always)]
     fn note(&mut self, holds: bool, sign: u64) {
         self.signs |= u64::from(holds) * sign;
     }
 
-    /// Takes the low three bits of `bits`, R, X and B, as the bit `value` of three register numbers.
-    fn extend(&mut self, bits: u8, value: u8) {
-        self.prefixes.reg |= (bits >> 2 & 1) * value;
-        self.prefixes.index |= (bits >> 1 & 1) * value;
-        self.prefixes.base |= (bits & 1) * value;
+    #[inline(always)]
+    fn replace(&mut self, group: u64, signs: u64) {
+        self.signs = self.signs & !group | signs;
     }
 
     #[inline(always)]
-    fn read_legacy(&mut self, cursor: &mut Cursor<'_>, mode: Mode, mut rex: u8, resizes: bool) -> Option<()> {
-        self.prefixes.carrier = if rex == 0 { Carrier::None } else { Carrier::Rex };
-        let mut map = 0;
-        if self.opcode == 0x0F {
-            (map, self.opcode) = (1, cursor.byte());
-            // Cyrix gave these two bytes instructions of their own.
-            if matches!(self.opcode, 0x38 | 0x3A) && self.signs & sign::NOT_CYRIX != 0 {
-                (map, self.opcode) = (if self.opcode == 0x38 { 2 } else { 3 }, cursor.byte());
+    fn add_prefix(&mut self, byte: u8, mode: Mode) {
+        match byte {
+            0x66 => {
+                self.resize(if mode == Mode::Bits16 { 4 } else { 2 });
+                self.signs |= sign::HAS_66;
+                if self.prefixes.repeat.is_none() {
+                    self.replace(sign::PREFIXES, sign::prefix(1));
+                }
             }
-        } else if self.opcode == 0xD5 && mode == Mode::Bits64 {
-            if rex != 0 {
-                return None;
+            0x67 => {
+                let (size, sign) = if mode == Mode::Bits32 { (2, sign::ADDRESS_16) } else { (4, sign::ADDRESS_32) };
+                self.prefixes.address_size = size;
+                self.replace(sign::ADDRESS_SIZES, sign | sign::ADDRESS_PREFIX);
             }
-            rex = cursor.byte();
-            (self.prefixes.carrier, map, self.opcode) = (Carrier::Rex2, rex >> 7, cursor.byte());
-            self.extend(rex >> 4, 16);
+            0xF0 => {
+                self.prefixes.lock = true;
+                self.note(self.signs & sign::STRICT != 0, sign::LOCK);
+            }
+            0xF2 | 0xF3 => {
+                let repeat = if byte == 0xF2 { Repeat::F2 } else { Repeat::F3 };
+                self.prefixes.repeat = Some(repeat);
+                self.replace(sign::PREFIXES, sign::prefix(repeat as u8));
+            }
+            0x64 | 0x65 => self.prefixes.segment = Some(byte - 0x60),
+            // 64-bit mode ignores the other segments, so they do not displace `fs` or `gs`.
+            _ if mode == Mode::Bits64 && self.prefixes.segment >= Some(4) => {}
+            _ => self.prefixes.segment = Some(byte >> 3 & 3),
         }
+    }
+
+    /// Gives the operands another size than the mode's.
+    #[inline(always)]
+    fn resize(&mut self, bytes: u8) {
+        self.prefixes.operand_size = bytes;
+        self.replace(sign::OPERAND_SIZES, sign::OPERAND_16 << (bytes / 4) | sign::OPERAND_PREFIX);
+    }
+
+    #[inline(always)]
+    fn add_rex(&mut self, rex: u8) {
         self.extend(rex, 8);
-        let size = match (rex & 8 != 0, resizes) {
-            (true, _) => 8,
-            (false, true) if mode == Mode::Bits16 => 4,
-            (false, true) => 2,
-            (false, false) => mode.operand_size(),
-        };
-        self.prefixes.operand_size = size;
-        self.signs |= sign::OPERAND_16 << (size / 4);
-        self.note(size != mode.operand_size(), sign::OPERAND_PREFIX);
-        self.note(resizes, sign::HAS_66);
-        self.signs |= sign::prefix(self.prefixes.repeat.map_or(u8::from(resizes), |repeat| repeat as u8));
-        self.signs |= if self.prefixes.carrier == Carrier::Rex2 { sign::REX2 } else { sign::NO_REX2 };
-        self.signs |= if self.prefixes.wait { sign::WAIT } else { sign::NO_WAIT };
+        if rex & 8 != 0 {
+            self.resize(8);
+        }
+    }
+
+    /// Takes the low three bits of `bits`, R, X and B, as the bit `value` of three register numbers.
+    #[inline(always)]
+    fn extend(&mut self, bits: u8, value: u8) {
+        let (reg, index, base) = (bits >> 2 & 1, bits >> 1 & 1, bits & 1);
+        self.prefixes.reg |= reg * value;
+        self.prefixes.index |= index * value;
+        self.prefixes.base |= base * value;
+        self.note(reg != 0, if value == 8 { sign::REG_8 } else { sign::REG_16 });
+        self.note(base != 0, if value == 8 { sign::RM_8 } else { sign::RM_16 });
+    }
+
+    #[inline(always)]
+    fn read_escape(&mut self, cursor: &mut Cursor<'_>, mode: Mode) -> Option<()> {
+        let mut map = 1;
+        match self.opcode {
+            0x0F => {
+                self.opcode = cursor.byte();
+                // Cyrix gave these two bytes instructions of their own.
+                if matches!(self.opcode, 0x38 | 0x3A) && self.signs & sign::NOT_CYRIX != 0 {
+                    (map, self.opcode) = (if self.opcode == 0x38 { 2 } else { 3 }, cursor.byte());
+                }
+            }
+            // These are `aad` and `pop`, and outside 64-bit mode `bound`, `les` and `lds` unless a register follows.
+            0xD5 if mode != Mode::Bits64 => return Some(()),
+            0x8F if cursor.peek() & 0x1F < 8 => return Some(()),
+            0x62 | 0xC4 | 0xC5 if mode != Mode::Bits64 && cursor.peek() < 0xC0 => return Some(()),
+            _ if self.prefixes.carrier == Carrier::Rex => return None,
+            0xD5 => {
+                let payload = cursor.byte();
+                (self.prefixes.carrier, map, self.opcode) = (Carrier::Rex2, payload >> 7, cursor.byte());
+                self.add_rex(payload);
+                self.extend(payload >> 4, 16);
+                self.replace(sign::NO_REX2, sign::REX2);
+            }
+            _ if self.signs & sign::prefix(0) == 0 || self.prefixes.lock => return None,
+            _ => return self.read_vector(cursor, mode),
+        }
         self.opcode_number = opcode_number(Scheme::Legacy as u8, map, self.opcode);
         Some(())
     }
@@ -228,7 +259,7 @@ impl Head {
             self.extend(!first >> 5, 8);
             self.prefixes.vvvv = vvvv;
         }
-        self.signs |= sign::w(second >> 7) | sign::prefix(second & 3);
+        self.replace(sign::PREFIXES, sign::w(second >> 7) | sign::prefix(second & 3));
         self.note(vvvv != 0, sign::VVVV);
         self.note(self.prefixes.vvvv >= 8, sign::VVVV_8);
         let map = if scheme == Scheme::Evex { first & 7 } else { first & 0x1F };
@@ -242,6 +273,7 @@ impl Head {
         (map < MAPS).then_some(())
     }
 
+    #[inline(always)]
     fn read_evex(&mut self, cursor: &mut Cursor<'_>, mode: Mode, first: u8, second: u8) -> Option<()> {
         let decorators = Decorators(cursor.byte());
         (self.prefixes.decorators, self.opcode) = (decorators, cursor.byte());
@@ -272,12 +304,33 @@ impl Head {
     }
 }
 
-/// Whether a byte is a legacy prefix, or REX in 64-bit mode.
-static IS_PREFIX: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = matches!(byte, 0x26 | 0x2E | 0x36 | 0x3E | 0x40..0x50 | 0x64..0x68 | 0xF0 | 0xF2 | 0xF3);
+/// The signs of an instruction with no prefix, in each mode.
+const PLAIN: [u64; 3] = {
+    let common = sign::prefix(0) | sign::NO_REX2;
+    [
+        common | sign::MODE_16_OR_32 | sign::OPERAND_16 | sign::ADDRESS_16,
+        common | sign::MODE_16_OR_32 | sign::OPERAND_32 | sign::ADDRESS_32,
+        common | sign::MODE_64 | sign::OPERAND_32 | sign::ADDRESS_64,
+    ]
+};
+
+/// What a byte may be at the start of an instruction, REX aside.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Opcode,
+    Prefix,
+    Escape,
+}
+
+static ROLES: [Role; 256] = {
+    let (mut roles, mut byte) = ([Role::Opcode; 256], 0);
+    while byte < roles.len() {
+        roles[byte] = match byte {
+            0x26 | 0x2E | 0x36 | 0x3E | 0x64..0x68 | 0xF0 | 0xF2 | 0xF3 => Role::Prefix,
+            0x0F | 0x62 | 0x8F | 0xC4 | 0xC5 | 0xD5 => Role::Escape,
+            _ => Role::Opcode,
+        };
         byte += 1;
     }
-    table
+    roles
 };

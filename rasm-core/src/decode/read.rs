@@ -1,4 +1,6 @@
 //! Reads one instruction: finds its entry, and takes the fields that the entry calls for.
+//!
+//! The instruction is filled in where it lies. To hand it from step to step by value would double the time.
 
 use super::address::Address;
 use super::cursor::{Cursor, Window};
@@ -9,22 +11,110 @@ use super::{DecodeError, Instruction, Mode};
 /// The opcode of `wait`, which is also its number in the index.
 const WAIT: usize = 0x9B;
 
-/// `wishes` are the signs that say what the caller takes.
-pub(super) fn instruction(bytes: &[u8], mode: Mode, address: u64, wishes: u64) -> Result<Instruction, DecodeError> {
-    let padded;
-    let window = match bytes.first_chunk() {
-        Some(window) => window,
-        None => {
-            padded = pad(bytes);
-            &padded
+impl Instruction {
+    /// Fills a blank instruction. `wishes` are the signs that say what the caller takes.
+    pub(super) fn read(&mut self, bytes: &[u8], wishes: u64) -> Result<(), DecodeError> {
+        let padded;
+        let window = match bytes.first_chunk() {
+            Some(window) => window,
+            None => {
+                padded = pad(bytes);
+                &padded
+            }
+        };
+        let (mut cursor, available) = (Cursor::new(window), bytes.len().min(LONGEST.into()) as u8);
+        let head = Head::read(&mut cursor, &mut self.prefixes, self.mode, wishes | sign::NO_WAIT);
+        let is_wait = head.is_some_and(|head| head.opcode_number == WAIT) && cursor.position == 1;
+        if is_wait && self.read_after_wait(cursor, wishes, available) {
+            return Ok(());
         }
-    };
-    let available = bytes.len().min(LONGEST.into()) as u8;
-    let mut reader = Reader { cursor: Cursor::new(window), available, mode, address, wishes };
-    match reader.read() {
-        _ if reader.cursor.position > available && available < LONGEST => Err(DecodeError::Truncated),
-        _ if reader.cursor.position > available => Err(DecodeError::TooLong),
-        instruction => instruction.ok_or(DecodeError::Invalid),
+        let is_valid = head.is_some_and(|head| self.read_after_opcode(&mut cursor, head));
+        match cursor.position > available {
+            true if available < LONGEST => Err(DecodeError::Truncated),
+            true => Err(DecodeError::TooLong),
+            false if is_valid => Ok(()),
+            false => Err(DecodeError::Invalid),
+        }
+    }
+
+    /// Takes the x87 instruction that a first byte of `wait` is part of, as in `finit`, if there is one.
+    #[cold]
+    fn read_after_wait(&mut self, mut cursor: Cursor<'_>, wishes: u64, available: u8) -> bool {
+        let mut whole = *self;
+        whole.prefixes.wait = true;
+        let head = Head::read(&mut cursor, &mut whole.prefixes, self.mode, wishes | sign::WAIT);
+        let is_whole = head.is_some_and(|head| whole.read_after_opcode(&mut cursor, head))
+            && whole.length <= available
+            && (whole.entry.has(Flag::TakesWait) || wishes & sign::STRICT == 0);
+        if is_whole {
+            *self = whole;
+        }
+        is_whole
+    }
+
+    /// On failure the cursor is left after the last byte that had a say.
+    #[inline(always)]
+    fn read_after_opcode(&mut self, cursor: &mut Cursor<'_>, head: Head) -> bool {
+        let Some(entry) = self.find(cursor, head) else { return false };
+        self.read_operands(cursor, head.opcode, entry);
+        !(entry.has(Flag::Restricted) && head.signs & sign::STRICT != 0 && self.faults())
+    }
+
+    #[inline(always)]
+    fn find(&self, cursor: &mut Cursor<'_>, head: Head) -> Option<Entry> {
+        let (patterns, mod_rm) = (Patterns::of(head.opcode_number), cursor.peek());
+        let mut end = cursor.position + u8::from(!patterns.is_empty());
+        for entry in patterns.matching(head.signs | MOD_RM_SIGNS[usize::from(mod_rm)]) {
+            let selector = if entry.has(Flag::Suffix) {
+                let suffix;
+                (suffix, end) = self.suffix(*cursor, head.opcode, entry);
+                suffix
+            } else if entry.has(Flag::Conditional) {
+                self.prefixes.decorators.source_condition()
+            } else {
+                return Some(entry);
+            };
+            if selector == entry.selector() {
+                return Some(entry);
+            }
+        }
+        cursor.position = end;
+        None
+    }
+
+    /// The byte after the address, and the position after it.
+    #[inline(never)]
+    fn suffix(&self, mut cursor: Cursor<'_>, opcode: u8, entry: Entry) -> (u8, u8) {
+        let mut trial = *self;
+        trial.read_operands(&mut cursor, opcode, entry);
+        (trial.first_immediate as u8, trial.length)
+    }
+
+    #[inline(always)]
+    fn read_operands(&mut self, cursor: &mut Cursor<'_>, opcode: u8, entry: Entry) {
+        (self.entry, self.mod_rm) = (entry, opcode);
+        if entry.has(Flag::ModRm) {
+            self.mod_rm = cursor.byte();
+            if entry.has(Flag::Control) {
+                if self.prefixes.lock && self.mode != Mode::Bits64 {
+                    (self.prefixes.lock, self.prefixes.reg) = (false, 8);
+                }
+            } else if self.mod_rm < 0xC0 {
+                self.memory = Some(Address::read(cursor, self.mod_rm, &self.prefixes, self.mode, entry));
+            }
+        }
+        match entry.first_width() {
+            0 => {}
+            WIDTH_OF_ADDRESS => self.memory = Some(Address::read_offset(cursor, self.prefixes.address_size)),
+            width => {
+                self.immediate_width = if width == WIDTH_OF_MODE { self.mode.operand_size() } else { width };
+                self.first_immediate = cursor.number(self.immediate_width);
+                if entry.second_width() != 0 {
+                    self.second_immediate = cursor.number(entry.second_width()) as u16;
+                }
+            }
+        }
+        self.length = cursor.position;
     }
 }
 
@@ -35,107 +125,12 @@ fn pad(bytes: &[u8]) -> Window {
     window
 }
 
-#[derive(Clone, Copy)]
-struct Reader<'a> {
-    cursor: Cursor<'a>,
-    available: u8,
-    mode: Mode,
-    address: u64,
-    wishes: u64,
-}
-
-impl Reader<'_> {
-    /// On failure the cursor is left after the last byte that had a say.
-    #[inline(always)]
-    fn read(&mut self) -> Option<Instruction> {
-        let head = Head::read(&mut self.cursor, self.mode, self.wishes)?;
-        if head.opcode_number == WAIT
-            && let Some(instruction) = self.after_wait()
-        {
-            return Some(instruction);
-        }
-        let entry = self.find(&head)?;
-        let instruction = self.operands(&head, entry);
-        let faults = entry.has(Flag::Restricted) && self.wishes & sign::STRICT != 0 && instruction.faults();
-        (!faults).then_some(instruction)
+static MOD_RM_SIGNS: [u64; 256] = {
+    let (mut signs, mut byte) = ([0; 256], 0);
+    while byte < signs.len() {
+        let kind = if byte >= 0xC0 { sign::REGISTER } else { sign::MEMORY };
+        signs[byte] = kind | sign::reg(byte as u8 >> 3 & 7) | sign::rm(byte as u8 & 7);
+        byte += 1;
     }
-
-    /// The x87 instruction that a first byte of `wait` is part of, as in `finit`.
-    #[cold]
-    fn after_wait(mut self) -> Option<Instruction> {
-        if self.cursor.position != 1 {
-            return None;
-        }
-        self.wishes |= sign::WAIT;
-        let instruction = self.read()?;
-        let is_joined = instruction.entry.has(Flag::TakesWait) || self.wishes & sign::STRICT == 0;
-        (is_joined && instruction.length <= self.available).then_some(instruction)
-    }
-
-    #[inline(always)]
-    fn find(&mut self, head: &Head) -> Option<Entry> {
-        let (patterns, mod_rm) = (Patterns::of(head.opcode_number), self.cursor.peek());
-        let kind = if mod_rm >= 0xC0 { sign::REGISTER } else { sign::MEMORY };
-        let mut end = self.cursor.position + u8::from(!patterns.is_empty());
-        for entry in patterns.matching(head.signs | kind | sign::reg(mod_rm >> 3 & 7) | sign::rm(mod_rm & 7)) {
-            let selector = if entry.has(Flag::Suffix) {
-                let suffix;
-                (suffix, end) = self.suffix(head, entry);
-                suffix
-            } else if entry.has(Flag::Conditional) {
-                head.prefixes.decorators.source_condition()
-            } else {
-                return Some(entry);
-            };
-            if selector == entry.selector() {
-                return Some(entry);
-            }
-        }
-        self.cursor.position = end;
-        None
-    }
-
-    /// The byte after the address, and the position after it.
-    #[inline(never)]
-    fn suffix(mut self, head: &Head, entry: Entry) -> (u8, u8) {
-        let instruction = self.operands(head, entry);
-        (instruction.first_immediate as u8, instruction.length)
-    }
-
-    #[inline(always)]
-    fn operands(&mut self, head: &Head, entry: Entry) -> Instruction {
-        let (cursor, mut prefixes) = (&mut self.cursor, head.prefixes);
-        let (mut mod_rm, mut memory) = (head.opcode, None);
-        if entry.has(Flag::ModRm) {
-            mod_rm = cursor.byte();
-            if entry.has(Flag::Control) {
-                if prefixes.lock && self.mode != Mode::Bits64 {
-                    (prefixes.lock, prefixes.reg) = (false, 8);
-                }
-            } else if mod_rm < 0xC0 {
-                memory = Some(Address::read(cursor, mod_rm, &prefixes, self.mode, entry));
-            }
-        }
-        let immediate_width = match entry.first_width() {
-            WIDTH_OF_MODE => self.mode.operand_size(),
-            WIDTH_OF_ADDRESS => {
-                memory = Some(Address::read_offset(cursor, prefixes.address_size));
-                0
-            }
-            width => width,
-        };
-        let (first_immediate, second_immediate) = (cursor.number(immediate_width), cursor.number(entry.second_width()));
-        Instruction {
-            entry,
-            address: self.address,
-            length: cursor.position,
-            mode: self.mode,
-            prefixes,
-            mod_rm,
-            memory,
-            immediate_width,
-            first_immediate,
-            second_immediate: second_immediate as u16,
-        }
-    }
-}
+    signs
+};

@@ -1,7 +1,6 @@
 //! Writes ndisasm's lines: an address, the bytes and the text.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 use std::io::Write;
 
 use rasm_core::Mode;
@@ -10,19 +9,19 @@ use crate::error::Error;
 use crate::walk::Piece;
 
 const BYTES_PER_LINE: usize = 8;
-/// The room for the bytes of a line, with the gap after them.
-const BLANKS: &str = "                  ";
+/// The address, the bytes, and a gap after each.
+const MARGIN: usize = 8 + 2 + 2 * BYTES_PER_LINE + 2;
 
 pub struct Listing<W> {
     output: W,
     mode: Mode,
     /// The lines of one buffer of input.
-    text: String,
+    text: Vec<u8>,
 }
 
 impl<W: Write> Listing<W> {
     pub fn new(output: W, mode: Mode) -> Self {
-        Listing { output, mode, text: String::new() }
+        Listing { output, mode, text: Vec::new() }
     }
 
     pub fn add(&mut self, address: u64, piece: Piece<'_>) -> Result<(), Error> {
@@ -30,11 +29,12 @@ impl<W: Write> Listing<W> {
             Piece::Instruction(instruction, bytes) => {
                 let (first, rest) = bytes.split_at(bytes.len().min(BYTES_PER_LINE));
                 self.start_line(address, first);
-                _ = writeln!(self.text, "{instruction}");
+                instruction.append_to(&mut self.text);
+                self.text.push(b'\n');
                 if !rest.is_empty() {
-                    self.text.push_str("         -");
-                    self.push_bytes(rest);
-                    self.text.push('\n');
+                    let mut digits = [0; 2 * BYTES_PER_LINE];
+                    spell(rest, &mut digits);
+                    self.text.extend(b"         -".iter().chain(&digits[..2 * rest.len()]).chain(b"\n"));
                 }
             }
             Piece::Stray(byte) => {
@@ -48,27 +48,36 @@ impl<W: Write> Listing<W> {
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
-        let written = self.output.write_all(self.text.as_bytes()).and_then(|()| self.output.flush());
+        let written = self.output.write_all(&self.text).and_then(|()| self.output.flush());
         self.text.clear();
         written.map_err(Error::Write)
     }
 
+    #[inline]
     fn start_line(&mut self, address: u64, bytes: &[u8]) {
-        match u32::try_from(address) {
-            Ok(address) => self.push_bytes(&address.to_be_bytes()),
-            Err(_) => _ = write!(self.text, "{address:X}"),
+        if address >> 32 != 0 {
+            _ = write!(self.text, "{:X}", address >> 32);
         }
-        self.text.push_str("  ");
-        self.push_bytes(bytes);
-        self.text.push_str(&BLANKS[2 * bytes.len()..]);
+        let start = self.text.len();
+        self.text.extend_from_slice(&[b' '; MARGIN]);
+        spell(&(address as u32).to_be_bytes(), &mut self.text[start..]);
+        spell(bytes, &mut self.text[start + 10..]);
     }
+}
 
-    fn push_bytes(&mut self, bytes: &[u8]) {
-        for byte in bytes {
-            for digit in [byte >> 4, byte & 0xF] {
-                self.text.push(char::from(b"0123456789ABCDEF"[usize::from(digit)] & 0x7F));
-            }
+/// Writes two hexadecimal digits for each byte.
+#[inline]
+fn spell(bytes: &[u8], digits: &mut [u8]) {
+    static PAIRS: [[u8; 2]; 256] = {
+        let (mut pairs, mut byte) = ([[0; 2]; 256], 0);
+        while byte < pairs.len() {
+            pairs[byte] = [b"0123456789ABCDEF"[byte / 16], b"0123456789ABCDEF"[byte % 16]];
+            byte += 1;
         }
+        pairs
+    };
+    for (&byte, pair) in bytes.iter().zip(digits.as_chunks_mut().0) {
+        *pair = PAIRS[usize::from(byte)];
     }
 }
 

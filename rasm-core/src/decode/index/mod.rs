@@ -28,6 +28,7 @@ impl Patterns {
         Patterns(&PATTERNS[start(opcode_number)..start(opcode_number + 1)])
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0.is_empty()
     }
@@ -46,11 +47,13 @@ pub(super) struct Entry(&'static [u8; entry::LENGTH]);
 /// Declares accessors that each read one byte.
 macro_rules! bytes {
     ($($name:ident = $offset:expr;)*) => {
-        $(pub fn $name(self) -> u8 { self.0[$offset] })*
+        $(#[inline] pub fn $name(self) -> u8 { self.0[$offset] })*
     };
 }
 
 impl Entry {
+    pub const BLANK: Entry = Entry(&[0; entry::LENGTH]);
+
     bytes! {
         first_width = entry::FIRST_WIDTH;
         second_width = entry::SECOND_WIDTH;
@@ -59,31 +62,35 @@ impl Entry {
         broadcast_count = entry::ELEMENTS;
     }
 
+    #[inline]
     pub fn has(self, flag: Flag) -> bool {
-        u32::from_le_bytes(std::array::from_fn(|index| self.0[entry::FLAGS + index])) >> flag as u8 & 1 != 0
+        self.0[entry::FLAGS + flag as usize / 8] >> (flag as u8 % 8) & 1 != 0
     }
 
-    pub fn name(self) -> &'static [u8] {
-        let number = u16::from_le_bytes([self.0[entry::NAME], self.0[entry::NAME + 1]]);
-        let [length, letters @ ..] = &NAMES[usize::from(number)];
-        &letters[..usize::from(*length)]
+    #[inline]
+    pub fn name(self) -> &'static [u8; NAME_LENGTH] {
+        &NAMES[usize::from(u16::from_le_bytes([self.0[entry::NAME], self.0[entry::NAME + 1]]))]
     }
 
     /// Whether the mnemonic or the operands tell that the operand size is this many bytes.
+    #[inline]
     pub fn implies_operand_size(self, bytes: u8) -> bool {
         self.0[entry::OPERAND_SIZES] & bytes != 0
     }
 
     /// What a one-byte displacement counts in, given EVEX's bit b.
+    #[inline]
     pub fn displacement_unit(self, b: bool) -> u8 {
         self.0[if b && self.broadcast_element() != 0 { entry::ELEMENT } else { entry::DISPLACEMENT_SCALE }]
     }
 
     /// The class of the index register, if it is a vector.
+    #[inline]
     pub fn vector_index(self) -> Option<Class> {
         (self.0[entry::INDEX] != 0).then(|| Class::ALL[usize::from(self.0[entry::INDEX])])
     }
 
+    #[inline]
     pub fn slots(self) -> impl Iterator<Item = Slot> {
         let all: &[[u8; operand::LENGTH]] = self.0[entry::OPERANDS..].as_chunks().0;
         all.iter().take(usize::from(self.0[entry::OPERAND_COUNT])).map(|&bytes| Slot(bytes))
@@ -100,10 +107,12 @@ impl Slot {
         marks = operand::MARKS;
     }
 
+    #[inline]
     pub fn source(self) -> Source {
         Source::ALL[usize::from(self.0[operand::SOURCE])]
     }
 
+    #[inline]
     pub fn registers(self) -> Class {
         Class::ALL[usize::from(self.0[operand::REGISTERS])]
     }

@@ -6,7 +6,7 @@ use super::words;
 ///
 /// A pattern is the set of signs that a row refuses. Where a row must be able to ask for a sign, the alternatives
 /// have bits too, and it refuses those.
-#[allow(dead_code, reason = "the decoder reaches some by shifting, and only the generator needs the groups")]
+#[allow(dead_code, reason = "only the generator needs some of the groups")]
 pub(crate) mod sign {
     pub const MODE_16_OR_32: u64 = 1 << 0;
     pub const MODE_64: u64 = 1 << 1;
@@ -126,6 +126,8 @@ words! {
         Bnd = "bnd", Elides = "lock", Locked = "locked", Release = "release", Compares = "compares",
         /// EVEX's bits mean `{nf}` and `{zu}`, or a mask.
         NoFlags = "NF", ZeroUpper = "ZU", Masking = "{k}",
+        /// A byte register is never `ah` or its kin.
+        LowByte = "lowbyte",
         /// The index is written after a comma.
         Mib = "mib",
         /// An assembler picks between a short and a near form of this jump.
@@ -177,7 +179,7 @@ pub(crate) mod entry {
 
 /// A pattern is eight bytes of refused signs and two of an entry's number, each low first.
 pub(crate) const PATTERN_LENGTH: usize = 10;
-/// A name is a byte of length, and its letters.
+/// A name is its letters, padding, and a last byte with their number.
 pub(crate) const NAME_LENGTH: usize = 24;
 
 pub(crate) const MAPS: u8 = 11;

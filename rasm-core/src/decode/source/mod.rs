@@ -175,7 +175,9 @@ impl<'a> Program<'a> {
 
     fn spell(&self, line: &Line<'_>, mut style: Style, jumps: Jumps) -> String {
         let instruction = line.instruction;
-        let Some(distance) = instruction.distance() else { return Text::of(instruction, style).as_str().into() };
+        let Some(distance) = instruction.distance() else {
+            return Text::new().spell(instruction, style).as_str().into();
+        };
         let (is_short, from_start) = (instruction.immediate_width == 1, distance + instruction.length() as i64);
         // With a prefix the short and the near form may not be alike, and the trial has seen only this one.
         style.fixes_distance = instruction.prefixes != Prefixes::none(self.mode);
@@ -195,7 +197,7 @@ impl<'a> Program<'a> {
             }
             (_, None) => sum("$$", line.range.start as i64 + from_start),
         };
-        Text::of(instruction, style).with_names(|_, target| target.map(|_| name.clone()))
+        Text::new().spell(instruction, style).with_names(|_, target| target.map(|_| name.clone()))
     }
 
     /// Whether the branch gets to `address` without the help of address bits that it cuts off.

@@ -48,8 +48,9 @@ fn passing(mut samples: Vec<Sample<'_>>, style: Style, mode: Mode) -> Vec<&[u8]>
         let mut source = format!("bits {}\n", 8 * mode.address_size());
         for (number, (instruction, _)) in samples.iter().enumerate() {
             let target = |distance| sum("$", distance + instruction.length() as i64);
-            let text =
-                Text::of(instruction, style).with_names(|_, address| address.and(instruction.distance()).map(target));
+            let text = Text::new()
+                .spell(instruction, style)
+                .with_names(|_, address| address.and(instruction.distance()).map(target));
             _ = writeln!(source, "at{number}: {text}");
         }
         let assembly = assemble(&source);

@@ -56,7 +56,7 @@ impl Speller<'_> {
             self.text.word("nosplit");
         }
         if let Some(number) = self.instruction.prefixes.segment {
-            self.text.push(Register { bank: Bank::Segment, number }.name());
+            self.text.register(Register { bank: Bank::Segment, number });
             self.text.push(":");
         }
         self.text.size(after);
@@ -65,14 +65,16 @@ impl Speller<'_> {
     /// The size to write inside the brackets, or 0.
     fn displacement_keyword(&self, address: &Address) -> u8 {
         let Instruction { prefixes, mode, .. } = self.instruction;
+        let is_resized = *mode != Mode::Bits64 && prefixes.address_size != mode.address_size();
         let is_written = match (address.base, address.layout) {
-            (Some(base), _) => {
-                self.style.is_source() && address.field_width > self.shortest_displacement(address, base)
+            (Some(base), _) if self.style.is_source() => {
+                address.field_width > self.shortest_displacement(address, base)
             }
-            _ if *mode == Mode::Bits64 => address.field_width == 8,
-            _ if prefixes.address_size != mode.address_size() => true,
-            (None, Layout::ModRm) => *mode == Mode::Bits32 && !self.style.is_source(),
-            _ => false,
+            // ndisasm names the size of the address here, whatever the displacement's is.
+            (Some(_), Layout::Sib) if is_resized => return 4,
+            (Some(_), _) => false,
+            (None, Layout::ModRm) if *mode == Mode::Bits32 && !self.style.is_source() => true,
+            (None, _) => is_resized || address.field_width == 8,
         };
         if is_written { address.field_width } else { 0 }
     }
@@ -94,16 +96,16 @@ impl Speller<'_> {
         let general = [Class::R16, Class::R32, Class::R64][usize::from(instruction.prefixes.address_size / 4)];
         let is_split = instruction.entry.has(Flag::Mib) && address.base.is_some() && address.layout == Layout::Sib;
         if let Some(base) = address.base {
-            self.text.push(instruction.numbered(general, base).name());
+            self.text.register(instruction.numbered(general, base));
         }
         if is_split {
             self.displacement(address);
         }
         if let Some(index) = address.index {
             if address.base.is_some() {
-                self.text.push(if is_split { "," } else { "+" });
+                self.text.push_bytes(&[if is_split { b',' } else { b'+' }]);
             }
-            self.text.push(instruction.numbered(instruction.entry.vector_index().unwrap_or(general), index).name());
+            self.text.register(instruction.numbered(instruction.entry.vector_index().unwrap_or(general), index));
             if address.scale != 1
                 || address.base.is_none() && (self.style.is_source() || instruction.entry.has(Flag::Mib))
             {

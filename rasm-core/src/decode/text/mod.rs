@@ -39,17 +39,18 @@ impl Style {
             && (!self.names_carrier || instruction.prefixes.carrier != Carrier::None)
     }
 
+    #[inline]
     fn is_source(self) -> bool {
         self.immediates != Immediates::AsListed
     }
 }
 
 impl Text {
+    /// Fills an empty text. It is too large to be returned by value at no cost.
     #[inline]
-    pub fn of(instruction: &Instruction, style: Style) -> Text {
-        let mut text = Text::new();
-        Speller { instruction, style, text: &mut text }.spell();
-        text
+    pub fn spell(&mut self, instruction: &Instruction, style: Style) -> &Text {
+        Speller { instruction, style, text: self }.spell();
+        self
     }
 }
 
@@ -61,33 +62,44 @@ struct Speller<'a> {
 
 impl Speller<'_> {
     fn spell(&mut self) {
-        let Instruction { entry, prefixes, memory, .. } = self.instruction;
+        let Instruction { entry, prefixes, .. } = self.instruction;
+        let is_evex = prefixes.carrier == Carrier::Evex;
         self.legacy_prefixes();
-        self.braced_prefixes();
-        self.text.push_bytes(entry.name());
-        let comma = if self.style.is_source() { ", " } else { "," };
-        let mut separator = " ";
+        if is_evex || self.style.names_carrier {
+            self.braced_prefixes();
+        }
+        self.text.push_padded(entry.name());
+        let mut separator = b' ';
         for (index, slot) in entry.slots().enumerate() {
-            self.text.push(separator);
+            self.separate(separator);
             self.operand(slot);
-            separator = match slot.source() {
-                Source::DefaultFlags => " ",
-                _ if slot.marks() & mark::COLON != 0 => ":",
-                _ => comma,
-            };
-            if prefixes.carrier != Carrier::Evex {
-                continue;
+            separator = if slot.marks() & mark::COLON != 0 { b':' } else { b',' };
+            if is_evex {
+                self.decorators(slot, index == 0);
+                separator = if slot.source() == Source::DefaultFlags { b' ' } else { separator };
             }
-            let decorators = prefixes.decorators;
-            if index == 0 && entry.has(Flag::Masking) && decorators.mask() != 0 {
-                self.text.push_bytes(&[b'{', b'k', b'0' + decorators.mask(), b'}']);
-                self.text.push(if decorators.zeroes() { "{z}" } else { "" });
-            }
-            if decorators.b() && memory.is_none() && slot.marks() & (mark::ROUNDING | mark::SAE) != 0 {
-                let rounding = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"][usize::from(decorators.length())];
-                self.text.push(comma);
-                self.text.push(if slot.marks() & mark::ROUNDING != 0 { rounding } else { "{sae}" });
-            }
+        }
+    }
+
+    #[inline(always)]
+    fn separate(&mut self, separator: u8) {
+        self.text.push_bytes(&[separator]);
+        if self.style.is_source() && separator == b',' {
+            self.text.push(" ");
+        }
+    }
+
+    fn decorators(&mut self, slot: Slot, is_first: bool) {
+        let Instruction { entry, prefixes, memory, .. } = self.instruction;
+        let decorators = prefixes.decorators;
+        if is_first && entry.has(Flag::Masking) && decorators.mask() != 0 {
+            self.text.push_bytes(&[b'{', b'k', b'0' + decorators.mask(), b'}']);
+            self.text.push(if decorators.zeroes() { "{z}" } else { "" });
+        }
+        if decorators.b() && memory.is_none() && slot.marks() & (mark::ROUNDING | mark::SAE) != 0 {
+            let rounding = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"][usize::from(decorators.length())];
+            self.separate(b',');
+            self.text.push(if slot.marks() & mark::ROUNDING != 0 { rounding } else { "{sae}" });
         }
     }
 
@@ -156,7 +168,10 @@ impl Speller<'_> {
                 if slot.marks() & mark::TO != 0 {
                     self.text.word("to");
                 }
-                self.text.push(register.name());
+                self.text.register(register);
+                if slot.marks() & mark::GROUP != 0 {
+                    self.text.push(if register.bank == Bank::Mask { "+1" } else { "+3" });
+                }
             }
             (_, Source::Rm | Source::Offset, Some(address)) => self.memory(slot, address),
             (_, Source::One, _) => self.text.push("1"),

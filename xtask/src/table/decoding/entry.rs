@@ -64,6 +64,7 @@ fn flags(reading: &Reading) -> u32 {
         (Flag::NoFlags, has(Trait::NoFlags)),
         (Flag::ZeroUpper, has(Trait::ZeroUpper) && !has(Trait::NewDestination)),
         (Flag::Masking, has(Trait::Masking)),
+        (Flag::LowByte, has(Trait::LowByte)),
         (Flag::Mib, has(Trait::Mib)),
         (Flag::Relaxable, reading.is_relaxable),
         (Flag::Narrows, reading.narrows),

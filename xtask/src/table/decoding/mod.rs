@@ -56,8 +56,9 @@ pub fn pack(rows: &[Row], shorthands: Shorthands) -> Result<[(&'static str, Vec<
 
 fn pack_name(name: &str) -> Result<[u8; NAME_LENGTH]> {
     let mut bytes = [0; NAME_LENGTH];
-    bytes[0] = name.len() as u8;
-    bytes.get_mut(1..=name.len()).context("the name is too long")?.copy_from_slice(name.as_bytes());
+    let [letters @ .., length] = &mut bytes;
+    *length = name.len() as u8;
+    letters.get_mut(..name.len()).context("the name is too long")?.copy_from_slice(name.as_bytes());
     Ok(bytes)
 }
 

@@ -262,9 +262,16 @@ fn rm_operands(reading: &Reading) -> Vec<(bool, u64)> {
         | sign::LOCK
         | when(operand.registers == Class::Bound, 0xF0 * sign::rm(0))
         | when(matches!(operand.registers, Class::Bound | Class::Tile), sign::RM_8 | sign::RM_16);
+    // Beside a vector, a byte register stands for a whole one. Those with no name in every mode go to a wider row.
+    let is_low_byte = operand.registers == Class::R8 && reading.names_any(&[Class::Xmm, Class::Ymm, Class::Zmm]);
+    let high_bytes = when(is_low_byte, (0xF0 * sign::rm(0)) | sign::RM_8 | sign::RM_16);
     match (operand.is_memory(), operand.registers) {
         (_, Class::Nothing) => vec![(false, memory)],
-        (false, _) => vec![(false, register)],
+        (false, _) => vec![(false, register | high_bytes)],
+        _ if reading.has(Trait::LowByte) => {
+            vec![(false, memory), (false, register | high_bytes), (false, register | sign::MODE_16_OR_32)]
+        }
+        _ if high_bytes != 0 => vec![(false, memory), (false, register | high_bytes)],
         _ if memory ^ register == sign::MEMORY | sign::REGISTER && !reading.register_is_borrowed => {
             vec![(false, memory & register)]
         }

@@ -7,6 +7,7 @@ use glob::Pattern;
 
 use super::reading::Reading;
 use super::words;
+use crate::table::encoding::Encoding;
 use crate::table::lines;
 use crate::table::operand::Operand;
 use crate::table::row::Row;
@@ -69,8 +70,9 @@ fn read(line: &str, shorthands: &mut Shorthands, rows: &mut Vec<Row>, selectors:
             for word in words.split_whitespace() {
                 for text in shorthands.expand(word)? {
                     let (mnemonic, shape) = text.split_at(text.find(['(', '=']).unwrap_or(text.len()));
-                    let shape = if shape.starts_with('=') { format!("*{shape}*") } else { format!("{shape}*") };
-                    let shape = Pattern::new(&shape.replace("**", "*"))?;
+                    let (operands, opcode) = shape.split_once('=').unwrap_or((shape, "*"));
+                    let shape =
+                        Pattern::new(&format!("{}={opcode}", if operands.is_empty() { "*" } else { operands }))?;
                     selectors.push(Selector { rule, mnemonic: Pattern::new(mnemonic)?, shape });
                 }
             }
@@ -86,10 +88,12 @@ fn is_shortcut(row: &Row) -> bool {
         || row.operands.iter().any(|operand| operand.others >= Class::ByteInWord)
 }
 
-/// What a selector sees after the mnemonic: `(r/m32,imm8)=83`, `(xmm,xmm/m128)=VEX6F`.
+/// What a selector sees after the mnemonic: `(r/m32,imm8)=83`, `(xmm,xmm/m128)=VEX0F6F`.
 fn describe(row: &Row) -> String {
     let operands: Vec<String> = row.operands.iter().map(describe_operand).collect();
-    format!("({})={}{:02X}", operands.join(","), row.encoding.scheme.name(), row.encoding.bytes[0])
+    let Encoding { scheme, map, bytes, .. } = &row.encoding;
+    let map = ["", "0F", "0F38", "0F3A"].get(usize::from(*map)).map_or_else(|| format!("MAP{map}"), |&map| map.into());
+    format!("({})={}{map}{:02X}", operands.join(","), scheme.name(), bytes[0])
 }
 
 fn describe_operand(operand: &Operand) -> String {
