@@ -11,6 +11,8 @@ mod instruction;
 mod prefixes;
 mod read;
 mod source;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::fmt;

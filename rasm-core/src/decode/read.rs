@@ -5,7 +5,7 @@
 use super::address::Address;
 use super::cursor::{Cursor, Window};
 use super::index::{Entry, Flag, Patterns, WIDTH_OF_ADDRESS, WIDTH_OF_MODE, sign};
-use super::prefixes::{Head, LONGEST};
+use super::prefixes::{Carrier, Head, LONGEST};
 use super::{DecodeError, Instruction, Mode};
 
 /// The opcode of `wait`, which is also its number in the index.
@@ -63,11 +63,11 @@ impl Instruction {
     #[inline(always)]
     fn find(&self, cursor: &mut Cursor<'_>, head: Head) -> Option<Entry> {
         let (patterns, mod_rm) = (Patterns::of(head.opcode_number), cursor.peek());
-        let mut end = cursor.position + u8::from(!patterns.is_empty());
+        let mut end = None;
         for entry in patterns.matching(head.signs | MOD_RM_SIGNS[usize::from(mod_rm)]) {
             let selector = if entry.has(Flag::Suffix) {
-                let suffix;
-                (suffix, end) = self.suffix(*cursor, head.opcode, entry);
+                let (suffix, length) = self.suffix(*cursor, head.opcode, entry);
+                end = Some(length);
                 suffix
             } else if entry.has(Flag::Conditional) {
                 self.prefixes.decorators.source_condition()
@@ -78,7 +78,9 @@ impl Instruction {
                 return Some(entry);
             }
         }
-        cursor.position = end;
+        // Another ModR/M byte might have done, and EVEX's signs have already looked at it.
+        let needs_more = self.prefixes.carrier == Carrier::Evex || patterns.matching(head.signs).next().is_some();
+        cursor.position = end.unwrap_or(cursor.position + u8::from(needs_more));
         None
     }
 

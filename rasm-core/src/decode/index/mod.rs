@@ -29,11 +29,6 @@ impl Patterns {
     }
 
     #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0.is_empty()
-    }
-
-    #[inline]
     pub fn matching(self, signs: u64) -> impl Iterator<Item = Entry> {
         let matches = self.0.iter().filter(move |&&[refused @ .., _, _]| u64::from_le_bytes(refused) & signs == 0);
         matches.map(|&[.., low, high]| Entry(&ENTRIES[usize::from(u16::from_le_bytes([low, high]))]))

@@ -9,6 +9,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
+#[cfg(test)]
+pub(super) use trial::assemble_each;
+
 use super::prefixes::Prefixes;
 use super::text::{Style, Text};
 use super::{Instruction, Mode};

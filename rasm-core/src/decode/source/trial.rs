@@ -29,9 +29,10 @@ pub(super) fn choose_styles(lines: &mut [Line<'_>], bytes: &[u8], mode: Mode) {
     for names_carrier in [false, true] {
         for immediates in [Immediates::Bare, Immediates::Sized, Immediates::Strict] {
             let style = Style { immediates, names_carrier, fixes_distance: true };
-            let untried = pending.iter().filter(|(instruction, _)| style.tells_apart(instruction));
-            for batch in untried.copied().collect::<Vec<_>>().chunks(BATCH) {
-                styles.extend(passing(batch.to_vec(), style, mode).into_iter().map(|bytes| (bytes, Some(style))));
+            let tried: Vec<_> = pending.iter().filter(|(instruction, _)| style.tells_apart(instruction)).collect();
+            let texts: Vec<_> = tried.iter().map(|(instruction, _)| spell(instruction, style)).collect();
+            for ((_, bytes), output) in tried.into_iter().zip(assemble_each(&texts, mode)) {
+                styles.insert(bytes, (output.as_deref() == Some(bytes)).then_some(style));
             }
             pending.retain(|(_, bytes)| styles[bytes].is_none());
         }
@@ -41,39 +42,41 @@ pub(super) fn choose_styles(lines: &mut [Line<'_>], bytes: &[u8], mode: Mode) {
     }
 }
 
-/// The samples that `style` assembles to their bytes, with no error or warning.
-fn passing(mut samples: Vec<Sample<'_>>, style: Style, mode: Mode) -> Vec<&[u8]> {
+/// The text with its target relative to `$`, so that it means the same anywhere.
+fn spell(instruction: &Instruction, style: Style) -> String {
+    let target = instruction.distance().map(|distance| sum("$", distance + instruction.length() as i64));
+    Text::new().spell(instruction, style).with_names(|_, address| address.and(target.clone()))
+}
+
+/// The bytes of each line that draws no error or warning.
+pub(in crate::decode) fn assemble_each(lines: &[String], mode: Mode) -> Vec<Option<Vec<u8>>> {
+    lines.chunks(BATCH).flat_map(|batch| assemble_batch(batch, mode)).collect()
+}
+
+/// An error leaves no output at all, so the other lines then go through again.
+fn assemble_batch(lines: &[String], mode: Mode) -> Vec<Option<Vec<u8>>> {
+    let mut is_faulty = vec![false; lines.len()];
     loop {
-        // Line N + 2 has the sample N, after a label.
         let mut source = format!("bits {}\n", 8 * mode.address_size());
-        for (number, (instruction, _)) in samples.iter().enumerate() {
-            let target = |distance| sum("$", distance + instruction.length() as i64);
-            let text = Text::new()
-                .spell(instruction, style)
-                .with_names(|_, address| address.and(instruction.distance()).map(target));
-            _ = writeln!(source, "at{number}: {text}");
+        for (index, line) in lines.iter().enumerate() {
+            _ = writeln!(source, "at{index}: {}", if is_faulty[index] { "" } else { line });
         }
-        let assembly = assemble(&source);
-        let mut is_faulted = vec![false; samples.len()];
+        let (assembly, known) = (assemble(&source), is_faulty.clone());
         for span in assembly.diagnostics().iter().filter_map(|diagnostic| diagnostic.span()) {
-            if let Some(is_faulted) = is_faulted.get_mut((span.line() as usize).wrapping_sub(2)) {
-                *is_faulted = true;
+            // Lines count from 1, and the first has the mode.
+            if let Some(is_faulty) = is_faulty.get_mut((span.line() as usize).wrapping_sub(2)) {
+                *is_faulty = true;
             }
         }
         if let Some(outputs) = outputs(&assembly) {
-            let results = samples.iter().zip(outputs).zip(&is_faulted);
-            return results
-                .filter_map(|((&(_, bytes), output), is_faulted)| (bytes == output && !is_faulted).then_some(bytes))
+            return outputs
+                .into_iter()
+                .zip(is_faulty)
+                .map(|(bytes, is_faulty)| (!is_faulty).then(|| bytes.into()))
                 .collect();
+        } else if is_faulty == known {
+            return vec![None; lines.len()];
         }
-        if !is_faulted.contains(&true) {
-            return Vec::new();
-        }
-        samples = samples
-            .into_iter()
-            .zip(is_faulted)
-            .filter_map(|(sample, is_faulted)| (!is_faulted).then_some(sample))
-            .collect();
     }
 }
 

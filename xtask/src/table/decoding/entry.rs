@@ -131,7 +131,9 @@ fn has_keyword(reading: &Reading, operand: &Operand) -> bool {
     if operand.is_memory() {
         reading.obeys(Rule::SizedMemory) || operand.sizing != Sizing::Optional && !reading.obeys(Rule::BareMemory)
     } else {
-        let is_usual = operand.sizing == Sizing::Required || !reading.is_legacy() || reading.row.encoding.map >= 2;
+        // APX's fourth map holds the instructions of the first two.
+        let is_general = reading.is_legacy() && reading.row.encoding.map < 2 || reading.row.encoding.map == 4;
+        let is_usual = operand.sizing == Sizing::Required || !is_general;
         operand.is_immediate()
             && (reading.obeys(Rule::SizedImmediate) || is_usual && !reading.obeys(Rule::BareImmediate))
     }
