@@ -15,6 +15,7 @@
 //! |---|---|
 //! | `exec` | `Code::load`, which puts code on executable pages, on Linux, macOS and Windows |
 //! | `jit` | `exec`, the assembler itself as `rasm_core`, and `load_module` for what it assembles at run time |
+//! | `disassemble` | `exec`, and `disassemble` on `Code` and `Loaded`, which prints them as instructions |
 
 #![no_std]
 
@@ -25,6 +26,8 @@ extern crate alloc;
 #[path = "expansion/mod.rs"]
 pub mod __expansion;
 mod code;
+#[cfg(feature = "disassemble")]
+mod disassembly;
 mod display;
 mod link;
 #[cfg(feature = "exec")]
@@ -43,6 +46,8 @@ pub use load::load_module;
 pub use load::{LoadError, Loaded};
 #[cfg(feature = "jit")]
 pub use rasm_core;
+#[cfg(feature = "disassemble")]
+pub use rasm_core::Mode;
 pub use relocation::{Relocation, RelocationKind, Target};
 pub use section::{Section, SectionKind};
 pub use symbol::{Constant, Label};

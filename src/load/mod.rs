@@ -16,14 +16,18 @@ pub use module::load_module;
 use pages::{Filled, Pages};
 use plan::Plan;
 
+#[cfg(feature = "disassemble")]
+use crate::disassembly::Outline;
 use crate::{Code, LinkError, Relocation, Section};
 
 /// Code as the loader sees it. A module that was assembled at run time has no `'static` text, so this lends it.
-trait Loadable {
+pub(crate) trait Loadable {
     fn origin(&self) -> Option<u64>;
     fn sections(&self) -> &[Section];
     fn relocations(&self) -> &[Relocation];
     fn bytes_of(&self, section: usize) -> &[u8];
+    #[cfg(feature = "disassemble")]
+    fn name_of(&self, section: usize) -> Cow<'_, str>;
     /// The name of a relocation's target, and the file that uses it.
     fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>);
     /// Each label with its section and its offset into that.
@@ -45,6 +49,11 @@ impl Loadable for Code {
 
     fn bytes_of(&self, section: usize) -> &[u8] {
         self.contents(&self.sections[section])
+    }
+
+    #[cfg(feature = "disassemble")]
+    fn name_of(&self, section: usize) -> Cow<'_, str> {
+        self.sections[section].name.into()
     }
 
     fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>) {
@@ -101,6 +110,8 @@ pub struct Loaded {
     /// The offsets of the executable sections.
     code: Range<usize>,
     labels: BTreeMap<String, usize>,
+    #[cfg(feature = "disassemble")]
+    outline: Outline,
 }
 
 impl Code {
@@ -134,7 +145,25 @@ impl Loaded {
         let pages = pages.fill(|bytes, base| plan.write(bytes, base), plan.protections())?;
         let labels =
             code.labels().map(|(name, section, offset)| (name, plan.offset_of(section).wrapping_add(offset as usize)));
-        Ok(Loaded { pages, code: plan.code(), labels: labels.collect() })
+        Ok(Loaded {
+            #[cfg(feature = "disassemble")]
+            outline: Outline::of(code, |section| (pages.start().addr() + plan.offset_of(section)) as u64),
+            pages,
+            code: plan.code(),
+            labels: labels.collect(),
+        })
+    }
+
+    /// The code as text, as [`Code::disassemble`] gives it, but linked and at its addresses in memory.
+    ///
+    /// Variables are not read, since the code may be writing them.
+    #[cfg(feature = "disassemble")]
+    pub fn disassemble(&self) -> String {
+        let mode = if cfg!(target_arch = "x86") { crate::Mode::Bits32 } else { crate::Mode::Bits64 };
+        let offset = |address: u64| address as usize - self.start().addr();
+        let bytes = self.pages.read_only();
+        self.outline
+            .print(mode, |_, addresses| bytes.get(offset(addresses.start)..offset(addresses.end)).unwrap_or_default())
     }
 
     /// The address of the first byte of code.

@@ -94,6 +94,11 @@ impl Loadable for Borrowed<'_> {
         self.module.sections()[section].bytes()
     }
 
+    #[cfg(feature = "disassemble")]
+    fn name_of(&self, section: usize) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.module.sections()[section].name())
+    }
+
     fn names_in(&self, relocation: usize) -> (Cow<'_, str>, Cow<'_, str>) {
         let relocation = self.originals[relocation];
         let name = Referent::of(relocation, self.module).name(self.module);

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod code;
+mod disassembly;
 #[cfg(target_arch = "x86_64")]
 mod functions;
 mod generics;

@@ -6,6 +6,7 @@ mod case_folder;
 mod compare;
 mod crates;
 mod debug_info;
+mod decode;
 mod drop_in;
 mod editor;
 mod fuzz;
@@ -39,6 +40,7 @@ const TASKS: &[(&str, Task, &str)] = &[
     ("compare", compare::run, "Compares rasm with NASM on the assembly of published crates"),
     ("crates", crates::run, "Builds published crates through the stand-in for nasm-rs"),
     ("debug-info", debug_info::run, "Checks debug information with gdb and the LLVM tools"),
+    ("decode", decode::run, "Holds the decoder against iced-x86, and assembles its sources back"),
     ("drop-in", drop_in::run, "Builds projects that run `nasm` themselves, with rasm under that name"),
     ("facts", table::audit::run, "Holds what each row reads, writes and needs against iced-x86"),
     ("editor", editor::run, "Opens the examples in rust-analyzer"),

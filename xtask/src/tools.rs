@@ -51,3 +51,10 @@ pub fn rasm() -> Result<PathBuf> {
     cmd!(shell, "cargo build --quiet --release --package rasm-cli").quiet().run()?;
     Ok(workspace().join("target/release").join(format!("rasm{}", env::consts::EXE_SUFFIX)))
 }
+
+/// The `rdisasm` command that lies beside [`rasm`].
+pub fn rdisasm() -> Result<PathBuf> {
+    let path = rasm()?.with_file_name(format!("rdisasm{}", env::consts::EXE_SUFFIX));
+    ensure!(path.is_file(), "this task needs `{}`", path.display());
+    Ok(path)
+}

@@ -96,6 +96,14 @@ impl Instruction {
         }
     }
 
+    /// Whether a prefix changes the operand size, and neither the mnemonic nor an operand shows that.
+    #[inline]
+    pub(super) fn has_idle_size_prefix(&self) -> bool {
+        let size = self.prefixes.operand_size;
+        let is_opcode = self.entry.has(Flag::Takes66) && size != 8;
+        size != self.mode.operand_size() && !self.entry.implies_operand_size(size) && !is_opcode
+    }
+
     /// The register in a slot, unless it holds memory or a number.
     #[inline(always)]
     pub(super) fn register(&self, slot: Slot) -> Option<Register> {

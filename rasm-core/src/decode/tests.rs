@@ -91,7 +91,7 @@ fn check_forms(mode: Mode) {
             }
             Some(instruction) => {
                 let prefix = line.find("} ").filter(|_| line.starts_with('{')).map_or("", |end| &line[..end + 2]);
-                texts.push(format!("{prefix}{instruction}"));
+                texts.push(format!("{prefix}{}", instruction.to_string().trim_start_matches("{vex} ")));
                 originals.push((line, bytes));
             }
             None => failures.push(format!("`{line}` is {bytes:02x?}, which gives {:?}", decode(&bytes, mode, 0))),

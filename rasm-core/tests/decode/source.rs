@@ -64,7 +64,9 @@ fn keywords_stand_only_where_they_are_needed() {
         ("c5f858c1", "vaddps xmm0, xmm0, xmm1"),
         ("c4e17858c1", "{vex3} vaddps xmm0, xmm0, xmm1"),
         ("62f17c0858c1", "{evex} vaddps xmm0, xmm0, xmm1"),
-        ("c4e27950c1", "{vex3} vpdpbusd xmm0, xmm0, xmm1"),
+        ("c4e27950c1", "{vex} vpdpbusd xmm0, xmm0, xmm1"),
+        ("480febe8", "db 0x48, 0x0f, 0xeb, 0xe8 ; o64 por mm5, mm0"),
+        ("480f07", "o64 sysret"),
         ("03c1", "db 0x03, 0xc1 ; add eax, ecx"),
     ] {
         assert_eq!(lines(hex, Mode::Bits64), line);

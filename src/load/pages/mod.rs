@@ -72,6 +72,8 @@ impl Pages {
         // SAFETY: the range is mapped and still writable, and nothing else refers to it.
         let bytes = unsafe { core::slice::from_raw_parts_mut(self.start(), self.used.len()) };
         write(bytes, self.start().expose_provenance() as u64)?;
+        #[cfg(feature = "disassemble")]
+        let read_only = protected.iter().fold(0, |end, (range, _)| if range.start == end { range.end } else { end });
         for (range, protection) in protected {
             let part = &mut bytes[range];
             // SAFETY: the part lies in this mapping, and is not written again.
@@ -79,7 +81,11 @@ impl Pages {
                 return Err(LoadError::Protection);
             }
         }
-        Ok(Filled(self))
+        Ok(Filled {
+            pages: self,
+            #[cfg(feature = "disassemble")]
+            read_only,
+        })
     }
 }
 
@@ -92,11 +98,22 @@ impl Drop for Pages {
 
 /// Pages that have their final protection.
 #[derive(Debug)]
-pub(super) struct Filled(Pages);
+pub(super) struct Filled {
+    pages: Pages,
+    /// So many bytes at the start can no longer be written.
+    #[cfg(feature = "disassemble")]
+    read_only: usize,
+}
 
 impl Filled {
     pub fn start(&self) -> *mut u8 {
-        self.0.start()
+        self.pages.start()
+    }
+
+    #[cfg(feature = "disassemble")]
+    pub fn read_only(&self) -> &[u8] {
+        // SAFETY: these bytes are mapped for as long as `self` lives, and their protection lets nothing write them.
+        unsafe { core::slice::from_raw_parts(self.start(), self.read_only) }
     }
 }
 

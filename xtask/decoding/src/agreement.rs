@@ -26,7 +26,7 @@ enum Reason {
     Newer,
     OtherMaker,
     WithoutMpx,
-    Unnamed,
+    Via,
 }
 
 impl Reason {
@@ -35,7 +35,7 @@ impl Reason {
             Reason::Wait => "`finit` and its kin are one instruction, where iced-x86 has a `wait` and another",
             Reason::Newer => "APX, AVX10.2 and other extensions that are newer than iced-x86",
             Reason::OtherMaker => "withdrawn instructions and those of one maker, which iced-x86 takes only on request",
-            Reason::Unnamed => "later instructions of VIA and Zhaoxin, which NASM has no names for",
+            Reason::Via => "VIA's later instructions, which NASM has no names for, and the address sizes of `montmul`",
             Reason::WithoutMpx => "what MPX refuses is a `hint_nop`, as on a processor without MPX",
         }
     }
@@ -111,7 +111,7 @@ fn reason(bytes: &[u8], mode: Mode, ours: Option<Instruction>, code: Option<Code
         return ["Ccs_", "Via_undoc", "Xsha512", "Xstore_alt"]
             .iter()
             .any(|start| name.starts_with(start))
-            .then_some(Reason::Unnamed);
+            .then_some(Reason::Via);
     };
     let has_length =
         |bytes: &[u8], options, length| theirs(bytes, mode, options).is_ok_and(|theirs| theirs.len() == length);
@@ -123,6 +123,8 @@ fn reason(bytes: &[u8], mode: Mode, ours: Option<Instruction>, code: Option<Code
         Some(Reason::OtherMaker)
     } else if has_length(bytes, Options::NONE, ours.length()) && mnemonic(ours).starts_with("hint_nop") {
         Some(Reason::WithoutMpx)
+    } else if mnemonic(ours) == "montmul" {
+        Some(Reason::Via)
     } else {
         is_newer(bytes, mode, ours).then_some(Reason::Newer)
     }
@@ -132,7 +134,10 @@ fn is_newer(bytes: &[u8], mode: Mode, ours: &Instruction) -> bool {
     let is_prefix =
         |byte: &&u8| matches!(byte, 0x26 | 0x2E | 0x36 | 0x3E | 0x40..0x50 | 0x64..0x68 | 0xF0 | 0xF2 | 0xF3);
     let is_long = mode == Mode::Bits64;
-    let names_new_register = || (16..32).any(|number| ours.to_string().contains(&format!("r{number}")));
+    let names_new_register = || {
+        let number = |word: &str| word.strip_prefix('r')?.trim_end_matches(['b', 'w', 'd']).parse::<u8>().ok();
+        ours.to_string().split(|letter: char| !letter.is_ascii_alphanumeric()).any(|word| number(word) >= Some(16))
+    };
     let (encoding, map, second, opcode) = match bytes[bytes.iter().take_while(is_prefix).count()..] {
         [0xD5, ..] => return is_long,
         // The fifth bit of a base, an index or another general register.

@@ -2,6 +2,7 @@
 
 mod assembling;
 mod building;
+mod decoding;
 
 use anyhow::{Context, Result, ensure};
 use lexopt::{Parser, ValueExt};
@@ -19,6 +20,9 @@ const ROWS: &[(&str, &str, &str, Target, Measurement)] = &[
     ("script-build", "The same with rasm-build", "dynasm", Target::AtMost(1.5), building::with_build_script),
     ("rav1e-build", "A clean build of rav1e with the `[patch]`", "nasm-rs", Target::AtMost(1.0), building::rav1e),
     ("check", "`cargo check` of 1,000 `x86!` calls", "dynasm", Target::AtMost(1.0), building::many_calls),
+    ("rdisasm", "Disassembling libc's `.text`", "ndisasm", Target::TimesBetter(5.0), decoding::beside_ndisasm),
+    ("decode", "`decode`, for an instruction of it", "iced-x86", Target::None, decoding::decode),
+    ("format", "The same, and its text", "iced-x86", Target::None, decoding::format),
 ];
 
 #[derive(Clone, Copy)]
@@ -27,6 +31,7 @@ enum Target {
     TimesBetter(f64),
     /// rasm's figure is at most this many times the peer's.
     AtMost(f64),
+    None,
 }
 
 struct Figures {
@@ -84,6 +89,7 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
             Target::AtMost(most) => {
                 (rasm / peer <= most, format!("{:.2} times as much", rasm / peer), format!("at most {most}"))
             }
+            Target::None => (true, format!("{:.2} times as much", rasm / peer), "none".into()),
         };
         println!("| {work} | {rasm:.2} {unit} | {peer_name}: {peer:.2} {unit} | {ratio} | {goal} |");
         missed.extend((!holds).then_some(name));

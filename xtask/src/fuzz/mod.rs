@@ -11,7 +11,7 @@ use xshell::cmd;
 
 use crate::tools;
 
-const TARGETS: [&str; 2] = ["assemble", "preprocess"];
+const TARGETS: [&str; 3] = ["assemble", "preprocess", "decode"];
 const FORMATS: [&str; 9] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", "win64", "macho32", "macho64"];
 /// The core has no unsafe code for a sanitizer to check, and without one stable Rust will do. Tracing comparisons
 /// takes most of the time, and the dictionary has the words that it would find.
@@ -67,9 +67,13 @@ fn dictionary(cases: &[Case]) -> String {
 fn fuzz(target: &str, folder: &Path, seconds: u64) -> Result<()> {
     let shell = tools::shell()?;
     let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
-    let seeds = folder.join("seeds");
-    let settings = [format!("-max_total_time={seconds}"), format!("-dict={}", folder.join("dictionary").display())];
-    let command = cmd!(shell, "cargo fuzz run {BUILD...} {target} {corpus} {seeds} -- {settings...} {BOUNDS...}");
+    let time = format!("-max_total_time={seconds}");
+    let command = cmd!(shell, "cargo fuzz run {BUILD...} {target} {corpus} -- {time} {BOUNDS...}");
+    // The decoder reads no text, and a few instructions are enough for it.
+    let command = match target {
+        "decode" => command.arg("-max_len=96"),
+        _ => command.arg(format!("-dict={}", folder.join("dictionary").display())).arg(folder.join("seeds")),
+    };
     let output = command.ignore_status().output()?;
     let log = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {

@@ -3,7 +3,7 @@
 //! Lines come from [`forms`] and [`disassembly`], and [`vary`] spoils some. Both assemblers get them in a [`batch`] for
 //! each of the [`rounds`]. The [`verdict`] on a line rests on the two outcomes and on the [`meaning`] of the bytes.
 
-mod batch;
+pub mod batch;
 mod dice;
 mod disassembly;
 mod exceptions;
@@ -15,7 +15,7 @@ mod rounds;
 mod vary;
 mod verdict;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
@@ -24,7 +24,7 @@ use lexopt::{Arg::Long, Parser, ValueExt};
 use rayon::prelude::*;
 
 use crate::{table, tools};
-use batch::Assembler;
+use batch::{Assembler, Outcome};
 use dice::Dice;
 use forms::Form;
 use line::Line;
@@ -42,6 +42,7 @@ const USAGE: &str = "usage: cargo xtask sweep [options]
 
 /// Lines in one file. Some lines crash NASM, and finding them takes longer in a longer file.
 const BATCH: usize = 2000;
+pub const RASM_FLAGS: &[&str] = &["--limit-errors", "100000"];
 
 struct Settings {
     lines: usize,
@@ -60,15 +61,7 @@ struct Sweep {
 }
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
-    let settings = Settings::parse(arguments)?;
-    let mnemonics = table::mnemonics()?;
-    let mut forms = forms::all();
-    forms.extend(forms::aliases(&forms, mnemonics.iter().map(|(name, _)| name.as_str())));
-    forms.retain(|form| settings.mnemonics.matches(&form.mnemonic));
-    ensure!(!forms.is_empty(), "no mnemonic matches `{}`", settings.mnemonics);
-    let judge = Judge::new(mnemonics.into_iter().filter_map(|(name, is_recent)| is_recent.then_some(name)).collect());
-    let sweep = Sweep { settings, nasm: tools::nasm()?, rasm: tools::rasm()?, forms, judge };
-
+    let sweep = Sweep::new(Settings::parse(arguments)?)?;
     let mut report = Report::default();
     let mut rng = Rng::with_seed(sweep.settings.seed);
     for round in rounds::all() {
@@ -84,10 +77,40 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     Ok(())
 }
 
+/// The mode and rasm's bytes for each line of the plain rounds that it takes, with so many `lines` for each form.
+pub fn machine_code(lines: usize, seed: u64) -> Result<Vec<(u32, Vec<u8>)>> {
+    let sweep = Sweep::new(Settings { lines, seed, ..Settings::usual()? })?;
+    let (mut code, mut rng) = (Vec::new(), Rng::with_seed(seed));
+    for round in rounds::all().into_iter().filter(|round| round.fraction == 1) {
+        for lines in sweep.lines(&round, &mut Dice { rng: rng.fork(), bits: round.bits })?.chunks(BATCH) {
+            for outcome in assemble(&sweep.rasm, RASM_FLAGS, &round, lines)? {
+                if let Outcome::Taken { bytes, .. } = outcome {
+                    code.push((round.bits, bytes));
+                }
+            }
+        }
+    }
+    Ok(code)
+}
+
+/// Whether the form is of an extension that NASM 2.16.03 has only in part.
+pub fn is_unfinished(code: iced_x86::Code) -> bool {
+    code.cpuid_features().iter().any(|feature| verdict::UNFINISHED.contains(feature))
+}
+
+fn assemble(program: &Path, flags: &[&'static str], round: &Round, lines: &[Line]) -> Result<Vec<Outcome>> {
+    let texts: Vec<String> = lines.iter().map(Line::to_string).collect();
+    let assembler = Assembler { program, flags: flags.iter().copied().chain(round.optimization).collect() };
+    assembler.assemble(&round.header(), &texts.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
 impl Settings {
+    fn usual() -> Result<Settings> {
+        Ok(Settings { lines: 16, seed: 1, mnemonics: Pattern::new("*")?, shown: 30, first_shown: Verdict::Corrected })
+    }
+
     fn parse(arguments: &mut Parser) -> Result<Settings> {
-        let mut settings =
-            Settings { lines: 16, seed: 1, mnemonics: Pattern::new("*")?, shown: 30, first_shown: Verdict::Corrected };
+        let mut settings = Settings::usual()?;
         while let Some(argument) = arguments.next()? {
             match argument {
                 Long("lines") => settings.lines = arguments.value()?.parse()?,
@@ -103,6 +126,17 @@ impl Settings {
 }
 
 impl Sweep {
+    fn new(settings: Settings) -> Result<Sweep> {
+        let mnemonics = table::mnemonics()?;
+        let mut forms = forms::all();
+        forms.extend(forms::aliases(&forms, mnemonics.iter().map(|(name, _)| name.as_str())));
+        forms.retain(|form| settings.mnemonics.matches(&form.mnemonic));
+        ensure!(!forms.is_empty(), "no mnemonic matches `{}`", settings.mnemonics);
+        let judge =
+            Judge::new(mnemonics.into_iter().filter_map(|(name, is_recent)| is_recent.then_some(name)).collect());
+        Ok(Sweep { settings, nasm: tools::nasm()?, rasm: tools::rasm()?, forms, judge })
+    }
+
     fn lines(&self, round: &Round, dice: &mut Dice) -> Result<Vec<Line>> {
         let count = self.settings.lines.div_ceil(round.fraction);
         let mut lines = disassembly::lines(&self.nasm.with_file_name("ndisasm"), count * 1000, dice)?;
@@ -121,16 +155,12 @@ impl Sweep {
     }
 
     fn compare(&self, round: &Round, lines: &[Line]) -> Result<Vec<(Verdict, Example)>> {
-        let texts: Vec<String> = lines.iter().map(Line::to_string).collect();
-        let assemble = |program, flags: &[&'static str]| {
-            let assembler = Assembler { program, flags: flags.iter().copied().chain(round.optimization).collect() };
-            assembler.assemble(&round.header(), &texts.iter().map(String::as_str).collect::<Vec<_>>())
-        };
-        let outcomes = assemble(&self.nasm, &[])?.into_iter().zip(assemble(&self.rasm, &["--limit-errors", "100000"])?);
+        let outcomes =
+            assemble(&self.nasm, &[], round, lines)?.into_iter().zip(assemble(&self.rasm, RASM_FLAGS, round, lines)?);
         let setting = round.description();
-        let verdicts = lines.iter().zip(texts).zip(outcomes).map(|((line, text), (nasm, rasm))| {
+        let verdicts = lines.iter().zip(outcomes).map(|(line, (nasm, rasm))| {
             let verdict = self.judge.judge(line, round.bits, &nasm, &rasm);
-            (verdict, Example { setting: setting.clone(), line: text, nasm, rasm })
+            (verdict, Example { setting: setting.clone(), line: line.to_string(), nasm, rasm })
         });
         Ok(verdicts.collect())
     }

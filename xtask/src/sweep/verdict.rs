@@ -10,7 +10,7 @@ use super::line::Line;
 use super::meaning::{Reader, Reading, is_valid};
 
 /// The extensions of which NASM 2.16.03 refuses many valid forms. rasm has them whole.
-const UNFINISHED: [CpuidFeature; 9] = [
+pub const UNFINISHED: [CpuidFeature; 9] = [
     CpuidFeature::AVX512_4FMAPS,
     CpuidFeature::AVX512_4VNNIW,
     CpuidFeature::AVX512_BF16,

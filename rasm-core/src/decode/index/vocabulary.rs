@@ -134,8 +134,10 @@ words! {
         Relaxable = "relaxable",
         /// An assembler would write a small number into the lower half of the register.
         Narrows = "narrows",
-        /// NASM 2.16.03 has the row, but may not give the bytes that rasm gives.
-        Misassembled = "misassembled",
+        /// NASM 2.16.03 may give other bytes than rasm: always, or for a one-byte displacement.
+        Misassembled = "misassembled", Misscaled = "guard",
+        /// It is always written after `{vex}`.
+        Explicit = "explicit",
     }
 }
 

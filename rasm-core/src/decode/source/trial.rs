@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::{Line, sum};
 use crate::decode::index::Flag;
-use crate::decode::text::{Immediates, Style, Text};
+use crate::decode::text::{CarrierName, Immediates, Style, Text};
 use crate::decode::{Instruction, Mode};
 use crate::{Assembly, Format, Host, Limit, Options, Place};
 
@@ -25,10 +25,10 @@ pub(super) fn choose_styles(lines: &mut [Line<'_>], bytes: &[u8], mode: Mode) {
     let mut styles = HashMap::new();
     let samples = lines.iter().map(|line| (line.instruction, &bytes[line.range.clone()]));
     let mut pending: Vec<Sample<'_>> = samples.filter(|(_, bytes)| styles.insert(*bytes, None).is_none()).collect();
-    pending.retain(|(instruction, _)| !instruction.entry.has(Flag::Misassembled));
-    for names_carrier in [false, true] {
+    pending.retain(|(instruction, _)| !nasm_may_differ(instruction));
+    for carrier in [CarrierName::Omitted, CarrierName::Kind, CarrierName::Length] {
         for immediates in [Immediates::Bare, Immediates::Sized, Immediates::Strict] {
-            let style = Style { immediates, names_carrier, fixes_distance: true };
+            let style = Style { immediates, carrier, fixes_distance: true };
             let tried: Vec<_> = pending.iter().filter(|(instruction, _)| style.tells_apart(instruction)).collect();
             let texts: Vec<_> = tried.iter().map(|(instruction, _)| spell(instruction, style)).collect();
             for ((_, bytes), output) in tried.into_iter().zip(assemble_each(&texts, mode)) {
@@ -40,6 +40,15 @@ pub(super) fn choose_styles(lines: &mut [Line<'_>], bytes: &[u8], mode: Mode) {
     for line in lines {
         line.style = styles[&bytes[line.range.clone()]];
     }
+}
+
+/// Whether rasm's bytes are no proof of NASM 2.16.03's. `docs/differences.md` lists where the two part.
+fn nasm_may_differ(instruction: &Instruction) -> bool {
+    let Instruction { entry, prefixes, memory, .. } = instruction;
+    // It drops `o64` from some instructions whose operands have no use for it.
+    let is_idly_wide = prefixes.operand_size == 8 && instruction.has_idle_size_prefix() && entry.slots().count() > 0;
+    let is_misscaled = entry.has(Flag::Misscaled) && memory.is_some_and(|memory| memory.field_width == 1);
+    entry.has(Flag::Misassembled) || is_idly_wide || is_misscaled
 }
 
 /// The text with its target relative to `$`, so that it means the same anywhere.

@@ -14,8 +14,7 @@ use crate::isa::{Bank, Register, mark};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Style {
     pub immediates: Immediates,
-    /// Writes `{vex3}` or its like, for whichever such prefix the instruction has.
-    pub names_carrier: bool,
+    pub carrier: CarrierName,
     /// Writes `short` or `near` in a source, where the assembler would otherwise choose.
     pub fixes_distance: bool,
 }
@@ -29,14 +28,29 @@ pub(super) enum Immediates {
     Strict,
 }
 
+/// Whether `{rex}`, `{evex}` or the like is written, for whichever such prefix the instruction has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum CarrierName {
+    Omitted,
+    /// `{vex}` for VEX of either length.
+    Kind,
+    /// `{vex3}`.
+    Length,
+}
+
 impl Style {
-    pub const LISTING: Style = Style { immediates: Immediates::AsListed, names_carrier: false, fixes_distance: false };
+    pub const LISTING: Style =
+        Style { immediates: Immediates::AsListed, carrier: CarrierName::Omitted, fixes_distance: false };
     pub const SOURCE: Style = Style { immediates: Immediates::Bare, ..Style::LISTING };
 
     /// Whether the instruction has all that this style for sources says more than the plainest.
     pub fn tells_apart(self, instruction: &Instruction) -> bool {
         (self.immediates == Immediates::Bare || instruction.immediate_width != 0)
-            && (!self.names_carrier || instruction.prefixes.carrier != Carrier::None)
+            && match self.carrier {
+                CarrierName::Omitted => true,
+                CarrierName::Kind => instruction.prefixes.carrier != Carrier::None,
+                CarrierName::Length => instruction.prefixes.carrier == Carrier::Vex3,
+            }
     }
 
     #[inline]
@@ -65,7 +79,7 @@ impl Speller<'_> {
         let Instruction { entry, prefixes, .. } = self.instruction;
         let is_evex = prefixes.carrier == Carrier::Evex;
         self.legacy_prefixes();
-        if is_evex || self.style.names_carrier {
+        if is_evex || self.style.carrier != CarrierName::Omitted || entry.has(Flag::Explicit) {
             self.braced_prefixes();
         }
         self.text.push_padded(entry.name());
@@ -118,10 +132,8 @@ impl Speller<'_> {
         if prefixes.lock {
             self.text.word("lock");
         }
-        let size = prefixes.operand_size;
-        let is_opcode = entry.has(Flag::Takes66) && size != 8;
-        if size != mode.operand_size() && !entry.implies_operand_size(size) && !is_opcode {
-            self.text.word(["o16", "o32", "o64"][usize::from(size / 4)]);
+        if self.instruction.has_idle_size_prefix() {
+            self.text.word(["o16", "o32", "o64"][usize::from(prefixes.operand_size / 4)]);
         }
         if prefixes.address_size != mode.address_size() && !self.shows_address_size() {
             self.text.word(if prefixes.address_size == 2 { "a16" } else { "a32" });
@@ -143,13 +155,13 @@ impl Speller<'_> {
 
     fn braced_prefixes(&mut self) {
         let Instruction { entry, prefixes, .. } = self.instruction;
-        if self.style.names_carrier {
+        if self.style.carrier != CarrierName::Omitted || entry.has(Flag::Explicit) {
             self.text.push(match prefixes.carrier {
                 Carrier::None | Carrier::Xop => "",
                 Carrier::Rex => "{rex} ",
                 Carrier::Rex2 => "{rex2} ",
-                Carrier::Vex2 => "{vex} ",
-                Carrier::Vex3 => "{vex3} ",
+                Carrier::Vex3 if self.style.carrier == CarrierName::Length => "{vex3} ",
+                Carrier::Vex2 | Carrier::Vex3 => "{vex} ",
                 Carrier::Evex => "{evex} ",
             });
         }
@@ -218,10 +230,16 @@ impl Speller<'_> {
         };
         let is_signed = matches!(slot.source(), Source::SignedByte | Source::SignedDword);
         let value = if is_signed { sign_extend(value, width).cast_unsigned() } else { value };
-        let keyword = self.immediate_keyword(slot, value, width);
-        self.text.size(keyword);
         let is_source = self.style.is_source();
+        // ndisasm's `mov rax,0x1` assembles to `mov eax,0x1`. A name in the number's place is never narrowed.
+        let narrows = !is_source && entry.has(Flag::Narrows) && self.instruction.memory.is_none() && value >> 32 == 0;
+        let keyword = if narrows && width == 4 { width } else { self.immediate_keyword(slot, width) };
+        self.text.size(keyword);
         self.text.field(offset, None, |text| match slot.source() {
+            _ if narrows && width == 8 => {
+                text.push("strict qword ");
+                text.hex(value);
+            }
             _ if is_signed && is_source && value.cast_signed() < 0 => text.signed(value.cast_signed()),
             Source::SignedByte if !is_source => text.signed(value.cast_signed()),
             Source::SignedDword if keyword != 0 => text.hex(truncate(value, keyword)),
@@ -230,17 +248,12 @@ impl Speller<'_> {
     }
 
     /// Writes `strict` if it is called for, and gives the size to write after it.
-    fn immediate_keyword(&mut self, slot: Slot, value: u64, width: u8) -> u8 {
-        let Instruction { entry, memory, .. } = self.instruction;
-        let is_far = entry.slots().any(|slot| slot.marks() & mark::COLON != 0);
+    fn immediate_keyword(&mut self, slot: Slot, width: u8) -> u8 {
+        let entry = self.instruction.entry;
+        let is_far = || entry.slots().any(|slot| slot.marks() & mark::COLON != 0);
         match self.style.immediates {
-            // ndisasm's `mov rax,0x1` assembles to `mov eax,0x1`.
-            Immediates::AsListed if entry.has(Flag::Narrows) && memory.is_none() && value <= u32::MAX.into() => {
-                self.text.push(if width == 8 { "strict " } else { "" });
-                width
-            }
             Immediates::AsListed => slot.keyword(),
-            _ if is_far => slot.keyword(),
+            _ if is_far() => slot.keyword(),
             Immediates::Bare => 0,
             // A dword that is extended to 64 bits goes by the size of the operand, but for that of `mov rax, dword 1`.
             immediates => {

@@ -68,7 +68,13 @@ fn flags(reading: &Reading) -> u32 {
         (Flag::Mib, has(Trait::Mib)),
         (Flag::Relaxable, reading.is_relaxable),
         (Flag::Narrows, reading.narrows),
-        (Flag::Misassembled, reading.obeys(Rule::Misassembled)),
+        // NASM takes a lone word that it does not know for a label.
+        (
+            Flag::Misassembled,
+            reading.obeys(Rule::Misassembled) || has(Trait::Recent) && reading.row.operands.is_empty(),
+        ),
+        (Flag::Misscaled, encoding.guard_scale != 0),
+        (Flag::Explicit, reading.obeys(Rule::Explicit)),
     ];
     flags.into_iter().map(|(flag, holds)| u32::from(holds) << flag as u8).sum()
 }

@@ -21,7 +21,7 @@ words! {
         No64 = "no64", Only64 = "only64", AnyRm = "any-rm",
         BareMemory = "bare-memory", SizedMemory = "sized-memory",
         BareImmediate = "bare-immediate", SizedImmediate = "sized-immediate",
-        Misassembled = "misassembled",
+        Misassembled = "misassembled", Explicit = "explicit",
     }
 }
 
