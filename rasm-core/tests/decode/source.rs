@@ -85,7 +85,7 @@ fn branches_lead_to_labels() {
 /// Each of the two jumps would be in reach of a short one if the other were short.
 #[test]
 fn jumps_that_would_shrink_together_stay_near() {
-    let source = lines(&format!("e98000{}90e97dff", "00".repeat(124)), Mode::Bits16);
+    let source = lines(&format!("e98000{}e97eff90", "90".repeat(124)), Mode::Bits16);
     assert!(source.contains("jmp near loc_83"), "{source}");
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
-use rasm_core::{Instruction, decode_leniently};
+use rasm_core::{Instruction, Mode, decode_leniently};
 
 use crate::error::Error;
 use crate::settings::Settings;
@@ -53,7 +53,7 @@ pub fn walk(
                     visit(address, Piece::Instruction(instruction, &bytes[..instruction.length()]))?;
                     let length = instruction.length() as u64;
                     if settings.syncs_at_targets {
-                        points.add_target(instruction, settings.origin, offset + length);
+                        points.add_target(instruction, settings, offset + length);
                     }
                     length
                 }
@@ -102,14 +102,13 @@ impl SyncPoints {
     }
 
     /// `end` is the offset after the instruction.
-    fn add_target(&mut self, instruction: &Instruction, origin: u64, end: u64) {
+    fn add_target(&mut self, instruction: &Instruction, settings: &Settings, end: u64) {
         let Some(target) = instruction.branch_target() else { return };
+        let address = settings.origin.wrapping_add(end);
         // The target of a 16-bit branch lacks the higher bits of its own address.
-        let ahead = target.wrapping_sub(origin.wrapping_add(end));
-        let ahead = if target <= 0xFFFF && origin.wrapping_add(end) > 0xFFFF {
-            i64::from(ahead as i16)
-        } else {
-            ahead.cast_signed()
+        let ahead = match settings.mode {
+            Mode::Bits16 if target <= 0xFFFF => target.cast_signed() - (address & 0xFFFF).cast_signed(),
+            _ => target.wrapping_sub(address).cast_signed(),
         };
         if ahead > 0 {
             let target = end.saturating_add_signed(ahead);
