@@ -36,6 +36,7 @@ const NOT_TAKEN: u8 = SEGMENTS[1];
 const TAKEN: u8 = SEGMENTS[3];
 
 /// Appends the prefixes in NASM's order, whatever order they were written in.
+#[inline]
 pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), Problem> {
     let (prefixes, bits) = (&request.instruction.prefixes, request.mode.bits);
     let (mut operand_width, mut address_width) = (Width::Unstated, Width::Unstated);

@@ -25,7 +25,7 @@ const NO_VALUE: u32 = u32::MAX;
 pub(crate) struct Names {
     long_spellings: Vec<u8>,
     entries: Vec<Entry>,
-    /// Open addressing: an entry's index, or `VACANT`. The length is a power of two.
+    /// Open addressing: `VACANT`, or an entry's index below its [`tag`]. The length is a power of two.
     slots: Vec<u32>,
 }
 
@@ -52,13 +52,18 @@ impl Names {
     /// Interns the `length` bytes that `key` is made of.
     #[inline(always)]
     pub(super) fn intern_short(&mut self, key: u64, length: usize) -> Name {
-        let hash = (mix(key) >> 32) as u32;
+        // A new name with capitals brings its folded form along, which then finds its slot in the same cache line.
+        const LOWER_CASE: u64 = u64::from_be_bytes([b'a' - b'A'; SHORT]);
+        let hash = (mix(key | LOWER_CASE) >> 32) as u32;
         let (slots, entries) = (&*self.slots, &*self.entries);
-        let mut slot = first_slot(hash, slots.len());
+        let (mut slot, tag) = (first_slot(hash, slots.len()), tag(hash, slots.len()));
         while slots[slot] != VACANT {
-            let entry = &entries[slots[slot] as usize];
-            if entry.length as usize == length && u64::from_be_bytes(entry.key) == key {
-                return Name(slots[slot]);
+            let index = (slots[slot] ^ tag) as usize;
+            if index < entries.len()
+                && entries[index].length as usize == length
+                && u64::from_be_bytes(entries[index].key) == key
+            {
+                return Name(index as u32);
             }
             slot = (slot + 1) & (slots.len() - 1);
         }
@@ -67,10 +72,10 @@ impl Names {
 
     fn intern_long(&mut self, text: &[u8]) -> Name {
         let hash = hash_long(text);
-        let mut slot = first_slot(hash, self.slots.len());
+        let (mut slot, tag) = (first_slot(hash, self.slots.len()), tag(hash, self.slots.len()));
         while (*self.slots)[slot] != VACANT {
-            let name = Name((*self.slots)[slot]);
-            if (*self.entries)[name.0 as usize].hash == hash && self.text(name) == text {
+            let name = Name((*self.slots)[slot] ^ tag);
+            if (name.0 as usize) < self.entries.len() && self.text(name) == text {
                 return name;
             }
             slot = (slot + 1) & (self.slots.len() - 1);
@@ -89,7 +94,7 @@ impl Names {
         };
         let value = value.and_then(|number| number.value.try_into().ok()).unwrap_or(NO_VALUE);
         self.entries.push(Entry { key: key.to_be_bytes(), length: text.len() as u32, hash, folded: name, value });
-        self.slots[slot] = name.0;
+        self.slots[slot] = name.0 | tag(hash, self.slots.len());
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
@@ -108,7 +113,7 @@ impl Names {
             while self.slots[slot] != VACANT {
                 slot = (slot + 1) & mask;
             }
-            self.slots[slot] = index as u32;
+            self.slots[slot] = index as u32 | tag(entry.hash, self.slots.len());
         }
     }
 
@@ -164,6 +169,12 @@ fn mix(word: u64) -> u64 {
 #[inline(always)]
 fn first_slot(hash: u32, slots: usize) -> usize {
     ((hash as u64 * slots as u64) >> 32) as usize
+}
+
+/// The bits of the hash that do not choose the slot, above any index. They spare a look at most entries that differ.
+#[inline(always)]
+fn tag(hash: u32, slots: usize) -> u32 {
+    (hash as u64 * slots as u64) as u32
 }
 
 fn hash_long(text: &[u8]) -> u32 {

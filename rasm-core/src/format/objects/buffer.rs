@@ -1,6 +1,7 @@
 //! Lays out the little-endian fields and the string tables that object files are made of.
 
 use super::record::Record;
+use crate::module::Module;
 
 #[derive(Default)]
 pub(super) struct Buffer {
@@ -12,6 +13,16 @@ pub(super) struct Buffer {
 impl Buffer {
     pub fn new(is_wide: bool) -> Self {
         Buffer { bytes: Vec::new(), is_wide }
+    }
+
+    /// An empty buffer with room for about all of the module's file. One that grew to that would leave its earlier
+    /// copies behind as holes in the heap.
+    pub fn for_file(module: &Module, is_wide: bool) -> Self {
+        const HEADER: usize = 256;
+        const TABLE_ENTRY: usize = 25;
+        let sections = module.sections.iter().map(|it| HEADER + it.bytes.len() + TABLE_ENTRY * it.relocations.len());
+        let symbols = module.symbols.iter().map(|symbol| TABLE_ENTRY + symbol.name.len());
+        Buffer { bytes: Vec::with_capacity(4 * HEADER + sections.chain(symbols).sum::<usize>()), is_wide }
     }
 
     pub fn len(&self) -> u64 {

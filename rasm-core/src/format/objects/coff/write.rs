@@ -37,10 +37,11 @@ pub(super) fn object(
 ) -> Vec<u8> {
     check_exports(&module.symbols, false, environment);
     order.check_count(pe::IMAGE_SYM_SECTION_MAX.into(), &module.sections, environment);
-    let zeros = |count| Buffer { bytes: vec![0; count], is_wide: false };
-    let file = zeros(pe::IMAGE_SIZEOF_FILE_HEADER + pe::IMAGE_SIZEOF_SECTION_HEADER * order.ids.len());
+    let long_names = Buffer { bytes: vec![0; 4], is_wide: false };
+    let mut file = Buffer::for_file(module, false);
+    file.zeros(pe::IMAGE_SIZEOF_FILE_HEADER + pe::IMAGE_SIZEOF_SECTION_HEADER * order.ids.len());
     let (section_headers, records) = Default::default();
-    let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names: zeros(4) };
+    let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names };
 
     let section = pe::IMAGE_SYM_DEBUG;
     writer.symbol(&Entry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);

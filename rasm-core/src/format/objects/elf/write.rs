@@ -33,7 +33,7 @@ pub(super) fn object(format: &Elf, module: &Module, environment: &mut dyn Enviro
         symbols: SymbolTable::new(format, &module.symbols, &order, environment),
         globals: SymbolsByAddress::new(&module.symbols, |symbol| symbol.binding == Binding::Global),
         order,
-        file: Buffer::new(is_wide),
+        file: Buffer::for_file(module, is_wide),
         headers: vec![SectionHeader::default()],
         section_names: Buffer { bytes: vec![0], is_wide },
     };

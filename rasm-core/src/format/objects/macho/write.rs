@@ -46,14 +46,15 @@ pub(super) fn object(format: &Macho, module: &Module, environment: &mut dyn Envi
     let addresses = addresses(sections, format.is_64, environment);
     let symbols = SymbolTable::new(&module.symbols, &addresses, format.is_64, environment);
     let by_address = SymbolsByAddress::new(&module.symbols, |_| true);
-    let (contents, relocations) = Default::default();
+    let (contents, relocations) = (Buffer::for_file(module, false), Buffer::default());
     let mut writer = Writer { format, sections, addresses, symbols, by_address, contents, relocations };
     let written: Vec<Written> = order.ids.iter().map(|&id| writer.section(id, environment)).collect();
 
     // The commands hold offsets that depend on their own size.
     let start = writer.commands(&written, 0).len();
-    let mut file = writer.commands(&written, start);
-    file.put(&writer.contents.bytes).align(8).put(&writer.relocations.bytes);
+    let (commands, mut file) = (writer.commands(&written, start), writer.contents);
+    file.bytes.splice(..0, commands.bytes);
+    file.align(8).put(&writer.relocations.bytes);
     file.put(&writer.symbols.entries.bytes).put(&writer.symbols.names.bytes);
     check_narrow_file(file.len(), environment);
     file.bytes
