@@ -143,14 +143,14 @@ impl Checker<'_> {
     }
 
     fn call(&mut self, call: &Call, at: StepId) {
-        let Call { during, frame, callees, direction_set_by } = call;
+        let Call { during, frame, callees, direction_set_by, is_conventional } = call;
         // 32-bit systems differ on the alignment, and most ask for none.
         let is_measured =
             self.code.convention != Convention::I386 && (frame.base == Base::Frame || during.is_floating_aligned);
         for callee in callees {
             let calls_out = match callee {
                 Some(summary) => summary.calls_out.iter().map(|(&offset, &call)| (offset, call)).collect(),
-                None if self.code.calls_by_convention(at) => vec![(0, at)],
+                None if *is_conventional => vec![(0, at)],
                 None => Vec::new(),
             };
             for (offset, call_out) in calls_out.into_iter().filter(|_| is_measured) {

@@ -50,7 +50,8 @@ pub(super) struct Code {
     pub depth_uses: BTreeMap<StepId, u64>,
     /// The steps that are entered [`Ways::as_function`], in order.
     functions: Vec<StepId>,
-    has_private_callees: bool,
+    /// The module names a [`Callee::Private`], which any pointer may then lead to.
+    pub has_private_callees: bool,
 }
 
 impl Code {
@@ -242,15 +243,6 @@ impl Code {
     /// The last global function that starts at or before `id`.
     pub fn function_around(&self, id: StepId) -> Option<StepId> {
         self.functions[..self.functions.partition_point(|&start| start <= id)].last().copied()
-    }
-
-    /// Whether a call that is not followed goes to a function that expects the convention to be kept.
-    pub fn calls_by_convention(&self, call: StepId) -> bool {
-        match self[call].flow {
-            Flow::Call(Target::Outside(callee)) => callee == Callee::Conventional,
-            Flow::Call(Target::Indirect(_)) => !self.has_private_callees,
-            _ => false,
-        }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = StepId> + use<> {

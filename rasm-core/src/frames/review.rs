@@ -114,7 +114,7 @@ impl Review<'_, '_> {
                 outcome.call.iter().flat_map(|call| call.callees.iter().map(|callee| (call.frame, callee.as_ref())));
             for (frame, callee) in calls.chain(tail).filter(|call| call.0.base == Base::Frame) {
                 let Some(callee) = callee else {
-                    if self.world.code.calls_by_convention(outcome.last) {
+                    if outcome.call.as_ref().is_some_and(|call| call.is_conventional) {
                         summary.calls_out.entry(frame.offset & 15).or_insert(outcome.last);
                     }
                     continue;

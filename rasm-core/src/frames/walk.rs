@@ -99,6 +99,8 @@ pub(super) struct Call {
     pub frame: Position,
     pub callees: Vec<Option<Rc<Summary>>>,
     pub direction_set_by: Option<StepId>,
+    /// A callee that is not followed expects the convention to be kept.
+    pub is_conventional: bool,
 }
 
 /// What running through a block came to.
@@ -413,11 +415,13 @@ impl BlockEnd<'_, '_> {
 
     fn call(&mut self, target: Target, mut before: State) -> Result<(), Entry> {
         let id = self.outcome.last;
+        let mut is_conventional = target == Target::Outside(Callee::Conventional);
         let starts = match target {
             Target::Step(start) => vec![start],
             Target::Outside(_) => Vec::new(),
             Target::Indirect(operand) => {
                 let address = self.world.execution(id, &mut before).read(operand);
+                is_conventional = !self.world.code.has_private_callees && !matches!(address, Value::Label(..));
                 self.steps_at(address)
             }
         };
@@ -457,7 +461,7 @@ impl BlockEnd<'_, '_> {
             None => {}
         }
         let direction_set_by = before.is_spoiled(Reg::DIRECTION).then_some(before.culprits[Reg::DIRECTION.index()]);
-        self.outcome.call = Some(Box::new(Call { during, frame, callees, direction_set_by }));
+        self.outcome.call = Some(Box::new(Call { during, frame, callees, direction_set_by, is_conventional }));
         Ok(())
     }
 

@@ -102,7 +102,8 @@ impl<'a> Listing<'a> {
         if self.target.container == Container::MachO {
             self.line(format_args!(".alt_entry {name}"));
         }
-        self.line(format_args!(".set {name}, {value}"));
+        // There `.set` would also keep the linker from dropping it.
+        self.line(format_args!("{name} = {value}"));
     }
 
     fn write_global(&mut self, name: &str, value: &str, export: Export, section: Option<SectionId>) {

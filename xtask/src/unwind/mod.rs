@@ -7,6 +7,7 @@ mod faults;
 mod generate;
 mod growth;
 mod macho;
+mod programs;
 mod sampling;
 mod steps;
 mod suites;
@@ -14,7 +15,9 @@ mod suites;
 use anyhow::{Result, bail};
 use lexopt::{Arg, Parser, ValueExt};
 
+use self::programs::Crate;
 use self::steps::Stepper;
+use crate::{scripted, windows};
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
     let (mut seed, mut count, mut words) = (1, 300, Vec::new());
@@ -37,8 +40,22 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
 
 fn step(seed: u64, random_functions: usize) -> Result<()> {
     let stepper = Stepper::new(seed, random_functions)?;
-    stepper.elf("elf64", "-m64")?;
-    stepper.elf("elf32", "-m32")?;
-    stepper.windows()?;
-    macho::check(&stepper)
+    stepper.elf("elf64", "-m64", stepper.assemble("elf64")?)?;
+    stepper.elf("elf32", "-m32", stepper.assemble("elf32")?)?;
+    // Some random frames are of the kinds that Windows cannot describe.
+    stepper.windows("win64", stepper.assemble("win64")?, &["lost_", "random_"])?;
+    macho::check(&stepper)?;
+
+    let program = Crate::new()?;
+    program.panics()?;
+    // The macros are unoptimised, so they get fewer functions.
+    let stepper = Stepper::new(seed, random_functions / 4)?;
+    stepper.elf("`x86_global!` on Linux", "-m64", stepper.through_macro(&program, "elf64", scripted::LINUX)?)?;
+    let objects = stepper.through_macro(&program, "win64", windows::TARGET)?;
+    // LLVM's directives can neither chain entries nor take a depth that is no multiple of 8.
+    stepper.windows(
+        "`x86_global!` on Windows",
+        objects,
+        &["lost_", "random_", "shares_a_tail", "realigned_in_register"],
+    )
 }

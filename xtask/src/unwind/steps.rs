@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use super::generate;
+use super::programs::Crate;
 use crate::{tools, windows};
 
 pub struct Stepper {
@@ -37,23 +38,27 @@ impl Stepper {
         Ok(objects)
     }
 
-    pub fn elf(&self, format: &str, mode: &str) -> Result<()> {
-        let (gcc, main, objects) =
-            (tools::program("gcc", "gcc-multilib")?, self.inputs.join("step.c"), self.assemble(format)?);
-        cmd!(self.shell, "{gcc} {mode} -O1 -no-pie -Wl,--fatal-warnings,-z,now {main} {objects...} -o {format}")
-            .quiet()
-            .run()?;
-        let output = cmd!(self.shell, "./{format}").ignore_status().output()?;
-        judge(&format!("{format}, by libgcc"), &String::from_utf8_lossy(&output.stdout), &["lost_"])
+    /// Like [`Stepper::assemble`], with the functions as `x86_global!` makes them for `target`.
+    pub fn through_macro(&self, program: &Crate, format: &str, target: &str) -> Result<[String; 2]> {
+        let ([_, caller], source) = (self.assemble(format)?, self.shell.read_file("functions.asm")?);
+        Ok([program.through_macro(&source, target)?.display().to_string(), caller])
     }
 
-    pub fn windows(&self) -> Result<()> {
+    pub fn elf(&self, what: &str, mode: &str, objects: [String; 2]) -> Result<()> {
+        let (gcc, main) = (tools::program("gcc", "gcc-multilib")?, self.inputs.join("step.c"));
+        cmd!(self.shell, "{gcc} {mode} -O1 -no-pie -Wl,--fatal-warnings,-z,now {main} {objects...} -o elf")
+            .quiet()
+            .run()?;
+        let output = cmd!(self.shell, "./elf").ignore_status().output()?;
+        judge(&format!("{what}, by libgcc"), &String::from_utf8_lossy(&output.stdout), &["lost_"])
+    }
+
+    pub fn windows(&self, what: &str, objects: [String; 2], excused: &[&str]) -> Result<()> {
         let gcc = tools::program("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64")?;
-        let (main, objects) = (self.inputs.join("step.c"), self.assemble("win64")?);
+        let main = self.inputs.join("step.c");
         cmd!(self.shell, "{gcc} -O1 {main} {objects...} -o win64.exe").quiet().run()?;
         let printed = windows::wine(&self.shell, Path::new("win64.exe"))?;
-        // Some random frames are of the kinds that Windows cannot describe.
-        judge("win64, by Wine's RtlVirtualUnwind", &printed, &["lost_", "random_"])
+        judge(&format!("{what}, by Wine's RtlVirtualUnwind"), &printed, excused)
     }
 
     pub fn shell(&self) -> &Shell {

@@ -326,3 +326,28 @@ function lost_in_bytes
     xor s1, s1
     db 0x5B
     ret
+
+; In `x86_global!` these two are Rust constants, 0 and 3.
+%ifdef SOME
+function late_padding
+    push s1
+    times SOME nop
+    mov s1, 1
+    times NONE nop
+    times SOME add s1, 1
+    times NONE mov s1, 2
+    pop s1
+    ret
+
+function lost_late_depth
+    push rbp
+    mov rbp, rsp
+    times NONE push rax
+    push s1
+    times SOME push rax
+    mov s1, 1
+    sub rsp, 8 * SOME
+    mov s1, [rbp - W]
+    leave
+    ret
+%endif

@@ -1,0 +1,3 @@
+fn main() {
+    rasm_build::Build::new().file("from_file.asm").compile("frames");
+}
