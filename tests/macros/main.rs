@@ -24,6 +24,8 @@ mod sizes;
 mod sources;
 mod templates;
 mod tokens;
+#[cfg(target_arch = "x86_64")]
+mod unwinding;
 
 #[test]
 fn error_messages() {
