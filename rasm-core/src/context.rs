@@ -33,7 +33,7 @@ pub(crate) struct Context<'a> {
     pub variables_read: Distinct<String>,
     /// The bytes that macros took, when the preprocessor last counted them.
     pub macro_memory: usize,
-    /// The listing, once the front end has read all its lines.
+    /// The rows so far, if the options ask for a listing.
     pub listing: Option<Listing>,
 }
 
@@ -58,6 +58,7 @@ impl<'a> Context<'a> {
     pub fn begin_reading(&mut self) {
         (self.limits, self.affixes) = (self.options.limits.clone(), self.options.affixes.clone());
         self.reporter = Reporter::new(self.options.warnings.clone(), self.limits.get(Limit::Errors));
+        self.listing = self.options.listing.then(|| Listing::new(self.options.listing_details));
     }
 
     /// Finds the file that a source names, in the working directory and then in the include directories.

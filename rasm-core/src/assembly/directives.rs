@@ -191,7 +191,7 @@ impl FrontEnd<'_, '_> {
             ("default", b"rel" | b"abs") => mode.default_rel = word == b"rel",
             ("default", b"bnd" | b"nobnd") => mode.default_bnd = word == b"bnd",
             ("default", _) => return Err(refuse("`rel`, `abs`, `bnd` or `nobnd`")),
-            ("list", b"+" | b"-") => self.preprocessor.listing().iter_mut().for_each(|list| list.set_on(word == b"+")),
+            ("list", b"+" | b"-") => self.cx.listing.iter_mut().for_each(|list| list.set_on(word == b"+")),
             ("list", _) => return Err(refuse("`+` or `-`")),
             (_, setting) => {
                 let choices = "`near`, `up`, `down`, `zero`, `daz`, `nodaz` or `default`";

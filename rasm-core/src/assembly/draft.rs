@@ -13,7 +13,7 @@ use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;
 use crate::parse::instruction::{Instruction, InstructionSyntax};
-use crate::preprocess::{Pass, Program};
+use crate::preprocess::{Assembler, Opener, Pass};
 use crate::source::{FileId, Origin};
 
 causes! {
@@ -186,7 +186,7 @@ impl Draft {
     }
 }
 
-impl Program for Draft {
+impl Assembler for Draft {
     fn evaluate(
         &mut self,
         cx: &mut Context<'_>,
@@ -214,6 +214,22 @@ impl Program for Draft {
         let value = expression.and_then(|expression| self.constant_now(expression, &cx.names));
         self.warnings.clear();
         value.ok()
+    }
+
+    fn open_late(&mut self, cx: &mut Context<'_>, tokens: &[Token], opener: Opener, origin: Origin) -> bool {
+        Draft::open_late(self, cx, tokens, opener, origin)
+    }
+
+    fn late_else(&mut self) {
+        Draft::late_else(self);
+    }
+
+    fn close_late(&mut self) {
+        Draft::close_late(self);
+    }
+
+    fn late_error(&mut self, message: String, origin: Origin) {
+        Draft::late_error(self, message, origin);
     }
 
     fn bits(&self) -> Bits {

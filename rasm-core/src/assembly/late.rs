@@ -10,21 +10,13 @@ use crate::layout::{Cursor, Item, LateAction, LateItem};
 use crate::lex::{self, Token};
 use crate::module::Module;
 use crate::parse::{Count, Repeater};
+use crate::preprocess::Opener;
 use crate::source::Origin;
 
 causes! {
     enum LateError {
         InBlock { what: String } => "`{what}` cannot depend on a Rust value, which is known only after assembly",
     }
-}
-
-/// The directive that opens a block.
-#[derive(Clone, Copy)]
-#[expect(dead_code)]
-pub(crate) enum Opener {
-    If,
-    IfNot,
-    Rep,
 }
 
 impl Draft {
@@ -53,7 +45,6 @@ impl Draft {
     }
 
     /// Opens a block if the expression that `tokens` spell is late, and tells whether it did.
-    #[expect(dead_code)]
     pub fn open_late(&mut self, cx: &mut Context<'_>, tokens: &[Token], opener: Opener, origin: Origin) -> bool {
         let Some(expression) = self.late_expression(cx, tokens) else { return false };
         if self.layout.cursor().section == Some(Cursor::UNPLACED) && self.enter_section(cx, origin, None).is_err() {
@@ -70,14 +61,12 @@ impl Draft {
         true
     }
 
-    #[expect(dead_code)]
     pub fn late_else(&mut self) {
         if let Some(&origin) = self.reading.late_blocks.last() {
             self.push_late(LateAction::Else, origin);
         }
     }
 
-    #[expect(dead_code)]
     pub fn close_late(&mut self) {
         if let Some(origin) = self.reading.late_blocks.pop() {
             self.push_late(LateAction::Close, origin);
@@ -85,7 +74,6 @@ impl Draft {
     }
 
     /// An error that counts only if the open blocks are there.
-    #[expect(dead_code)]
     pub fn late_error(&mut self, message: String, origin: Origin) {
         self.push_late(LateAction::Error(message), origin);
     }

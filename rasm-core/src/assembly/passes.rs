@@ -68,9 +68,8 @@ fn read(cx: &mut Context<'_>, draft: &mut Draft) {
     let mut preprocessor = Preprocessor::new(cx, draft.main);
     let mut line = Vec::new();
     while preprocessor.next_line(cx, draft, &mut line) {
-        FrontEnd { cx, draft, preprocessor: &mut preprocessor }.line(&line);
+        FrontEnd { cx, draft, preprocessor: &preprocessor }.line(&line);
     }
-    cx.listing = preprocessor.listing().take();
 }
 
 fn settle(cx: &mut Context<'_>, draft: &mut Draft) {

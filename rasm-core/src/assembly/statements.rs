@@ -10,7 +10,7 @@ use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
 use crate::parse::{self, Count, Label, Repeater, Statement, foreign};
-use crate::preprocess::{Preprocessor, Program};
+use crate::preprocess::{Assembler, Preprocessor};
 use crate::source::Origin;
 
 causes! {
@@ -30,7 +30,7 @@ const CHECK_INTERVAL: u64 = 16;
 pub(super) struct FrontEnd<'f, 'c> {
     pub cx: &'f mut Context<'c>,
     pub draft: &'f mut Draft,
-    pub preprocessor: &'f mut Preprocessor,
+    pub preprocessor: &'f Preprocessor,
 }
 
 impl FrontEnd<'_, '_> {
@@ -194,7 +194,7 @@ impl FrontEnd<'_, '_> {
     /// Gets ready for a statement that takes room.
     pub fn begin_contents(&mut self, listed: Listed) -> Result<(), Problem> {
         self.enter_some_section()?;
-        if let Some(listing) = self.preprocessor.listing() {
+        if let Some(listing) = &mut self.cx.listing {
             self.draft.layout.record.mark_row(listing.current_row(), listed);
         }
         if self.cx.options.debug_info {

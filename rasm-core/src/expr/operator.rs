@@ -3,7 +3,7 @@
 use crate::lex::Kind;
 
 causes! {
-    pub(super) enum ArithmeticError {
+    pub(crate) enum ArithmeticError {
         DivisionByZero => "division by zero",
         NotPowerOfTwo { value: u64 } => "{value} is not a power of two, so it has no exact logarithm",
     }
@@ -30,7 +30,7 @@ pub enum Unary {
 }
 
 impl Unary {
-    pub(super) fn apply(self, value: i64) -> Result<i64, ArithmeticError> {
+    pub(crate) fn apply(self, value: i64) -> Result<i64, ArithmeticError> {
         let unsigned = value as u64;
         Ok(match self {
             Unary::Negate => value.wrapping_neg(),
@@ -76,7 +76,7 @@ pub enum Binary {
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy)]
-pub(super) enum Precedence {
+pub(crate) enum Precedence {
     Bracket,
     Conditional,
     LogicalOr,
@@ -93,7 +93,7 @@ pub(super) enum Precedence {
 }
 
 impl Binary {
-    pub(super) fn of(kind: Kind) -> Option<(Binary, Precedence)> {
+    pub(crate) fn of(kind: Kind) -> Option<(Binary, Precedence)> {
         Some(match kind {
             Kind::LogicalOr => (Binary::LogicalOr, Precedence::LogicalOr),
             Kind::LogicalXor => (Binary::LogicalXor, Precedence::LogicalXor),
@@ -127,7 +127,8 @@ impl Binary {
         matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | Compare)
     }
 
-    pub(super) fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
+    #[inline(always)]
+    pub(crate) fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
         // Wrapping comparison: NASM compares the difference with zero, which lets it compare two labels.
         let difference = left.wrapping_sub(right);
         Ok(match self {

@@ -1,14 +1,11 @@
-//! The growable arrays of the hot loops. Unoptimised, `Vec` pays several calls for each push and each index.
+//! The growable array of the hot loops. Unoptimised, `Vec` pays several calls for each push and each index.
 
 use std::ops::{Index, IndexMut};
-
-use crate::lex::{Kind, Names, Token};
 
 pub(super) struct Buffer<T> {
     /// Those past `len` are left over, and mean nothing.
     items: Box<[T]>,
-    /// Lowering it drops items.
-    pub len: usize,
+    len: usize,
 }
 
 impl<T> Default for Buffer<T> {
@@ -18,6 +15,16 @@ impl<T> Default for Buffer<T> {
 }
 
 impl<T: Copy> Buffer<T> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     #[inline(always)]
     pub fn push(&mut self, item: T) {
         if self.len == self.items.len() {
@@ -36,27 +43,28 @@ impl<T: Copy> Buffer<T> {
         self.len = end;
     }
 
-    /// Holds just `items` from now on. Gives the number of bytes that it grew by.
-    pub fn replace(&mut self, items: &[T]) -> usize {
-        let growth = items.len().saturating_sub(self.items.len());
-        if growth > 0 {
+    /// Holds just `items` from now on. If it must grow for that, it gets no room to spare.
+    #[inline(always)]
+    pub fn replace(&mut self, items: &[T]) {
+        if items.len() > self.items.len() {
             self.items = items.into();
+        } else if let [only] = items {
+            self.items[0] = *only;
         } else {
             self.items[..items.len()].copy_from_slice(items);
         }
         self.len = items.len();
-        growth * size_of::<T>()
     }
 
     #[cold]
     fn grow(&mut self, needed: usize, filler: T) {
-        const FIRST_CAPACITY: usize = 32;
+        const FIRST_CAPACITY: usize = 16;
         if needed <= FIRST_CAPACITY && self.items.is_empty() {
             self.items = Box::new([filler; FIRST_CAPACITY]);
             return;
         }
         let mut items = std::mem::take(&mut self.items).into_vec();
-        let capacity = needed.max(items.len() + items.len() / 2 + 8);
+        let capacity = needed.max(items.len() + items.len() / 2 + FIRST_CAPACITY);
         items.reserve_exact(capacity - items.len());
         items.push(filler);
         while items.len() < capacity {
@@ -65,14 +73,27 @@ impl<T: Copy> Buffer<T> {
         self.items = items.into();
     }
 
+    /// Drops the items from `len` on.
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        debug_assert!(len <= self.len);
+        self.len = len;
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
     #[inline(always)]
     pub fn all(&self) -> &[T] {
         &self.items[..self.len]
     }
 
     #[inline(always)]
-    pub fn slice(&self, range: Range) -> &[T] {
-        &self.items[range.start as usize..range.end as usize]
+    pub fn slice(&self, extent: Extent) -> &[T] {
+        debug_assert!(extent.end() <= self.len);
+        &self.items[extent.start()..extent.end()]
     }
 
     /// The last item, which must exist.
@@ -88,9 +109,10 @@ impl<T: Copy> Buffer<T> {
         self.items[self.len]
     }
 
-    /// The bytes in use.
+    /// The bytes that it has allocated.
+    #[inline(always)]
     pub fn size(&self) -> usize {
-        self.len * size_of::<T>()
+        self.items.len() * const { size_of::<T>() }
     }
 }
 
@@ -99,6 +121,7 @@ impl<T> Index<usize> for Buffer<T> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
+        debug_assert!(index < self.len);
         &self.items[index]
     }
 }
@@ -106,23 +129,38 @@ impl<T> Index<usize> for Buffer<T> {
 impl<T> IndexMut<usize> for Buffer<T> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
+        debug_assert!(index < self.len);
         &mut self.items[index]
     }
 }
 
-/// A stretch of a [`Buffer`].
-#[derive(Clone, Copy, Default)]
-pub(super) struct Range {
-    pub start: u32,
-    pub end: u32,
+/// A stretch of tokens, lines or bytes. Unlike a range, it is `Copy`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Extent {
+    start: u32,
+    end: u32,
 }
 
-impl Range {
+impl Extent {
+    pub const EMPTY: Extent = Extent { start: 0, end: 0 };
+
     #[inline(always)]
     pub fn new(start: usize, end: usize) -> Self {
-        Range { start: start as u32, end: end as u32 }
+        debug_assert!(start <= end);
+        Extent { start: start as u32, end: end as u32 }
     }
 
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    #[inline(always)]
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    #[inline(always)]
     pub fn len(self) -> usize {
         (self.end - self.start) as usize
     }
@@ -133,143 +171,35 @@ impl Range {
     }
 }
 
-/// A set of token kinds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Kinds(u64);
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Kinds {
-    pub const fn of(mut kinds: &[Kind]) -> Self {
-        let mut set = 0;
-        while let [kind, rest @ ..] = kinds {
-            set |= 1 << *kind as u8;
-            kinds = rest;
-        }
-        Kinds(set)
+    #[test]
+    fn growing_keeps_the_items() {
+        let mut buffer = Buffer::default();
+        (0..100).for_each(|item| buffer.push(item));
+        buffer.extend(&[7; 300]);
+        assert_eq!((buffer.len(), buffer[99], buffer.pop()), (400, 99, 7));
+        assert_eq!(buffer.slice(Extent::new(98, 101)), [98, 99, 7]);
     }
 
-    /// `first` and every kind declared after it.
-    pub const fn from(first: Kind) -> Self {
-        Kinds(!0 << first as u8)
-    }
-
-    pub const fn or(self, other: Kinds) -> Self {
-        Kinds(self.0 | other.0)
-    }
-
-    pub const fn complement(self) -> Self {
-        Kinds(!self.0)
-    }
-
-    #[inline(always)]
-    pub const fn has(self, kind: Kind) -> bool {
-        self.0 >> kind as u8 & 1 != 0
-    }
-
-    #[inline(always)]
-    pub fn meets(self, other: Kinds) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, kind: Kind) {
-        self.0 |= 1 << kind as u8;
-    }
-}
-
-/// For each kind of token, the kinds that may lex differently when they follow it with no space between.
-pub(super) static FUSES_WITH: [Kinds; 64] = {
-    use Kind::*;
-    const WORDS: Kinds = Kinds::of(&[Identifier, Integer, Float, Question, Here, ContextLocal, Variable, Directive]);
-    const OPERATORS: Kinds = Kinds::of(&[
-        Less,
-        Greater,
-        Equal,
-        LessEqual,
-        GreaterEqual,
-        ShiftLeft,
-        ShiftRight,
-        Slash,
-        Bang,
-        Ampersand,
-        Pipe,
-        Caret,
-    ]);
-    let mut table = [Kinds(0); 64];
-    let mut kind = 0;
-    while kind < table.len() {
-        if WORDS.0 >> kind & 1 != 0 {
-            table[kind] = WORDS.or(Kinds::of(&[SectionStart, Tilde, Other]));
-        } else if OPERATORS.0 >> kind & 1 != 0 {
-            table[kind] = OPERATORS;
-        }
-        kind += 1;
-    }
-    table[Float as usize] = table[Float as usize].or(Kinds::of(&[Plus, Minus]));
-    table
-};
-
-/// A line being built. It notes what it holds as it grows, so that most lines skip the later steps.
-#[derive(Default)]
-pub(super) struct Tokens {
-    pub buffer: Buffer<Token>,
-    /// White space follows the last token.
-    pub space: bool,
-    /// Every kind that was pushed.
-    pub kinds: Kinds,
-    /// Two tokens touch that may have to be pasted.
-    pub has_seam: bool,
-    /// What the last token fuses with.
-    fuses_with: Kinds,
-}
-
-impl Tokens {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.buffer.len = 0;
-        self.space = false;
-        self.kinds = Kinds(0);
-        self.has_seam = false;
-        self.fuses_with = Kinds(0);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, mut token: Token) {
-        let bit = 1 << token.kind as u8;
-        token.spaced |= self.space;
-        self.space = false;
-        self.has_seam |= !token.spaced & (self.fuses_with.0 & bit != 0);
-        self.fuses_with = FUSES_WITH[token.kind as usize];
-        self.kinds.0 |= bit;
-        self.buffer.push(token);
-    }
-
-    pub fn extend(&mut self, mut tokens: &[Token]) {
-        while let [token, rest @ ..] = tokens {
-            self.push(*token);
-            tokens = rest;
+    #[test]
+    fn replacing_takes_no_more_room_than_it_must() {
+        let mut buffer = Buffer::default();
+        for items in [&[1_u8, 2, 3][..], &[4], &[5, 6], &[]] {
+            buffer.replace(items);
+            assert_eq!((buffer.all(), buffer.size()), (items, 3));
         }
     }
 
-    /// Drops the tokens from `length` on.
-    #[inline(always)]
-    pub fn truncate(&mut self, length: usize) {
-        self.buffer.len = length;
-        self.fuses_with = if length == 0 { Kinds(0) } else { FUSES_WITH[self.buffer[length - 1].kind as usize] };
-    }
-
-    #[inline(always)]
-    pub fn all(&self) -> &[Token] {
-        self.buffer.all()
-    }
-}
-
-/// Appends a token's spelling to `text`, after one space if it had any.
-pub(super) fn spell(token: Token, names: &Names, text: &mut Vec<u8>) {
-    if token.spaced {
-        text.push(b' ');
-    }
-    match token.kind {
-        Kind::Argument => text.extend_from_slice(format!("%{}", token.name.0 + 1).as_bytes()),
-        _ => text.extend_from_slice(names.text(token.name)),
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic = "index < self.len"]
+    fn a_dropped_item_cannot_be_read() {
+        let mut buffer = Buffer::default();
+        buffer.extend(&[1, 2]);
+        buffer.truncate(1);
+        let _ = buffer[1];
     }
 }

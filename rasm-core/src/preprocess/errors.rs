@@ -36,6 +36,9 @@ causes! {
         NoMacroToMap { name: String, count: usize } => "there is no single-line macro `{name}` that takes {count} arguments",
         UnevenGroups { count: usize, group: usize } => "{count} arguments do not make groups of {group}",
         NestedTooDeeply { depth: usize } => "arguments that must be evaluated nest more than {depth} deep",
+        Late { directive: String } => "`{directive}` cannot depend on a Rust value, which is known only after assembly",
+        LateContexts => "lines that depend on a Rust value must `%pop` each context that they `%push`",
+        LateOverlap => "a `%if` and a `%rep` that depend on Rust values must not overlap",
         User { text: String } => "{text}",
     }
 }

@@ -4,9 +4,9 @@ use std::io;
 use std::panic::catch_unwind;
 use std::path::{Component, Path};
 
-use rasm_cases::{Case, CaseFile, Outcome, SOURCE_NAME};
+use rasm_cases::{Case, CaseFile, NO_FAST_PATHS, Outcome, SOURCE_NAME, macro_program};
 use rasm_core::flags::{self, Request};
-use rasm_core::{Format, Host, Options, Severity, Style};
+use rasm_core::{Assembly, Format, Host, Options, Severity, Style};
 
 /// Supplies a case's own files and variables.
 struct CaseHost<'a>(&'a Case);
@@ -25,6 +25,24 @@ impl Host for CaseHost<'_> {
     }
 }
 
+fn messages(assembly: &Assembly) -> String {
+    assembly.diagnostics().iter().map(|diagnostic| diagnostic.render(Style::Plain) + "\n").collect()
+}
+
+/// Assembles a source with the fast paths and without, which must give the same output and the same messages.
+fn assemble_both_ways(source: &str, options: &Options, host: &dyn Host) -> Result<Assembly, String> {
+    let fast = rasm_core::assemble(SOURCE_NAME, source, options, host);
+    let plain = rasm_core::assemble(SOURCE_NAME, source, options.clone().before(NO_FAST_PATHS), host);
+    if fast.output() != plain.output() || messages(&fast) != messages(&plain) {
+        return Err(format!(
+            "the fast paths change the result:\n{}\nwithout them:\n{}",
+            messages(&fast),
+            messages(&plain)
+        ));
+    }
+    Ok(fast)
+}
+
 /// What is wrong with rasm's result for `case`, if anything.
 fn check(case: &Case) -> Result<(), String> {
     let mut options = Options::new(Format::Bin);
@@ -32,12 +50,12 @@ fn check(case: &Case) -> Result<(), String> {
     if let Some(request) = requests.iter().find(|request| !matches!(request, Request::Warning(_))) {
         return Err(format!("a case cannot use the flag for {request:?}"));
     }
-    let assembly = rasm_core::assemble(SOURCE_NAME, &case.source, &options, &CaseHost(case));
+    let assembly = assemble_both_ways(&case.source, &options, &CaseHost(case))?;
     let diagnostics = assembly.diagnostics();
     let warnings = diagnostics.iter().filter_map(|diagnostic| Some(diagnostic.class()?.name().into())).collect();
     let outcome =
         assembly.output().map_or(Outcome::Refused, |output| Outcome::Assembled { output: output.into(), warnings });
-    let said: String = diagnostics.iter().map(|diagnostic| diagnostic.render(Style::Plain) + "\n").collect();
+    let said = messages(&assembly);
 
     if !outcome.matches(&case.expected) {
         let expected = if case.expected.is_empty() { "nothing yet: run `cargo xtask record`" } else { &case.expected };
@@ -76,4 +94,18 @@ fn every_case_gives_its_expected_result() {
         }
     }
     assert!(failures == 0, "{failures} of {} cases failed", cases.len());
+}
+
+#[test]
+fn the_fast_paths_change_no_random_program() {
+    const PROGRAMS: u64 = 400;
+    let mut assembled = 0;
+    for seed in 0..PROGRAMS {
+        let source = macro_program(seed).join("\n");
+        match assemble_both_ways(&source, &Options::new(Format::Bin), &CaseHost(&Case::default())) {
+            Ok(assembly) => assembled += u64::from(assembly.output().is_some()),
+            Err(report) => panic!("seed {seed}: {report}\n{source}"),
+        }
+    }
+    assert!(assembled > PROGRAMS * 3 / 4, "only {assembled} of the programs are valid");
 }

@@ -12,6 +12,7 @@ use lexopt::{Arg, Parser, ValueExt};
 use rayon::prelude::*;
 
 use self::corpus::Job;
+use self::measure::Run;
 use crate::tools;
 
 const SLOW_GROUPS: &[&str] = &["rav1e/win64", "rav1e/macho64", "rav1d/elf64", "rav1d/elf32"];
@@ -59,16 +60,20 @@ pub struct Verdict {
 }
 
 pub fn judge(job: &Job, nasm: &Path, rasm: &Path) -> Result<Verdict> {
-    let ((nasm, expected), (rasm, actual)) = (job.assemble(nasm)?, job.assemble(rasm)?);
+    Ok(verdict(&job.assemble(nasm)?, &job.assemble(rasm)?))
+}
+
+/// Holds rasm's run and output against NASM's.
+pub fn verdict((nasm, expected): &(Run, Option<Vec<u8>>), (rasm, actual): &(Run, Option<Vec<u8>>)) -> Verdict {
     let opening = |messages: &str| messages.lines().take(12).collect::<Vec<_>>().join("\n");
-    let difference = match (&expected, &actual) {
+    let difference = match (expected, actual) {
         _ if !matches!(rasm.exit_code, Some(0 | 1)) => Some(format!("rasm crashes:\n{}", opening(&rasm.messages))),
         (Some(expected), Some(actual)) => rasm_cases::difference(expected, actual),
         (Some(_), None) => Some(format!("only rasm refuses it:\n{}", opening(&rasm.messages))),
         (None, Some(_)) => Some(format!("only NASM refuses it:\n{}", opening(&nasm.messages))),
         (None, None) => None,
     };
-    Ok(Verdict { is_taken: expected.is_some(), difference, nasm_seconds: nasm.seconds, rasm_seconds: rasm.seconds })
+    Verdict { is_taken: expected.is_some(), difference, nasm_seconds: nasm.seconds, rasm_seconds: rasm.seconds }
 }
 
 /// Prints a group's results, and returns how many differ.

@@ -1,29 +1,21 @@
-//! The standard macros and the packages. A standard macro is only defined once its name turns up.
+//! The standard macros and the packages.
 
 mod builtin;
 mod clock;
+mod packages;
 
 use std::time::SystemTime;
 
-pub(super) use self::builtin::{Builtin, Structure};
+pub(super) use self::builtin::Builtin;
 use self::clock::Moment;
-use super::buffer::Tokens;
+pub(super) use self::packages::Package;
 use super::directive::{Case, look_up};
-use super::settings::Sorts;
-use super::single::{Function, Meaning};
-use super::{Outcome, Run};
-use crate::lex::{Kind, Name, Token};
+use super::function::MacroFunction;
+use super::line::lex_at;
+use super::table::{MultiMacro, SingleHeader, SingleKind};
+use crate::context::Context;
+use crate::lex::{Name, Token};
 use crate::source::Pos;
-
-/// Each defines `__?USE_NAME?__`. The older spelling `__USE_NAME__` is not defined, since NASM 2.16.03 lacks it.
-const PACKAGES: &[(&str, &str)] = &[
-    ("altreg", include_str!("altreg.mac")),
-    ("fp", include_str!("fp.mac")),
-    ("ifunc", include_str!("ifunc.mac")),
-    ("masm", include_str!("masm.mac")),
-    ("smartalign", include_str!("smartalign.mac")),
-    ("vtern", include_str!("vtern.mac")),
-];
 
 /// The macros `__?NAME?__` whose bodies never change by themselves.
 const FIXED: &[(&str, &str)] = &[
@@ -65,166 +57,89 @@ pub(super) enum Computed {
     Pointer,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Package(usize);
-
-pub(super) fn package(name: &[u8]) -> Option<Package> {
-    PACKAGES.iter().position(|row| row.0.as_bytes().eq_ignore_ascii_case(name)).map(Package)
+/// The sorts of macro that `%clear` removes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sorts {
+    pub singles: bool,
+    pub aliases: bool,
+    pub multis: bool,
 }
 
-pub(super) fn list_packages() -> String {
-    format!("the packages are {}", PACKAGES.iter().map(|row| row.0).collect::<Vec<_>>().join(", "))
+/// A macro that exists from the start.
+pub(super) enum Predefined {
+    Single(SingleHeader, Vec<Token>),
+    Multi(MultiMacro),
+}
+
+impl Predefined {
+    fn single(name: &str, case: Case, kind: SingleKind, body: &str, cx: &mut Context<'_>) -> Self {
+        let header = SingleHeader { name: cx.names.intern(name.as_bytes()), case, kind, parameters: None };
+        Predefined::Single(header, lex_at(body.as_bytes(), Pos(0), &mut cx.names))
+    }
 }
 
 #[derive(Default)]
-pub(super) struct Standard {
-    used: Vec<Package>,
+pub(super) struct StandardMacros {
     /// What `%clear` has removed, and so must not turn up later.
     cleared: Sorts,
     time: Option<SystemTime>,
-    alignment: builtin::Alignment,
 }
 
-impl Standard {
-    pub fn is_using(&self, package: Package) -> bool {
-        self.used.contains(&package)
-    }
-
-    /// The package's text, unless it has been read before.
-    pub fn begin_using(&mut self, package: Package) -> Option<&'static str> {
-        (!self.is_using(package)).then(|| {
-            self.used.push(package);
-            PACKAGES[package.0].1
-        })
-    }
-
+impl StandardMacros {
     pub fn clear(&mut self, sorts: Sorts) {
         self.cleared.singles |= sorts.singles;
         self.cleared.aliases |= sorts.aliases;
         self.cleared.multis |= sorts.multis;
     }
-}
 
-impl Run<'_, '_> {
-    /// Defines whatever standard macro a lower-case name belongs to.
-    pub(super) fn define_standard(&mut self, folded: Name) {
-        let cleared = self.pp.standard.cleared;
-        match self.cx.names.text(folded) {
-            [b'%', name @ ..] => {
-                if let Some(function) = Function::named(name).filter(|_| !cleared.singles) {
-                    self.add_single(folded, Case::Insensitive, Meaning::Function(function));
-                }
+    /// The standard macro that a lower-case name belongs to.
+    pub fn predefined(&mut self, folded: Name, cx: &mut Context<'_>) -> Option<Predefined> {
+        match cx.names.text(folded) {
+            [b'%', name @ ..] if !self.cleared.singles => {
+                let kind = SingleKind::Function(MacroFunction::named(name)?);
+                let header = SingleHeader { name: folded, case: Case::Insensitive, kind, parameters: None };
+                Some(Predefined::Single(header, Vec::new()))
             }
-            [b'_', b'_', b'?', stem @ .., b'?', b'_', b'_'] if !cleared.singles => {
+            [b'_', b'_', b'?', stem @ .., b'?', b'_', b'_'] if !self.cleared.singles => {
                 let stem = String::from_utf8_lossy(stem).to_ascii_uppercase();
-                if let Some((meaning, body)) = self.standard_single(&stem) {
-                    self.add_standard(&format!("__?{stem}?__"), Case::Sensitive, meaning, &body);
-                } else if is_operator(&stem) {
+                let name = format!("__?{stem}?__");
+                match self.single(&stem, cx) {
+                    Some((kind, body)) => Some(Predefined::single(&name, Case::Sensitive, kind, &body, cx)),
                     // It stands for itself, so that `%ifdef` can tell that the operator exists.
-                    self.add_standard(&format!("__?{stem}?__"), Case::Insensitive, Meaning::Body, "%?");
+                    None => is_operator(&stem)
+                        .then(|| Predefined::single(&name, Case::Insensitive, SingleKind::Text, "%?", cx)),
                 }
             }
-            [b'_', b'_', stem @ .., b'_', b'_'] if !cleared.aliases => {
+            [b'_', b'_', stem @ .., b'_', b'_'] if !self.cleared.aliases => {
                 let stem = String::from_utf8_lossy(stem).into_owned();
-                let upper = stem.to_ascii_uppercase();
-                if is_operator(&stem) {
-                    self.add_standard(
-                        &format!("__{stem}__"),
-                        Case::Insensitive,
-                        Meaning::Alias,
-                        &format!("__?{stem}?__"),
-                    );
-                } else if upper == "DEBUG_FORMAT" || self.standard_single(&upper).is_some() {
-                    self.add_standard(
-                        &format!("__{upper}__"),
-                        Case::Sensitive,
-                        Meaning::Alias,
-                        &format!("__?{upper}?__"),
-                    );
-                }
+                let (stem, case) = match stem.to_ascii_uppercase() {
+                    _ if is_operator(&stem) => (stem, Case::Insensitive),
+                    upper if upper == "DEBUG_FORMAT" || self.single(&upper, cx).is_some() => (upper, Case::Sensitive),
+                    _ => return None,
+                };
+                Some(Predefined::single(&format!("__{stem}__"), case, SingleKind::Alias, &format!("__?{stem}?__"), cx))
             }
-            name => {
-                if let Some((parameters, builtin)) = Builtin::named(name, self.cx.options.format)
-                    && !cleared.multis
-                {
-                    self.add_builtin(folded, parameters, builtin);
-                }
+            name @ [b'a'..=b'z', b'a'..=b'z', ..] if !self.cleared.multis => {
+                let (arity, builtin) = Builtin::named(name, cx.options.format)?;
+                Some(Predefined::Multi(MultiMacro::builtin(folded, arity, builtin)))
             }
+            _ => None,
         }
     }
 
-    /// The meaning and the body of `__?STEM?__`.
-    fn standard_single(&mut self, stem: &str) -> Option<(Meaning, String)> {
+    /// The kind and the body of `__?STEM?__`.
+    fn single(&mut self, stem: &str, cx: &Context<'_>) -> Option<(SingleKind, String)> {
         if let Some(computed) = look_up(COMPUTED, stem.as_bytes()) {
-            return Some((Meaning::Computed(computed), String::new()));
+            return Some((SingleKind::Computed(computed), String::new()));
         }
-        let options = self.cx.options;
         let body = match stem {
-            "OUTPUT_FORMAT" => options.format.name().into(),
-            "DEBUG_FORMAT" => options.format.debug_format().filter(|_| options.debug_info)?.into(),
+            "OUTPUT_FORMAT" => cx.options.format.name().into(),
+            "DEBUG_FORMAT" => cx.options.debug_format()?.into(),
             _ => match look_up(FIXED, stem.as_bytes()) {
                 Some(body) => body.into(),
-                None => Moment::macro_body(stem, || *self.pp.standard.time.get_or_insert_with(|| self.cx.host.now()))?,
+                None => Moment::macro_body(stem, || *self.time.get_or_insert_with(|| cx.host.now()))?,
             },
         };
-        Some((Meaning::Body, body))
-    }
-
-    fn add_standard(&mut self, name: &str, case: Case, meaning: Meaning, body: &str) {
-        let mut tokens = Tokens::default();
-        self.push_lexed(body.as_bytes(), self.pp.start, &mut tokens);
-        let name = self.cx.names.intern(name.as_bytes());
-        let index = self.add_single(name, case, meaning);
-        self.set_body(index, tokens.all(), false);
-    }
-
-    fn add_builtin(&mut self, name: Name, parameters: &str, builtin: Builtin) {
-        let (mut line, pos) = (Tokens::default(), self.pp.start);
-        self.push_lexed(parameters.as_bytes(), pos, &mut line);
-        match self.signature_of(Token { kind: Kind::Identifier, spaced: false, name, pos }, line.all()) {
-            Ok(signature) => self.add_builtin_multi(signature, builtin),
-            Err(problem) => self.report(problem),
-        }
-    }
-
-    /// Defines the multi-line macros of a package, in place of the standard ones of the same names.
-    pub(super) fn add_builtins_of(&mut self, package: Package) -> Outcome {
-        for &(name, parameters, builtin) in Builtin::of_package(PACKAGES[package.0].0) {
-            let token = self.token(Kind::Identifier, name.as_bytes(), self.pp.start);
-            if let Some((replaced, _)) = Builtin::named(name.as_bytes(), self.cx.options.format) {
-                let mut operands = Tokens::default();
-                operands.push(token);
-                operands.space = true;
-                self.push_lexed(replaced.as_bytes(), token.pos, &mut operands);
-                self.undefine_multi(operands.all(), Case::Insensitive)?;
-            }
-            self.add_builtin(token.name, parameters, builtin);
-        }
-        Ok(())
-    }
-
-    /// The processor's mode in bits.
-    pub(super) fn mode(&self) -> u64 {
-        self.pp.text_mode.unwrap_or_else(|| self.program.bits() as u64)
-    }
-
-    pub(super) fn compute(&mut self, computed: Computed, pos: Pos) -> Outcome<Token> {
-        let number = match computed {
-            Computed::Bits => self.mode(),
-            Computed::Pass => self.program.pass() as u64,
-            Computed::Pointer => {
-                let size = [&b"word"[..], b"dword", b"qword"][self.mode() as usize / 32];
-                return Ok(self.token(Kind::Identifier, size, pos));
-            }
-            Computed::Line | Computed::File => {
-                let origin = self.origin();
-                let (path, line) = self.cx.sources.line_of(origin);
-                if let Computed::File = computed {
-                    return self.string(path.as_os_str().as_encoded_bytes(), pos);
-                }
-                line.into()
-            }
-        };
-        Ok(self.number(number, pos))
+        Some((SingleKind::Text, body))
     }
 }

@@ -1,0 +1,83 @@
+//! Hands [late blocks](crate::preprocess::late) to the assembler, and refuses what their lines must not do.
+
+use super::Interpreter;
+use crate::diagnostic::Problem;
+use crate::lex::{Name, Token};
+use crate::preprocess::Outcome;
+use crate::preprocess::directive::{Directive, Message};
+use crate::preprocess::errors::Error;
+use crate::preprocess::late::{LateBlock, Opener, Owner};
+use crate::preprocess::speller::Unique;
+
+impl Interpreter<'_, '_> {
+    /// Opens a late block, if that is why `expression` could not be evaluated.
+    #[cold]
+    pub(super) fn open_late(&mut self, expression: &[Token], opener: Opener, owner: Owner) -> bool {
+        let Ok(expanded) = self.expander().expanded(expression) else { return false };
+        let origin = self.session().origin();
+        let is_late = self.assembler.open_late(self.cx, expanded.tokens(), opener, origin);
+        if is_late {
+            let parts = &mut *self.parts;
+            let inputs = if let Owner::Loop(depth) = owner { depth } else { parts.inputs.depth() };
+            let (contexts, unique) = (parts.contexts.depth(), parts.speller.new_unique());
+            parts.late.open(LateBlock { owner, inputs, contexts, unique });
+        }
+        is_late
+    }
+
+    pub(super) fn late_else(&mut self) {
+        if let Some(&block) = self.parts.late.innermost() {
+            self.check_late_end(block, Owner::Condition(self.parts.conditions.depth()));
+        }
+        self.assembler.late_else();
+    }
+
+    /// Closes the late blocks that `owner` opened.
+    #[inline(always)]
+    pub(super) fn close_late(&mut self, owner: Owner) {
+        while let Some(_) = self.parts.late.innermost()
+            && let Some(block) = self.parts.late.close(owner)
+        {
+            self.check_late_end(block, owner);
+            self.assembler.close_late();
+        }
+    }
+
+    fn check_late_end(&mut self, block: LateBlock, owner: Owner) {
+        if block.owner != owner {
+            self.session().report(Problem::fatal(Error::LateOverlap));
+        } else if block.contexts != self.parts.contexts.depth() {
+            self.session().report(Problem::error(Error::LateContexts));
+        }
+    }
+
+    /// Refuses the directives whose effect always outlasts a late block.
+    pub(super) fn check_late_directive(&mut self, directive: Directive, token: Token) -> Outcome {
+        use Directive::{Aliases, Argument, Clear, Local, Require, StackSize, Unmacro, Use};
+        match directive {
+            Unmacro(_) | Require | Use | Argument | Local | StackSize | Clear | Aliases => self.check_late(token, None),
+            Directive::Message(Message::Note | Message::Warning) => self.check_late(token, None),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a change to the call or the context with this number, or to something that has none, unless it began
+    /// within all late blocks.
+    pub(super) fn check_late(&mut self, directive: Token, changed: Option<Unique>) -> Outcome {
+        if self.parts.late.may_change(changed) {
+            return Ok(());
+        }
+        let problem = Problem::error(Error::Late { directive: self.session().show(directive) }).at(directive.pos);
+        Err(problem
+            .help("choose the value in an expression, as in `%define X (condition ? 1 : 2)`, or use `#[cfg(…)]`"))
+    }
+
+    /// The same for a change to a single-line macro.
+    #[inline(always)]
+    pub(super) fn check_late_name(&mut self, directive: Token, name: Name) -> Outcome {
+        match self.parts.late.innermost() {
+            None => Ok(()),
+            Some(_) => self.check_late(directive, Unique::of(self.cx.names.text(name))),
+        }
+    }
+}
