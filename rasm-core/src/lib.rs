@@ -58,6 +58,7 @@ mod module;
 mod options;
 mod parse;
 mod preprocess;
+mod sort;
 mod source;
 
 pub use assembly::{Assembly, assemble, assemble_owned, preprocess};

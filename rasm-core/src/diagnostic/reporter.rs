@@ -6,6 +6,7 @@ use super::problem::Level;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
 use crate::lex::Names;
 use crate::limits::Limit;
+use crate::sort::SortRarely;
 use crate::source::{Origin, Sources};
 
 struct Entry {
@@ -90,7 +91,7 @@ impl Reporter {
     }
 
     pub fn finish(mut self, sources: &Sources, names: &Names) -> Vec<Diagnostic> {
-        self.entries.sort_by_key(|entry| entry.sequence);
+        self.entries.sort_rarely(|entry| entry.sequence);
         let describe = |Entry { severity, origin, problem: Problem(details), .. }| {
             let (span, frames) = origin.map(|origin| sources.locate(origin, details.token, names)).unzip();
             let related = details.related.into_iter();

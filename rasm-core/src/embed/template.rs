@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{Binary, BlockId, Depths, Export, Formula, Graph, Linkage, Number, Unwinding, Wrt};
 use crate::module::{Relocation, SectionId};
+use crate::sort::SortRarely;
 
 /// The late side of a module.
 #[derive(Clone, Debug, Default)]
@@ -197,7 +198,7 @@ impl SectionTemplate {
     /// Takes over the relocations that involve nothing late.
     pub(crate) fn adopt(&mut self, relocations: &mut Vec<Relocation>) {
         self.fields.extend(relocations.drain(..).map(Field::plain));
-        self.fields.sort_by_key(|field| field.relocation.offset);
+        self.fields.sort_rarely(|field| field.relocation.offset);
     }
 
     /// Splits the drift off each field's value, and adds the checks that it fits in every copy.

@@ -221,7 +221,9 @@ impl<'a> Addressing<'a> {
 
     fn set_16_bit(&mut self, memory: &Memory, unit: Option<Unit>) -> Result<(), AddressError> {
         let mut names = [memory.base, memory.index].map(|register| register.map_or("", Register::name));
-        names.sort_unstable();
+        if names[0] > names[1] {
+            names.reverse();
+        }
         let rm = match names {
             _ if memory.index.is_some() && memory.scale != 1 => return Err(AddressError::Not16Bit),
             ["bx", "si"] => 0,

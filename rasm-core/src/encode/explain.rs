@@ -7,6 +7,7 @@ use super::{advice, fields};
 use crate::diagnostic::Problem;
 use crate::isa::{Baseline, Bits, Class, Extension, Form, Level, Mnemonic, Size, Trait, mark};
 use crate::parse::instruction::{Operand, OperandKind};
+use crate::sort::SortRarely;
 
 causes! {
     enum OperandError {
@@ -163,7 +164,7 @@ impl Explainer<'_> {
         let mut sizes: Vec<u8> = forms
             .map(|(_, form)| if is_broadcast { form.broadcast_element() } else { form.slot(operand).size() })
             .collect();
-        sizes.sort_unstable();
+        sizes.sort_rarely(|&item| item);
         sizes.dedup();
         sizes.into_iter().filter(|&size| size != 0).map(|size| format!("`{}`", Size::keyword(size))).collect()
     }
@@ -240,7 +241,7 @@ impl Explainer<'_> {
     fn wrong_count(&self) -> Problem {
         let is_usual = |form: &Form| self.mnemonic.is_recent() || !form.has(Trait::Recent);
         let mut counts: Vec<usize> = self.mnemonic.forms().iter().filter(is_usual).map(Form::operand_count).collect();
-        counts.sort_unstable();
+        counts.sort_rarely(|&item| item);
         counts.dedup();
         let expected = match counts[..] {
             [0] => "no operands".into(),

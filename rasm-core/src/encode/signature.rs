@@ -2,6 +2,7 @@
 
 use crate::isa::{Bits, Class, Form, Mnemonic, Slot, Trait, mark};
 use crate::parse::instruction::{Operand, OperandKind};
+use crate::sort::SortRarely;
 
 /// What kind of thing an operand is, as in "`eax`, memory and a number".
 pub(super) fn describe(operand: &Operand) -> String {
@@ -31,7 +32,7 @@ pub(super) fn list(mnemonic: Mnemonic, bits: Bits, closeness: impl Fn(Form) -> u
     if forms.iter().any(|form| !form.has(excluded)) {
         forms.retain(|form| !form.has(excluded));
     }
-    forms.sort_by_key(|&form| (form.has(Trait::Recent), std::cmp::Reverse(closeness(form))));
+    forms.sort_rarely(|&form| (form.has(Trait::Recent), std::cmp::Reverse(closeness(form))));
     let mut lines: Vec<String> = Vec::new();
     for &form in &forms {
         let line = format!("\n    {}", signature(mnemonic, form));

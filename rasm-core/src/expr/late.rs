@@ -8,6 +8,7 @@ use std::num::NonZeroU32;
 
 use super::operator::{Binary, Unary};
 use crate::diagnostic::Problem;
+use crate::sort::SortRarely;
 
 causes! {
     enum LateError {
@@ -215,7 +216,7 @@ impl Graph {
 
     /// The reverse of [`Graph::terms`].
     pub(crate) fn sum(&mut self, mut terms: Vec<(NodeId, i64)>) -> Option<NodeId> {
-        terms.sort_unstable();
+        terms.sort_rarely(|&item| item);
         terms.dedup_by(|next, kept| {
             let is_like = next.0 == kept.0;
             kept.1 = kept.1.wrapping_add(if is_like { next.1 } else { 0 });

@@ -1,6 +1,6 @@
 //! The symbol table. It outlives passes: a symbol keeps its last value until its definition comes round again.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::{Address, NodeId};
 use crate::lex::{Name, Names};
@@ -76,7 +76,7 @@ pub(crate) struct Symbols {
     /// The label that local labels belong to.
     pub parent: Option<Name>,
     /// The name of the segment or group that the addresses from each base are offsets into.
-    pub preferred_segments: BTreeMap<Base, SymbolId>,
+    pub preferred_segments: HashMap<Base, SymbolId>,
     pass: u32,
     spelling: Vec<u8>,
 }

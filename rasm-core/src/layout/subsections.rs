@@ -2,6 +2,7 @@
 
 use crate::expr::{Meaning, Symbols};
 use crate::module::{Base, SectionId};
+use crate::sort::SortRarely;
 
 /// Where each subsection starts, in order.
 #[derive(Default)]
@@ -16,7 +17,7 @@ impl Subsections {
             _ => None,
         };
         let mut starts: Vec<_> = declared.filter_map(|symbol| start(symbol.meaning)).collect();
-        starts.sort_unstable();
+        starts.sort_rarely(|&item| item);
         Subsections(starts)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A sweep reports nothing: a value that is wrong now may be right later, and emitting meets every real error again.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::blocks::{Blocks, Copies};
 use super::branch::{Branch, Modes};
@@ -175,7 +175,7 @@ impl Layout {
 
     /// `short_jumps` has the index of each, and where it stood on the latest sweep.
     fn grow_jumps(&mut self, short_jumps: Vec<(usize, Location)>, scope: &Scope) {
-        let mut sections = BTreeMap::<_, Vec<ShortJump>>::new();
+        let mut sections = HashMap::<_, Vec<ShortJump>>::new();
         for (index, location) in short_jumps {
             if let Some((target, jump)) = jump_of(&mut self.record.items[index])
                 && let Some(target) = self.sweep.target_in_section(target, location, scope)

@@ -10,6 +10,7 @@ use super::error::BinError;
 use crate::diagnostic::{Problem, nearest};
 use crate::format::error::show;
 use crate::module::{Section, SectionKind};
+use crate::sort::SortRarely;
 
 pub(super) const DEFAULT_ALIGNMENT: u64 = 4;
 
@@ -135,7 +136,7 @@ impl Placer<'_> {
             start.unwrap_or(align(self.bin.origin.unwrap_or(0), alignment.unwrap_or(1)))
         };
         let mut runs: Vec<&[usize]> = order.chunk_by(|_, &next| self.real(next).start.is_none()).collect();
-        runs.sort_by_key(|run| start_of(run[0]));
+        runs.sort_rarely(|run| start_of(run[0]));
 
         let origin = self.bin.origin.or(runs.first().map(|run| start_of(run[0]))).unwrap_or(0);
         let mut placement = Placement { origin, starts: vec![0; self.sections.len()], order: runs.concat() };

@@ -7,6 +7,7 @@ use crate::expr::{Graph, Number};
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::module::{Base, Module, Place, RelocationKind, SectionId, SectionKind, Symbol};
+use crate::sort::SortRarely;
 
 causes! {
     enum LateError {
@@ -31,7 +32,7 @@ impl Image {
         let (Some(template), graph) = (&mut module.template, environment.graph()) else { return };
         template.origin = self.late_origin.or(self.flat.origin().map(|origin| Number::from(origin as i64)));
         template.order = (0..module.sections.len() as u32).map(SectionId).collect();
-        template.order.sort_by_key(|id| module.sections[id.index()].kind == SectionKind::Zeroed);
+        template.order.sort_rarely(|id| module.sections[id.index()].kind == SectionKind::Zeroed);
         let origin = template.origin.unwrap_or_default();
         let mut end = origin;
         for id in &template.order {
@@ -55,7 +56,7 @@ pub(super) fn copy_placement(module: &mut Module) {
         |id: SectionId| module.sections[id.index()].load_address.unwrap_or(0).wrapping_sub(module.origin.unwrap_or(0));
     template.origin = module.origin.map(|origin| Number::from(origin as i64));
     template.order = (0..module.sections.len() as u32).map(SectionId).collect();
-    template.order.sort_by_key(|&id| {
+    template.order.sort_rarely(|&id| {
         let section = &module.sections[id.index()];
         (offset(id), section.size > 0, section.kind == SectionKind::Zeroed)
     });

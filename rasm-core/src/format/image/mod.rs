@@ -15,6 +15,7 @@ use crate::expr::Number;
 use crate::isa::Bits;
 use crate::limits::Limit;
 use crate::module::{Base, Binding, Module, Place, Section, SectionId, SectionKind, SymbolId};
+use crate::sort::SortRarely;
 
 causes! {
     enum ImageError {
@@ -48,7 +49,7 @@ impl Image {
         self.flat.settle(environment);
         // Zeroed sections come last. A flat binary lets one overlap the sections that are named after it.
         let mut order: Vec<usize> = (0..module.sections.len()).collect();
-        order.sort_by_key(|&index| module.sections[index].kind == SectionKind::Zeroed);
+        order.sort_rarely(|&index| module.sections[index].kind == SectionKind::Zeroed);
         let mut end = 0_u64;
         for index in order {
             let section = &mut module.sections[index];
@@ -66,7 +67,7 @@ fn tie_start_labels(module: &mut Module, environment: &mut dyn Environment) {
         Some((environment.symbol(&[b"section.", section.name(), b".start"].concat())?, SectionId(index)))
     });
     let mut labels: Vec<(SymbolId, SectionId)> = labels.collect();
-    labels.sort_unstable();
+    labels.sort_rarely(|&item| item);
     let section_of = |symbol| labels.binary_search_by_key(&symbol, |label| label.0).ok().map(|found| labels[found].1);
     let late_fields =
         module.template.iter_mut().flat_map(|template| &mut template.sections).flat_map(|late| &mut late.fields);

@@ -6,6 +6,7 @@ use crate::format::Environment;
 use crate::format::error::{power_of_two, show};
 use crate::format::words::split_before;
 use crate::module::{Binding, Place, Symbol, SymbolId};
+use crate::sort::SortRarely;
 
 causes! {
     enum SymbolError {
@@ -82,7 +83,7 @@ fn size_typed_symbols(symbols: &[Symbol], template: &mut Template, environment: 
             _ => None,
         })
         .collect();
-    labels.sort_by_key(|(section, offset, _)| (*section, offset.constant));
+    labels.sort_rarely(|(section, offset, _)| (*section, offset.constant));
     for index in 0..labels.len() {
         let (section, start, _) = labels[index];
         let next = labels[index..].iter().find(|label| (label.0, label.1) != (section, start));

@@ -13,6 +13,7 @@ use crate::layout::{LateAction, LateItem};
 use crate::limits::Limit;
 use crate::module::{Base, Relocation, RelocationKind, SectionId, SectionKind, SymbolId};
 use crate::parse::{Count, Repeater};
+use crate::sort::SortRarely;
 
 causes! {
     enum LateError {
@@ -221,7 +222,7 @@ impl Emitter<'_, '_> {
         template.sections.resize_with(self.sections.len(), Default::default);
         for (late, section) in template.sections.iter_mut().zip(&self.sections) {
             late.size.constant = section.size as i64;
-            late.blocks.sort_by_key(|block| block.id.index());
+            late.blocks.sort_rarely(|block| block.id.index());
             for field in &mut late.fields {
                 if let Some(Base::External(id)) = &mut field.relocation.target {
                     *id = module_id(*id);
