@@ -1,7 +1,8 @@
-//! `cargo xtask programs [--count N] [--seed N] [--kind layout|macros]`: compares rasm with NASM on seeded random
-//! programs of both kinds, or of one, and rasm with its fast paths against rasm without them.
+//! `cargo xtask programs [--count N] [--seed N] [--kind layout|macros|segments]`: compares rasm with NASM on seeded random
+//! programs of every kind, or of one, and rasm with its fast paths against rasm without them.
 
 mod generate;
+mod segments;
 
 use std::fs;
 use std::path::Path;
@@ -22,9 +23,10 @@ const SHOWN: usize = 4;
 /// A kind's name, and what makes its program for a seed.
 type Kind = (&'static str, fn(u64) -> Program);
 
-const KINDS: [Kind; 2] = [
+const KINDS: [Kind; 3] = [
     ("layout", Program::new),
     ("macros", |seed| Program { flags: vec!["-fbin".into()], statements: macro_program(seed) }),
+    ("segments", segments::program),
 ];
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
@@ -37,7 +39,7 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
                 let name = arguments.value()?.string()?;
                 kinds.retain(|kind| kind.0 == name);
                 if kinds.is_empty() {
-                    bail!("the kinds are `layout` and `macros`");
+                    bail!("the kinds are `layout`, `macros` and `segments`");
                 }
             }
             _ => return Err(argument.unexpected().into()),
