@@ -26,8 +26,10 @@ pub(super) struct Analysis<'a> {
     pub entries: BTreeSet<StepId>,
     pub findings: Vec<Finding>,
     pub notes: Notes,
-    /// Global labels that lie in the middle of a function's frame, and so are no functions themselves.
+    /// Global labels that lie in the middle of a function's frame. Those that are doubted too are no functions.
     inner: BTreeSet<StepId>,
+    /// The entries whose own walks end in doubt.
+    doubted: BTreeSet<StepId>,
     /// The states at jumps to unknown addresses, by the function that they are in.
     unfollowed: BTreeMap<Option<StepId>, Vec<State>>,
 }
@@ -44,6 +46,7 @@ impl<'a> Analysis<'a> {
             findings: Vec::new(),
             notes: Notes::default(),
             inner: BTreeSet::new(),
+            doubted: BTreeSet::new(),
             unfollowed: BTreeMap::new(),
         };
         // A call is as good a sign of a subroutine in code that nothing is known to reach.
@@ -60,6 +63,7 @@ impl<'a> Analysis<'a> {
                 }
             }
         }
+        analysis.inner.retain(|label| analysis.doubted.contains(label));
         analysis.entries.retain(|entry| !analysis.inner.contains(entry));
         analysis.findings.retain(|finding| !analysis.inner.contains(&finding.function));
         Ok(analysis)
@@ -118,7 +122,9 @@ impl<'a> Analysis<'a> {
             }
         }
         let code = self.world.code;
-        if walk.exits().any(|exit| exit.ending == Ending::Return) && walk.exits().all(|exit| exit.doubt().is_none()) {
+        if walk.exits().any(|exit| exit.doubt().is_some()) {
+            self.doubted.insert(walk.start);
+        } else if walk.exits().any(|exit| exit.ending == Ending::Return) {
             let is_inner = |start: StepId, state: &State| {
                 code.ways[start.index()].as_function && !state.is_speculative && !state.has_return_address_on_top()
             };

@@ -146,6 +146,8 @@ pub(super) struct State {
     pub ceiling: Option<i32>,
     /// Those that were last popped while the slot with their entry value was still further up.
     pub popped_early: RegSet,
+    /// Another module's helper has run, so a scratch register that looks intact may not be.
+    pub has_called_privately: bool,
     /// The path has met a shallower one. Only the walk of [`deepest`](super::deepest) goes on from there.
     pub has_forked: bool,
     /// A callee may have taken arguments off the stack, so the stack pointer is only right if the function balances.
@@ -174,6 +176,7 @@ impl State {
             is_floating_aligned: false,
             ceiling: None,
             popped_early: RegSet::NONE,
+            has_called_privately: false,
             has_forked: false,
             is_assumed: false,
             is_speculative: false,
@@ -301,6 +304,7 @@ impl State {
         self.is_floating_aligned &= other.is_floating_aligned;
         self.ceiling = self.ceiling.zip(other.ceiling).map(|(mine, theirs)| mine.max(theirs));
         self.popped_early = self.popped_early.and(other.popped_early);
+        self.has_called_privately |= other.has_called_privately;
         self.has_forked |= other.has_forked;
         self.is_assumed |= other.is_assumed;
         self.is_speculative &= other.is_speculative;
@@ -326,7 +330,14 @@ impl State {
     /// Whether the two differ only in whom they blame.
     pub fn knows_the_same_as(&self, other: &State) -> bool {
         let rest = |it: &State| {
-            let flags = [it.is_floating_aligned, it.has_forked, it.is_assumed, it.is_speculative, it.is_outermost];
+            let flags = [
+                it.is_floating_aligned,
+                it.has_called_privately,
+                it.has_forked,
+                it.is_assumed,
+                it.is_speculative,
+                it.is_outermost,
+            ];
             ([it.escaped, it.restored, it.popped_early], it.ceiling, flags)
         };
         self.values == other.values && self.slots == other.slots && rest(self) == rest(other)

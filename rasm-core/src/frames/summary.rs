@@ -39,19 +39,27 @@ impl Execution<'_> {
     }
 
     /// Like [`Execution::call_outside`], for a helper that follows no convention.
-    ///
-    /// Its caller needs a way back to its frame. So if the call would take the only one, the helper must keep that.
     pub fn call_private_helper(&mut self) {
-        let before = self.state.values;
-        self.call_outside();
+        self.lend_stack();
+        self.set(Reg::UPPER_HALVES, Value::Unknown);
+        self.doubt_scratch();
+    }
+
+    /// A private helper may change any scratch register but those that its callers cannot do without.
+    ///
+    /// One is the only way back to the frame. Whether another holds that for a caller further up is for it to say.
+    fn doubt_scratch(&mut self) {
         let is_frame = |value: Value| matches!(value, Value::Sum(Base::Frame, _));
         let slots = self.state.slots.iter().map(|slot| slot.value);
-        if !self.state.values.into_iter().chain(slots).any(is_frame)
-            && let [only] =
-                self.convention.scratch().filter(|reg| is_frame(before[reg.index()])).collect::<Vec<_>>()[..]
-        {
-            self.set(only, before[only.index()]);
+        let ways_back = self.state.values.into_iter().chain(slots).filter(|&value| is_frame(value)).count();
+        for reg in self.convention.scratch() {
+            let value = self.state.value(reg);
+            if !(self.state.is_intact(reg) || ways_back == 1 && is_frame(value)) {
+                self.state.lose_copy(value);
+                self.set(reg, Value::Made);
+            }
         }
+        self.state.has_called_privately = true;
     }
 
     /// Applies the summary of a callee whose frame is at `frame`.
@@ -90,6 +98,9 @@ impl Execution<'_> {
             self.store(Some(frame.plus(slot.position.offset)), slot.size, translate(slot.value, &before, frame));
         }
         self.set(Reg::SP, translate(exit.value(Reg::SP), &before, frame));
+        if exit.has_called_privately {
+            self.doubt_scratch();
+        }
         self.state.is_assumed |= exit.is_assumed;
         self.state.is_speculative |= exit.is_speculative;
     }

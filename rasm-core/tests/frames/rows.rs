@@ -118,6 +118,10 @@ fn a_register_that_a_callee_may_change_holds_nothing_during_the_call() {
     check(Format::Elf64, "mov r10, rsp|and rsp, -32|call .h ; r10+8|mov rsp, r10|ret|.h: ret");
     check(Format::Elf64, "mov r10, rsp|and rsp, -32|call g ; stop|ud2");
     check(Format::Elf64, "extern g.part|mov r10, rsp|and rsp, -32|call g.part ; r10+8|mov rsp, r10|ret");
+    check(
+        Format::Elf64,
+        "extern g.part|mov r10, rsp|and rsp, -32|call .h ; r10+8|mov rsp, r10|ret|.h: call g.part|ret",
+    );
 }
 
 #[test]
