@@ -11,7 +11,7 @@ use crate::frames::{self, Callee, Frames, Target};
 use crate::isa::Bits;
 use crate::layout::{Item, Trail, UnwindPragma};
 use crate::lex::{Kind, Token};
-use crate::module::{Module, SymbolId};
+use crate::module::{Base, Module};
 use crate::options::{Convention, TableFormat, Unwind};
 
 causes! {
@@ -49,10 +49,11 @@ impl FrontEnd<'_, '_> {
             return Err(Problem::error(DepthError::Repeated).help("use `%rep`"));
         }
         let statement = self.draft.reading.statements;
-        let depth = self.cx.options.frames.depths.as_ref().and_then(|depths| depths.get(&statement));
+        let depth =
+            self.cx.options.frames.depths.as_ref().and_then(|depths| depths.iter().find(|it| it.0 == statement));
         let id = self.draft.scope.symbols.resolve(token.name, &mut self.cx.names);
         let symbol = self.draft.scope.symbols.get_mut(id);
-        symbol.meaning = Some(Meaning { base: None, offset: depth.map_or(0, |&depth| depth.into()), late: None });
+        symbol.meaning = Some(Meaning { base: None, offset: depth.map_or(0, |it| it.1.into()), late: None });
         symbol.is_fixed = true;
         self.draft.push(Item::Unwind(UnwindPragma::AsksDepth(statement)));
         Ok(())
@@ -82,8 +83,10 @@ pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, 
     };
     let convention = cx.options.frames.function.as_ref().and_then(|function| function.convention).unwrap_or(convention);
     let tables = tables.filter(|_| cx.options.frames.unwind != Unwind::Nowhere);
-    let symbols = (0..).map(SymbolId).zip(draft.scope.symbols.all());
-    let externals = symbols.filter(|(id, symbol)| symbol.meaning == Some(Meaning::external(*id)));
-    let externals = externals.map(|(id, symbol)| (id, Callee::named(cx.names.text(symbol.name)))).collect();
+    let externals = draft.scope.symbols.all().iter().map(|symbol| match symbol.meaning {
+        Some(Meaning { base: Some(Base::External(_)), .. }) => Callee::named(cx.names.text(symbol.name)),
+        _ => Callee::Conventional,
+    });
+    let externals = externals.collect();
     frames::analyse(cx, module, trail, Target { convention, tables, is_windows, externals, linker })
 }

@@ -49,8 +49,8 @@ pub struct Function {
 /// That is known only once the function is assembled. So each assembly finds the depths for the next, until they agree.
 pub const DEPTH: &str = "__?STACK_DEPTH?__";
 
-/// The value of [`DEPTH`] in each statement that uses it, by the statement's number.
-pub type Depths = std::collections::BTreeMap<u64, i32>;
+/// The value of [`DEPTH`] in each statement that uses it, with the statement's number.
+pub type Depths = Vec<(u64, i32)>;
 
 impl Assembly {
     #[doc(hidden)]

@@ -1,16 +1,15 @@
 //! Chooses the entries to walk from, and walks each after the subroutines that it calls.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::checks::{self, Finding};
 use super::code::Code;
 use super::labels::Labels;
+use super::map::Map;
 use super::review::{Notes, Review};
 use super::state::State;
 use super::step::StepId;
 use super::summary::Summary;
 use super::verdicts::{Verdict, Verdicts};
-use super::walk::{Depths, Ending, Entry, Progress, Walk, World};
+use super::walk::{Block, Depths, Ending, Entry, Exit, Progress, Walk, World};
 
 /// The steps that all walks together may take, for each step of the code and in any case. Real code takes under ten.
 const BUDGET_PER_STEP: usize = 100;
@@ -22,16 +21,16 @@ pub(super) struct Analysis<'a> {
     world: World<'a>,
     budget: usize,
     pub verdicts: Verdicts,
-    /// Where functions and subroutines start.
-    pub entries: BTreeSet<StepId>,
+    /// Where walks have started, and whether a function or a subroutine does.
+    pub entries: Map<StepId, bool>,
     pub findings: Vec<Finding>,
     pub notes: Notes,
     /// Global labels that lie in the middle of a function's frame. Those that are doubted too are no functions.
-    inner: BTreeSet<StepId>,
+    inner: Map<StepId>,
     /// The entries whose own walks end in doubt.
-    doubted: BTreeSet<StepId>,
+    doubted: Map<StepId>,
     /// The states at jumps to unknown addresses, by the function that they are in.
-    unfollowed: BTreeMap<Option<StepId>, Vec<State>>,
+    unfollowed: Map<Option<StepId>, Vec<State>>,
 }
 
 pub(super) struct OutOfBudget;
@@ -39,15 +38,15 @@ pub(super) struct OutOfBudget;
 impl<'a> Analysis<'a> {
     pub fn run(code: &'a Code, labels: Labels) -> Result<Self, OutOfBudget> {
         let mut analysis = Analysis {
-            world: World { code, labels, summaries: BTreeMap::new(), work: 0 },
+            world: World { code, labels, summaries: Map::default(), work: 0 },
             budget: LEAST_BUDGET + BUDGET_PER_STEP * code.steps.len(),
             verdicts: Verdicts::new(code.steps.len(), code.convention),
-            entries: BTreeSet::new(),
+            entries: Map::default(),
             findings: Vec::new(),
             notes: Notes::default(),
-            inner: BTreeSet::new(),
-            doubted: BTreeSet::new(),
-            unfollowed: BTreeMap::new(),
+            inner: Map::default(),
+            doubted: Map::default(),
+            unfollowed: Map::default(),
         };
         // A call is as good a sign of a subroutine in code that nothing is known to reach.
         for start in code.ids().filter(|id| code.ways[id.index()].as_function || code.ways[id.index()].by_call) {
@@ -63,9 +62,10 @@ impl<'a> Analysis<'a> {
                 }
             }
         }
-        analysis.inner.retain(|label| analysis.doubted.contains(label));
-        analysis.entries.retain(|entry| !analysis.inner.contains(entry));
-        analysis.findings.retain(|finding| !analysis.inner.contains(&finding.function));
+        for (start, is_function) in &mut analysis.entries.entries {
+            *is_function = !(analysis.inner.contains(start) && analysis.doubted.contains(start));
+        }
+        analysis.findings.retain(|finding| analysis.entries.get(&finding.function) == Some(&true));
         Ok(analysis)
     }
 
@@ -73,12 +73,12 @@ impl<'a> Analysis<'a> {
     fn summarise(&mut self, entry: Entry) -> Result<(), OutOfBudget> {
         let (mut stack, mut needed) = (Vec::new(), Some(entry));
         loop {
-            if let Some(entry) = needed.take().filter(|entry| !self.world.summaries.contains_key(entry)) {
+            if let Some(entry) = needed.take().filter(|entry| !self.world.summaries.contains(entry)) {
                 let mut state = State::at_entry(self.world.code.convention);
                 for &(reg, value) in &entry.arguments {
                     state.values[reg.index()] = value;
                 }
-                self.world.summaries.insert(entry.clone(), None);
+                self.world.summaries.add(entry.clone(), None);
                 stack.push((Walk::new(entry.start, state), entry));
             }
             let Some((mut walk, entry)) = stack.pop() else { return Ok(()) };
@@ -97,8 +97,8 @@ impl<'a> Analysis<'a> {
                     } else if entry.arguments.is_empty() {
                         checks::check_subroutine(&walk, self.world.code, &mut self.findings);
                     }
-                    self.entries.insert(entry.start);
-                    self.world.summaries.insert(entry, Some(summary.into()));
+                    self.entries.add(entry.start, true);
+                    *self.world.summaries.entry(entry, None) = Some(summary.into());
                 }
             }
         }
@@ -116,20 +116,20 @@ impl<'a> Analysis<'a> {
 
     fn conclude(&mut self, walk: &Walk, is_public: bool) -> Summary {
         for exit in walk.exits().filter(|exit| matches!(exit.ending, Ending::Unfollowed | Ending::IndirectTailCall)) {
-            let states = self.unfollowed.entry(self.world.code.function_around(exit.at)).or_default();
+            let states = self.unfollowed.entry(self.world.code.function_around(exit.at), Vec::new());
             if states.len() < JUMPS_TRIED {
                 states.push(State { is_speculative: true, ..exit.state.clone() });
             }
         }
         let code = self.world.code;
-        if walk.exits().any(|exit| exit.doubt().is_some()) {
-            self.doubted.insert(walk.start);
-        } else if walk.exits().any(|exit| exit.ending == Ending::Return) {
-            let is_inner = |start: StepId, state: &State| {
-                code.ways[start.index()].as_function && !state.is_speculative && !state.has_return_address_on_top()
-            };
-            self.inner
-                .extend(walk.blocks.iter().filter(|(start, block)| is_inner(**start, &block.state)).map(|it| it.0));
+        if walk.has_exit(Exit::is_doubtful) {
+            self.doubted.add(walk.start, ());
+        } else if walk.has_exit(|exit| exit.ending == Ending::Return) {
+            for (start, Block { state, .. }) in &walk.blocks.entries {
+                if code.ways[start.index()].as_function && !state.is_speculative && !state.has_return_address_on_top() {
+                    self.inner.add(*start, ());
+                }
+            }
         }
         let Analysis { world, verdicts, notes, .. } = self;
         Review { walk, world, verdicts, notes }.conclude(is_public)
@@ -141,8 +141,11 @@ impl<'a> Analysis<'a> {
         let code = self.world.code;
         let is_exported = code.ways[start.index()].from_outside;
         let jumps = self.unfollowed.get(&code.function_around(start)).filter(|_| !is_exported);
-        let jumps = jumps.into_iter().flatten().map(|state| (state.clone(), false));
-        for (state, is_call) in jumps.chain([(State::at_entry(code.convention), true)]).collect::<Vec<_>>() {
+        let mut states = jumps.cloned().unwrap_or_default();
+        let count = states.len();
+        states.push(State::at_entry(code.convention));
+        for (index, state) in states.into_iter().enumerate() {
+            let is_call = index == count;
             let mut walk = Walk::new(start, state);
             loop {
                 match walk.resume(&mut self.world, self.budget) {
@@ -153,12 +156,11 @@ impl<'a> Analysis<'a> {
             }
             let returns = || walk.exits().filter(|exit| matches!(exit.ending, Ending::Return | Ending::TailCall));
             let keeps_registers = returns().all(|exit| code.convention.saved().all(|reg| exit.state.is_intact(reg)));
-            if returns().next().is_some()
-                && walk.exits().all(|exit| exit.doubt().is_none())
-                && (keeps_registers || is_exported)
-            {
+            if returns().next().is_some() && !walk.has_exit(Exit::is_doubtful) && (keeps_registers || is_exported) {
                 self.conclude(&walk, is_call && !is_exported);
-                self.entries.extend(is_call.then_some(start));
+                if is_call {
+                    self.entries.add(start, true);
+                }
                 break;
             }
         }

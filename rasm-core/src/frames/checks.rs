@@ -4,7 +4,7 @@ use super::code::Code;
 use super::machine::{Convention, Reg};
 use super::state::{Base, State};
 use super::step::{Flow, StepId};
-use super::walk::{Call, Depths, Ending, Exit, Walk};
+use super::walk::{Block, Call, Depths, Ending, Exit, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
@@ -40,7 +40,7 @@ struct Checker<'c> {
 
 pub(super) fn check(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
     let mut checker = Checker { walk, code, findings: Vec::new() };
-    for outcome in walk.blocks.values().map(|block| &block.outcome) {
+    for (_, Block { outcome, .. }) in &walk.blocks.entries {
         for exit in outcome.exits.iter().filter(|exit| is_proof(&exit.state)) {
             checker.exit(exit);
         }
@@ -148,14 +148,13 @@ impl Checker<'_> {
         let is_measured =
             self.code.convention != Convention::I386 && (frame.base == Base::Frame || during.is_floating_aligned);
         for callee in callees {
-            let calls_out = match callee {
-                Some(summary) => summary.calls_out.iter().map(|(&offset, &call)| (offset, call)).collect(),
-                None if *is_conventional => vec![(0, at)],
-                None => Vec::new(),
-            };
-            for (offset, call_out) in calls_out.into_iter().filter(|_| is_measured) {
-                let excess = (frame.offset + offset) & 15;
-                if excess != 0 {
+            let mut calls_out = callee.as_ref().map_or([None; 16], |summary| summary.calls_out);
+            if callee.is_none() && *is_conventional {
+                calls_out[0] = Some(at);
+            }
+            for (offset, call_out) in calls_out.into_iter().enumerate() {
+                let excess = (frame.offset + offset as i32) & 15;
+                if let (Some(call_out), true) = (call_out, is_measured && excess != 0) {
                     self.find(Fault::Misaligned(excess), call_out, at);
                 }
             }

@@ -1,14 +1,14 @@
 //! A module's code as one list of steps, with what its labels and branches say about each.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::idioms;
-use super::labels::Labels;
+use super::labels::{Labels, in_order};
 use super::lower::lower;
 use super::machine::{Convention, RegSet};
+use super::map::Map;
 use super::step::{Action, Callee, Flow, Operand, Step, StepId, Target};
 use crate::layout::{Placed, Pointer, Spot};
 use crate::module::{Binding, Module, Place, SectionId, SectionKind, Symbol, SymbolId};
+use crate::sort::SortRarely;
 
 /// How many no-ops are looked past, to tell code from data.
 const MOST_PADDING: usize = 64;
@@ -41,13 +41,13 @@ pub(super) struct Code {
     /// One for each step.
     pub ways: Vec<Ways>,
     /// The names that a function could go by, the global ones first.
-    pub names: BTreeMap<StepId, Vec<SymbolId>>,
+    pub names: Map<StepId, Vec<SymbolId>>,
     /// The first step, if the whole module is one function.
     pub start: Option<StepId>,
     /// Coming to one edge of a block that a late number repeats or leaves out is also coming to its other edge.
-    pub detours: BTreeMap<StepId, Vec<StepId>>,
+    pub detours: Map<StepId, Vec<StepId>>,
     /// The steps that ask for the depth of the stack, each with its statement's number.
-    pub depth_uses: BTreeMap<StepId, u64>,
+    pub depth_uses: Map<StepId, u64>,
     /// The steps that are entered [`Ways::as_function`], in order.
     functions: Vec<StepId>,
     /// The module names a [`Callee::Private`], which any pointer may then lead to.
@@ -71,20 +71,16 @@ impl Code {
         }
         instructions.retain(|placed| is_code[placed.spot.section.index()]);
         if !instructions.is_sorted_by_key(|placed| placed.spot) {
-            instructions.sort_by_key(|placed| placed.spot);
+            instructions.sort_rarely(|placed| placed.spot);
         }
-        let mut symbols: Vec<Spot> = module.symbols.iter().filter_map(spot_of).collect();
-        symbols.sort();
-        symbols.dedup();
+        let symbols = in_order(module.symbols.iter().filter_map(spot_of).collect());
 
         let (steps, ways, names, detours, depth_uses, functions) = Default::default();
-        let (convention, has_private_callees) =
-            (target.convention, target.externals.values().any(|&callee| callee == Callee::Private));
+        let (convention, has_private_callees) = (target.convention, target.externals.contains(&Callee::Private));
         let mut code =
             Code { convention, start: None, steps, ways, names, detours, depth_uses, functions, has_private_callees };
         let blocks = late_blocks(module);
-        let mut breaks = [&symbols, blocks.as_flattened()].concat();
-        breaks.sort();
+        let breaks = in_order([&symbols, blocks.as_flattened()].concat());
         let ids = code.lay_out(module, &instructions, &breaks);
         code.ways = vec![Ways::default(); code.steps.len()];
         for pointer in &pointers {
@@ -118,6 +114,7 @@ impl Code {
     /// instructions, which are still to be filled in.
     fn lay_out(&mut self, module: &Module, instructions: &[Placed], symbols: &[Spot]) -> Vec<StepId> {
         let mut ids = Vec::with_capacity(instructions.len());
+        self.steps.reserve(instructions.len() + instructions.len() / 8);
         for run in instructions.chunk_by(|first, second| first.spot.section == second.spot.section) {
             let (mut before, mut here) = (&run[0], Spot { offset: 0, ..run[0].spot });
             let bytes = &module.sections[here.section.index()].bytes;
@@ -156,7 +153,7 @@ impl Code {
     }
 
     /// Fills in the step of an instruction, once those after it are.
-    fn add(&mut self, id: StepId, placed: &Placed, externals: &BTreeMap<SymbolId, Callee>, labels: &mut Labels) {
+    fn add(&mut self, id: StepId, placed: &Placed, externals: &[Callee], labels: &mut Labels) {
         let label = placed.label.map(|label| labels.set_of(vec![label]));
         let mut step = lower(placed, label, self.convention, externals, &|spot| self.find(spot));
         match step.flow {
@@ -181,7 +178,9 @@ impl Code {
                 .for_each(|label| self.note(label, |ways| (ways.by_address, ways.by_operand) = (true, true))),
         }
         self.ways[id.index()].by_jump |= step.is_outermost;
-        self.depth_uses.extend(placed.asks_depth.map(|statement| (id, statement)));
+        if let Some(statement) = placed.asks_depth {
+            self.depth_uses.add(id, statement);
+        }
         self.steps[id.index()] = step;
     }
 
@@ -190,7 +189,7 @@ impl Code {
         if !self.steps[start.index()..end.index()].iter().all(|step| step.is_padding) {
             for (from, to) in [(start, end), (end, start)] {
                 self.ways[from.index()].by_jump = true;
-                self.detours.entry(from).or_default().push(to);
+                self.detours.entry(from, Vec::new()).push(to);
             }
         }
     }
@@ -201,12 +200,13 @@ impl Code {
         }
     }
 
-    fn name(&mut self, module: &Module) {
-        let all: BTreeSet<&[u8]> = module.symbols.iter().map(Symbol::name).collect();
-        let is_inner = |name: &[u8]| {
-            let parents = (0..name.len()).filter(|&end| name[end] == b'.').map(|end| &name[..end]);
-            parents.into_iter().any(|parent| parent.is_empty() || all.contains(parent))
-        };
+    fn name<'m>(&mut self, module: &'m Module) {
+        let mut all = Map::default();
+        for symbol in &module.symbols {
+            all.add(symbol.name(), ());
+        }
+        let is_inner =
+            |name: &'m [u8]| (0..name.len()).any(|end| name[end] == b'.' && (end == 0 || all.contains(&&name[..end])));
         for binding in [Binding::Global, Binding::Local] {
             for (symbol, index) in module.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding == binding) {
                 let Some(id) = spot_of(symbol).and_then(|spot| self.find(spot)) else { continue };
@@ -221,7 +221,7 @@ impl Code {
                 // The system starts a program here with no return address.
                 self.steps[id.index()].is_outermost |= is_global && symbol.name == b"_start";
                 if is_global || !is_inner {
-                    self.names.entry(id).or_default().push(SymbolId(index));
+                    self.names.entry(id, Vec::new()).push(SymbolId(index));
                 }
             }
         }
@@ -260,9 +260,14 @@ impl std::ops::Index<StepId> for Code {
 }
 
 fn late_blocks(module: &Module) -> Vec<[Spot; 2]> {
-    let sections = (0..).map(SectionId).zip(module.template.iter().flat_map(|template| &template.sections));
-    let blocks = sections.flat_map(|(section, late)| late.blocks.iter().map(move |block| (section, block)));
-    blocks.map(|(section, block)| [block.start, block.end].map(|offset| Spot { section, offset })).collect()
+    let mut edges = Vec::new();
+    for (index, late) in module.template.as_ref().map_or(&[][..], |template| &template.sections).iter().enumerate() {
+        let section = SectionId(index as u32);
+        for block in &late.blocks {
+            edges.push([Spot { section, offset: block.start }, Spot { section, offset: block.end }]);
+        }
+    }
+    edges
 }
 
 /// Where a module that is one function starts.

@@ -1,14 +1,13 @@
 //! The tables of a template, which another assembler makes from directives once the blocks have their sizes.
 
-use std::collections::BTreeSet;
-
 use super::code::Code;
 use super::dwarf::{Dialect, Program};
 use super::step::{Flow, StepId};
 use super::windows::{Operation, Piece};
 use super::{Frames, Function};
-use crate::embed::{Block, Container, Linker, SectionTemplate, Unwinding};
+use crate::embed::{Container, Linker, SectionTemplate, Unwinding};
 use crate::module::Module;
+use crate::sort::SortRarely;
 
 pub(super) fn add(frames: &Frames, pieces: &[Piece], code: &Code, linker: Linker, module: &mut Module) {
     let Some(template) = &mut module.template else { return };
@@ -40,16 +39,18 @@ fn dwarf(frames: &Frames, functions: &[Function], dialect: Dialect, size: u64, s
         rows.push((function.end, None));
     }
     let rows_before = |offset: u64| rows.partition_point(|row| row.0 < offset);
-    let has_rows = |block: &&Block| rows_before(block.start) < rows_before(block.end);
-    let edges: BTreeSet<u64> =
-        section.blocks.iter().filter(has_rows).flat_map(|block| [block.start, block.end]).collect();
-    let offsets: BTreeSet<u64> = rows.iter().map(|row| row.0).chain(edges.iter().copied()).collect();
+    // Each place that may need a row, and whether it is the edge of a block that has some.
+    let mut places: Vec<(u64, bool)> = rows.iter().map(|row| (row.0, false)).collect();
+    for block in section.blocks.iter().filter(|block| rows_before(block.start) < rows_before(block.end)) {
+        places.extend([(block.start, true), (block.end, true)]);
+    }
+    places.sort_rarely(|&(offset, is_edge)| (offset, !is_edge));
 
     let mut program = Program::new(frames.convention, dialect);
     section.unwinding.push((0, Unwinding::StartEntry));
-    for &offset in offsets.range(..size) {
-        // What comes before the edge of a block depends on how many copies it has.
-        if edges.contains(&offset) {
+    for &(offset, is_edge) in places.iter().take_while(|place| place.0 < size) {
+        // What comes before an edge depends on how many copies its block has.
+        if is_edge {
             program.forget();
         }
         program.change_to(rows[rows_before(offset + 1) - 1].1);

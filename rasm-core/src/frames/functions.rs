@@ -1,8 +1,7 @@
 //! Divides the code into functions, and gives each its rows.
 
-use std::collections::BTreeSet;
-
 use super::code::Code;
+use super::map::Map;
 use super::rules::{Cause, Gap};
 use super::step::{Flow, StepId};
 use super::verdicts::{Verdict, Verdicts};
@@ -16,12 +15,13 @@ pub(super) struct Extent {
     pub gap: Option<(StepId, Gap)>,
 }
 
-pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &BTreeSet<StepId>) -> Vec<Extent> {
+pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &Map<StepId, bool>) -> Vec<Extent> {
     let (mut extents, mut is_open) = (Vec::<Extent>::new(), false);
     for id in code.ids() {
         let (step, verdict) = (&code[id], verdicts.of(id));
-        let starts_function = code.ways[id.index()].any() && entries.contains(&id) && code.names.contains_key(&id)
-            || code.start == Some(id);
+        let starts_function =
+            code.ways[id.index()].any() && entries.get(&id) == Some(&true) && code.names.contains(&id)
+                || code.start == Some(id);
         if step.flow == Flow::End {
             is_open = false;
             continue;

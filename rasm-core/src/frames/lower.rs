@@ -1,14 +1,12 @@
 //! Turns a recorded instruction into a step, by the facts of its row.
 
-use std::collections::BTreeMap;
-
 use super::labels::LabelSet;
 use super::machine::{Convention, Reg, RegSet};
 use super::step::{Action, Address, Callee, Flow, MemoryUse, Operand, Step, StepId, Target};
 use crate::encode::{Given, Recorded};
 use crate::isa::{self, Access, Bank, Bits, Effect, Facts, Immediate, Implicit, Prefix, Register, Width};
 use crate::layout::{Placed, Spot};
-use crate::module::{Base, SymbolId};
+use crate::module::Base;
 
 /// The instructions that another can undo, so that a register which they change may still come back whole.
 const REVERSIBLE: &[&str] = &[
@@ -20,7 +18,7 @@ struct Lowering<'a> {
     instruction: &'a Recorded,
     facts: Facts,
     convention: Convention,
-    externals: &'a BTreeMap<SymbolId, Callee>,
+    externals: &'a [Callee],
     label: Option<LabelSet>,
     step: Step,
 }
@@ -30,7 +28,7 @@ pub(super) fn lower(
     placed: &Placed,
     label: Option<LabelSet>,
     convention: Convention,
-    externals: &BTreeMap<SymbolId, Callee>,
+    externals: &[Callee],
     find: &dyn Fn(Spot) -> Option<StepId>,
 ) -> Step {
     let Placed { spot, instruction, origin, sequence, is_off, is_outermost, .. } = placed;
@@ -165,7 +163,7 @@ impl Lowering<'_> {
                 Target::Step(find(Spot { section, offset: value.offset as u64 })?)
             }
             (Given::Immediate { .. }, Some(Base::External(symbol))) => {
-                Target::Outside(self.externals.get(&symbol).copied().unwrap_or(Callee::Conventional))
+                Target::Outside(self.externals.get(symbol.index()).copied().unwrap_or(Callee::Conventional))
             }
             (Given::Immediate { .. }, None) => Target::Outside(Callee::Conventional),
             _ => Target::Indirect(self.operand(0)),

@@ -4,7 +4,7 @@ use crate::isa::{Bank, Bits, Register};
 pub(super) use crate::options::Convention;
 
 /// A part of the processor's state that a caller may count on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Reg(u8);
 
 impl Reg {
@@ -101,6 +101,12 @@ impl RegSet {
     #[inline(always)]
     pub fn insert(&mut self, reg: Reg) {
         self.0 |= 1 << reg.0;
+    }
+
+    pub fn extend(&mut self, reg: Option<Reg>) {
+        if let Some(reg) = reg {
+            self.insert(reg);
+        }
     }
 
     #[inline(always)]

@@ -20,6 +20,7 @@ mod idioms;
 mod labels;
 mod lower;
 mod machine;
+mod map;
 mod report;
 mod review;
 mod rules;
@@ -30,12 +31,11 @@ mod verdicts;
 mod walk;
 mod windows;
 
-use std::collections::BTreeMap;
-
 use self::analysis::Analysis;
 use self::code::Code;
 #[cfg(feature = "debug-info")]
 pub(crate) use self::dwarf::leb128;
+use self::map::Map;
 use self::report::Report;
 use self::rules::Rules;
 pub(crate) use self::step::Callee;
@@ -46,7 +46,7 @@ pub(crate) use self::{dwarf::Dialect, eh_frame::EhFrame};
 use crate::context::Context;
 use crate::embed::Linker;
 use crate::layout::{Placed, Trail};
-use crate::module::{Module, SectionId, SymbolId};
+use crate::module::{Module, SectionId};
 use crate::options::{Convention, TableFormat, Unwind};
 
 /// The frames of a module's functions.
@@ -90,8 +90,8 @@ pub(crate) struct Target {
     pub tables: Option<TableFormat>,
     /// The system keeps nothing below the stack pointer.
     pub is_windows: bool,
-    /// By the ids that the trail's instructions have for them.
-    pub externals: BTreeMap<SymbolId, Callee>,
+    /// One for each id that the trail's instructions may have for an external.
+    pub externals: Vec<Callee>,
     /// The linker, if the module is a template for one.
     pub linker: Option<Linker>,
 }
@@ -105,11 +105,15 @@ pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, t
     let mut report = Report { cx, code: &code, symbols: &module.symbols, warnings: &warnings };
     let Ok(Analysis { verdicts, entries, findings, notes, .. }) = Analysis::run(&code, labels) else {
         report.too_tangled();
-        report.depths(&BTreeMap::new());
+        report.depths(&Map::default());
         return None;
     };
-    findings.into_iter().for_each(|finding| report.finding(finding));
-    notes.low_writes.into_iter().filter(|_| target.is_windows).for_each(|write| report.low_write(write));
+    for &finding in &findings {
+        report.finding(finding);
+    }
+    for &(write, ()) in notes.low_writes.entries.iter().filter(|_| target.is_windows) {
+        report.low_write(write);
+    }
     if let Some(template) = &mut module.template {
         template.depths = report.depths(&notes.depths);
     }

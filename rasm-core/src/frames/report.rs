@@ -1,11 +1,10 @@
 //! Words the findings as warnings.
 
-use std::collections::BTreeMap;
-
 use super::checks::{Fault, Finding};
 use super::code::Code;
 use super::functions::Extent;
 use super::machine::Reg;
+use super::map::Map;
 use super::review::LowWrite;
 use super::rules::{Cause, Gap};
 use super::step::StepId;
@@ -155,11 +154,11 @@ impl Report<'_, '_> {
     }
 
     /// The depths that are known. To ask for any other is an error.
-    pub fn depths(&mut self, found: &BTreeMap<u64, Option<i32>>) -> Depths {
+    pub fn depths(&mut self, found: &Map<u64, Option<i32>>) -> Depths {
         let mut depths = Depths::new();
-        for (&id, statement) in &self.code.depth_uses {
-            if let Some(&Some(depth)) = found.get(statement) {
-                depths.insert(*statement, depth);
+        for &(id, statement) in &self.code.depth_uses.entries {
+            if let Some(&Some(depth)) = found.get(&statement) {
+                depths.push((statement, depth));
             } else {
                 let help = "load the parameter into a register earlier, in the function's own code";
                 self.go_to(id);

@@ -3,9 +3,8 @@
 //! A walk starts from the idea that its entry is called, and may take a table's word or the convention's on the way.
 //! The function's returns put all that to the test. Code that leads only to a return that fails it gets no rules.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::machine::{Reg, RegSet};
+use super::map::Map;
 use super::rules::{Cause, Duties, Gap, Rules};
 use super::state::{Base, Position, State, Value};
 use super::step::{Action, Flow, StepId};
@@ -14,6 +13,10 @@ use super::verdicts::{Verdict, Verdicts};
 use super::walk::{Block, Ending, Exit, Walk, World};
 
 impl Exit {
+    pub fn is_doubtful(&self) -> bool {
+        self.doubt().is_some()
+    }
+
     /// Why this exit casts doubt on the way to it.
     pub fn doubt(&self) -> Option<Gap> {
         let (sp, at) = (self.state.sp(), self.at);
@@ -37,9 +40,9 @@ pub(super) type LowWrite = (StepId, i32);
 /// What the reviews note on the way.
 #[derive(Default)]
 pub(super) struct Notes {
-    pub low_writes: BTreeSet<LowWrite>,
+    pub low_writes: Map<LowWrite>,
     /// For each statement that asks, how far the stack pointer is below its place at the entry, if that is known.
-    pub depths: BTreeMap<u64, Option<i32>>,
+    pub depths: Map<u64, Option<i32>>,
 }
 
 pub(super) struct Review<'r, 'w> {
@@ -54,8 +57,8 @@ impl Review<'_, '_> {
     pub fn conclude(mut self, is_public: bool) -> Summary {
         let mut summary = self.summary();
         let saved = self.world.code.convention.saved();
-        let kept: RegSet =
-            summary.exit.iter().flat_map(|exit| RegSet::ALL.filter(|&reg| exit.is_intact(reg))).collect();
+        let kept =
+            summary.exit.as_ref().map_or(RegSet::NONE, |exit| RegSet::ALL.filter(|&reg| exit.is_intact(reg)).collect());
         let needed = match &summary.exit {
             // Other modules count on the convention, as far as the function is not proved to break it.
             Some(exit) if is_public => saved.filter(|&reg| !exit.is_spoiled(reg)).collect(),
@@ -70,8 +73,8 @@ impl Review<'_, '_> {
             described: if is_helper { saved.or(kept.and(RegSet::GENERAL).without(RegSet::of(Reg::SP))) } else { saved },
         };
         let doubts = self.doubts();
-        for (&start, block) in &self.walk.blocks {
-            self.block(start, block, duties, doubts.get(&start).copied(), &mut summary);
+        for (position, (start, block)) in self.walk.blocks.entries.iter().enumerate() {
+            self.block(*start, block, duties, doubts[position], &mut summary);
         }
         summary
     }
@@ -103,61 +106,58 @@ impl Review<'_, '_> {
                 None => summary.exit = Some(state),
             }
         }
-        if self.walk.exits().any(|exit| matches!(exit.ending, Ending::IndirectTailCall | Ending::Unfollowed)) {
+        if self.walk.has_exit(|exit| matches!(exit.ending, Ending::IndirectTailCall | Ending::Unfollowed)) {
             summary.jumps_through = self.walk.mixed_with_labels;
         }
-        for outcome in self.walk.blocks.values().map(|block| &block.outcome) {
+        for (_, Block { outcome, .. }) in &self.walk.blocks.entries {
             summary.jumps_through = summary.jumps_through.or(outcome.jumps_through);
-            let tail =
-                outcome.tail_callee.iter().map(|callee| (Position { base: Base::Frame, offset: 0 }, Some(callee)));
-            let calls =
-                outcome.call.iter().flat_map(|call| call.callees.iter().map(|callee| (call.frame, callee.as_ref())));
-            for (frame, callee) in calls.chain(tail).filter(|call| call.0.base == Base::Frame) {
-                let Some(callee) = callee else {
-                    if outcome.call.as_ref().is_some_and(|call| call.is_conventional) {
-                        summary.calls_out.entry(frame.offset & 15).or_insert(outcome.last);
-                    }
-                    continue;
-                };
-                for (offset, &call) in &callee.calls_out {
-                    summary.calls_out.entry((frame.offset + offset) & 15).or_insert(call);
+            if let Some(callee) = &outcome.tail_callee {
+                summary.take_over(callee, 0);
+            }
+            let Some(call) = outcome.call.as_ref().filter(|call| call.frame.base == Base::Frame) else { continue };
+            for callee in &call.callees {
+                match callee {
+                    Some(callee) => summary.take_over(callee, call.frame.offset),
+                    None if call.is_conventional => summary.note_call_out(call.frame.offset, outcome.last),
+                    None => {}
                 }
-                let stores = callee.stores.iter().map(|&(offset, size)| (frame.offset + offset, size));
-                summary.stores.extend(stores.filter(|&(offset, _)| offset >= 0));
             }
         }
         summary
     }
 
-    /// The blocks that lead to a doubtful exit and to no return.
-    fn doubts(&self) -> BTreeMap<StepId, Gap> {
-        let exits = || {
-            self.walk
-                .blocks
-                .iter()
-                .flat_map(|(&start, block)| block.outcome.exits.iter().map(move |exit| (start, exit)))
-        };
-        let doubtful: Vec<(StepId, Gap)> = exits().filter_map(|(start, exit)| Some((start, exit.doubt()?))).collect();
-        if doubtful.is_empty() {
-            return BTreeMap::new();
+    /// For each block, a doubtful exit that it leads to, unless it leads to a return as well.
+    fn doubts(&self) -> Vec<Option<Gap>> {
+        let blocks = &self.walk.blocks;
+        let mut doubts = vec![None; blocks.entries.len()];
+        if !self.walk.has_exit(Exit::is_doubtful) {
+            return doubts;
         }
-        let mut predecessors = BTreeMap::<StepId, Vec<StepId>>::new();
-        for (&start, block) in &self.walk.blocks {
-            for &successor in &block.outcome.successors {
-                predecessors.entry(successor).or_default().push(start);
+        let (mut predecessors, mut pending, mut returning) = (vec![Vec::new(); doubts.len()], Vec::new(), Vec::new());
+        for (position, (_, block)) in blocks.entries.iter().enumerate() {
+            for successor in block.outcome.successors.iter().filter_map(|successor| blocks.position(successor)) {
+                predecessors[successor].push(position);
+            }
+            for exit in &block.outcome.exits {
+                match exit.doubt() {
+                    Some(gap) => pending.push((position, Some(gap))),
+                    None if exit.ending == Ending::Return => returning.push((position, None)),
+                    None => {}
+                }
             }
         }
-        let mut found = BTreeMap::<StepId, Option<Gap>>::new();
-        let mut pending: Vec<_> = doubtful.into_iter().map(|(start, gap)| (start, Some(gap))).collect();
         // Those that reach a return are last on the stack, so they are all found first.
-        pending.extend(exits().filter(|(_, exit)| exit.ending == Ending::Return).map(|(start, _)| (start, None)));
-        while let Some((start, gap)) = pending.pop() {
-            found.entry(start).or_insert_with(|| {
-                pending.extend(predecessors.get(&start).into_iter().flatten().map(|&before| (before, gap)));
-                gap
-            });
+        pending.append(&mut returning);
+        let mut is_found = vec![false; doubts.len()];
+        while let Some((position, gap)) = pending.pop() {
+            if !std::mem::replace(&mut is_found[position], true) {
+                doubts[position] = gap;
+                for &before in &predecessors[position] {
+                    pending.push((before, gap));
+                }
+            }
         }
-        found.into_iter().filter_map(|(start, gap)| Some((start, gap?))).collect()
+        doubts
     }
 
     fn block(&mut self, start: StepId, block: &Block, duties: Duties, doubt: Option<Gap>, summary: &mut Summary) {
@@ -185,9 +185,11 @@ impl Review<'_, '_> {
             if code[id].memory.is_some_and(|memory| memory.is_written) {
                 self.note_store(id, &mut state, doubt.is_none(), summary);
             }
-            if let Some(&statement) = code.depth_uses.get(&id) {
+            if !code.depth_uses.entries.is_empty()
+                && let Some(&statement) = code.depth_uses.get(&id)
+            {
                 let depth = self.depth(id, &state, doubt.is_some());
-                let known = self.notes.depths.entry(statement).or_insert(depth);
+                let known = self.notes.depths.entry(statement, depth);
                 *known = known.filter(|_| *known == depth);
             }
             // Most steps only move data about, and the rules need not be worked out again after them.
@@ -212,12 +214,12 @@ impl Review<'_, '_> {
         let Some(memory) = step.memory else { return };
         let Some(position) = self.world.execution(id, state).address(memory.address).as_stack() else { return };
         if position.base == Base::Frame && position.offset >= 0 {
-            summary.stores.insert((position.offset, memory.size));
+            summary.stores.add((position.offset, memory.size), ());
         }
         // A probe such as `or dword [rsp - 4096], 0` keeps nothing there.
         let is_probe = memory.is_read && step.reads.is_empty();
         if is_sure && !is_probe && !state.is_speculative && position.is_below(state.sp()) {
-            self.notes.low_writes.insert((id, state.sp().offset - position.offset));
+            self.notes.low_writes.add((id, state.sp().offset - position.offset), ());
         }
     }
 }

@@ -8,14 +8,14 @@ use super::state::{Base, Position, State, Value};
 use super::step::StepId;
 
 /// A register's value plus a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Offset {
     pub from: Reg,
     pub by: i32,
 }
 
 /// The ways to the frame's address, which is the caller's stack pointer. There is at least one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct FrameAddress {
     pub above_sp: Option<i32>,
     pub in_register: Option<Offset>,
@@ -23,7 +23,7 @@ pub(super) struct FrameAddress {
     pub in_memory: Option<(Offset, i32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Home {
     /// This far from the frame's address.
     Frame(i32),
@@ -31,7 +31,7 @@ pub(super) enum Home {
 }
 
 /// Where the caller's value of a register is. With no way at all, the function has destroyed it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Kept {
     pub in_place: bool,
     pub in_memory: Option<Home>,
@@ -46,7 +46,7 @@ impl Kept {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Rules {
     pub frame: FrameAddress,
     /// The return address, and the registers that are not simply in place, in order.

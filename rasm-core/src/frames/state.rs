@@ -8,7 +8,7 @@ use super::step::StepId;
 const REACH: u32 = 1 << 28;
 
 /// A quantity that the analysis cannot know, but can measure from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Base {
     Zero,
     /// What the register held at the entry.
@@ -20,7 +20,7 @@ pub(super) enum Base {
 }
 
 /// How a value relates to its labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Relation {
     /// It is the address of one of them.
     Exact,
@@ -30,7 +30,7 @@ pub(super) enum Relation {
     Near,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Value {
     /// It could be anything, also what some register held at the entry.
     Unknown,
@@ -110,7 +110,7 @@ pub(super) struct Position {
 
 impl Position {
     pub fn plus(self, amount: i32) -> Position {
-        Position { offset: self.offset + amount, ..self }
+        Position { offset: (self.offset + amount).clamp(-2 * (REACH as i32), 2 * REACH as i32), ..self }
     }
 
     pub fn is_below(self, other: Position) -> bool {

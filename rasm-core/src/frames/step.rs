@@ -6,7 +6,7 @@ use crate::layout::Spot;
 use crate::source::Origin;
 
 /// The index of a step. Those of a section follow each other, and cover all its bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct StepId(pub u32);
 
 impl StepId {

@@ -1,14 +1,13 @@
 //! What a call does to its caller's state: by the callee's summary, or by the convention for another module's.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::execute::{Execution, altered};
 use super::machine::{Reg, RegSet};
+use super::map::Map;
 use super::state::{Base, Position, State, Value};
 use super::step::StepId;
 
 /// The effects of a subroutine, measured from its own entry.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Summary {
     /// The state once it has returned. `None`: it never does.
     pub exit: Option<State>,
@@ -17,11 +16,32 @@ pub(super) struct Summary {
     /// It is no function, but would return properly if it were entered with the stack pointer here.
     pub closes_at: Option<Position>,
     /// The offsets and sizes of what it writes in its caller's frame.
-    pub stores: BTreeSet<(i32, u8)>,
+    pub stores: Map<(i32, u8)>,
     /// It jumps to addresses that its caller gives it in these registers.
     pub jumps_through: RegSet,
     /// A call to another module for each remainder, modulo 16, of the stack pointer's offset from the frame.
-    pub calls_out: BTreeMap<i32, StepId>,
+    pub calls_out: [Option<StepId>; 16],
+}
+
+impl Summary {
+    pub fn note_call_out(&mut self, offset: i32, call: StepId) {
+        self.calls_out[(offset & 15) as usize].get_or_insert(call);
+    }
+
+    /// Counts as its own what a callee does, whose frame lies at this offset from its own.
+    pub fn take_over(&mut self, callee: &Summary, frame: i32) {
+        for (offset, call) in callee.calls_out.iter().enumerate() {
+            if let Some(call) = call {
+                self.note_call_out(frame + offset as i32, *call);
+            }
+        }
+        for &((offset, size), ()) in &callee.stores.entries {
+            let own = Position { base: Base::Frame, offset: frame }.plus(offset).offset;
+            if own >= 0 {
+                self.stores.add((own, size), ());
+            }
+        }
+    }
 }
 
 impl Execution<'_> {
@@ -67,7 +87,7 @@ impl Execution<'_> {
         let Some(exit) = &summary.exit else { return self.call_outside() };
         self.lend_stack();
         let before = self.state.values;
-        for &(offset, size) in &summary.stores {
+        for &((offset, size), ()) in &summary.stores.entries {
             self.overwrite(frame.plus(offset), size.into());
         }
         for reg in exit.escaped {

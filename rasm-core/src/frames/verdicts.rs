@@ -1,12 +1,11 @@
 //! What all walks together have found for each step.
 
-use std::collections::BTreeMap;
-
 use super::machine::Convention;
+use super::map::Map;
 use super::rules::{Cause, Gap, Rules};
 use super::step::StepId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct RulesId(u32);
 
 impl RulesId {
@@ -29,15 +28,14 @@ pub(super) enum Verdict {
 pub(super) struct Verdicts {
     convention: Convention,
     of_steps: Vec<Verdict>,
-    rules: Vec<Rules>,
-    ids: BTreeMap<Rules, RulesId>,
-    common: BTreeMap<(RulesId, RulesId), Option<RulesId>>,
+    rules: Map<Rules>,
+    common: Map<(RulesId, RulesId), Option<RulesId>>,
 }
 
 impl Verdicts {
     pub fn new(steps: usize, convention: Convention) -> Self {
-        let (rules, ids, common) = Default::default();
-        Verdicts { convention, of_steps: vec![Verdict::Unreached; steps], rules, ids, common }
+        let (rules, common) = Default::default();
+        Verdicts { convention, of_steps: vec![Verdict::Unreached; steps], rules, common }
     }
 
     #[inline(always)]
@@ -47,20 +45,15 @@ impl Verdicts {
 
     #[inline(always)]
     pub fn rules(&self, id: RulesId) -> &Rules {
-        &self.rules[id.index()]
+        &self.rules.entries[id.index()].0
     }
 
     pub fn into_rules(self) -> Vec<Rules> {
-        self.rules
+        self.rules.entries.into_iter().map(|entry| entry.0).collect()
     }
 
     pub fn intern(&mut self, rules: &Rules) -> RulesId {
-        self.ids.get(rules).copied().unwrap_or_else(|| {
-            let id = RulesId(self.rules.len() as u32);
-            self.rules.push(rules.clone());
-            self.ids.insert(rules.clone(), id);
-            id
-        })
+        RulesId(self.rules.position(rules).unwrap_or_else(|| self.rules.add(rules.clone(), ())) as u32)
     }
 
     /// Adds one walk's finding for a step.
@@ -81,7 +74,7 @@ impl Verdicts {
             return known;
         }
         let common = self.rules(first).common(self.rules(second), self.convention).map(|rules| self.intern(&rules));
-        self.common.insert((first, second), common);
+        self.common.add((first, second), common);
         common
     }
 }

@@ -3,7 +3,8 @@
 //! Every entry has a walk of its own, so code that two functions share is seen once for each. A call does not go into
 //! its callee. It applies the summary of the callee's own walk, and this walk waits until there is one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use super::code::Code;
@@ -11,12 +12,13 @@ use super::deepest::{self, Choice};
 use super::execute::Execution;
 use super::labels::Labels;
 use super::machine::{Reg, RegSet};
+use super::map::Map;
 use super::state::{Base, Position, Relation, State, Value};
 use super::step::{Action, Callee, Flow, StepId, Target};
 use super::summary::{Summary, during_call};
 
 /// Where a subroutine starts, and the addresses that it is given to jump to.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Entry {
     pub start: StepId,
     pub arguments: Vec<(Reg, Value)>,
@@ -27,7 +29,7 @@ pub(super) struct World<'w> {
     pub code: &'w Code,
     pub labels: Labels,
     /// `None` while the entry's walk is under way.
-    pub summaries: BTreeMap<Entry, Option<Rc<Summary>>>,
+    pub summaries: Map<Entry, Option<Rc<Summary>>>,
     /// Steps taken so far, for the budget.
     pub work: usize,
 }
@@ -126,15 +128,15 @@ pub(super) struct Block {
 pub(super) struct Walk {
     pub start: StepId,
     /// By their first steps.
-    pub blocks: BTreeMap<StepId, Block>,
+    pub blocks: Map<StepId, Block>,
     /// Those whose entry values meet a label's address at a join, and so may be addresses to jump to as well.
     pub mixed_with_labels: RegSet,
     pub depths: Depths,
-    pending: BTreeSet<StepId>,
-    /// The states after calls that may never return, by the block that each call ends.
-    postponed: BTreeMap<StepId, State>,
+    pending: BinaryHeap<Reverse<StepId>>,
+    /// The states after calls that may never return, each with the block that its call ends.
+    postponed: Edges,
     /// Those of them whose calls are taken not to return, as long as every exit bears that out.
-    dismissed: BTreeMap<StepId, State>,
+    dismissed: Edges,
 }
 
 /// What a walk does, and has done, where paths meet with different depths of the stack.
@@ -159,35 +161,50 @@ type Edges = Vec<(StepId, State)>;
 
 impl Walk {
     pub fn new(start: StepId, state: State) -> Self {
-        let blocks = BTreeMap::from([(start, Block { state, source: None, outcome: Outcome::default() })]);
+        let mut blocks = Map::default();
+        blocks.add(start, Block { state, source: None, outcome: Outcome::default() });
         Walk {
             start,
             blocks,
             mixed_with_labels: RegSet::NONE,
             depths: Depths::Agreed,
-            pending: BTreeSet::from([start]),
-            postponed: BTreeMap::new(),
-            dismissed: BTreeMap::new(),
+            pending: BinaryHeap::from([Reverse(start)]),
+            postponed: Vec::new(),
+            dismissed: Vec::new(),
         }
     }
 
     pub fn exits(&self) -> impl Iterator<Item = &Exit> {
-        self.blocks.values().flat_map(|block| &block.outcome.exits)
+        self.blocks.entries.iter().flat_map(|(_, block)| &block.outcome.exits)
+    }
+
+    pub fn has_exit(&self, test: fn(&Exit) -> bool) -> bool {
+        self.exits().any(test)
+    }
+
+    fn block(&mut self, start: StepId) -> &mut Block {
+        let position = self.blocks.position(&start).expect("only a block that is there has edges or is pending");
+        &mut self.blocks.entries[position].1
     }
 
     pub fn resume(&mut self, world: &mut World<'_>, budget: usize) -> Progress {
         while world.work + world.labels.work < budget {
             if self.depths == Depths::GivenUp {
                 return Progress::Done;
-            } else if let Some(start) = self.pending.pop_first() {
+            } else if let Some(Reverse(start)) = self.pending.pop() {
+                if self.pending.peek() == Some(&Reverse(start)) {
+                    continue;
+                }
                 if let Err(entry) = self.run(start, world) {
-                    self.pending.insert(start);
+                    self.pending.push(Reverse(start));
                     return Progress::Needs(entry);
                 }
-            } else if let Some((source, state)) = self.postponed.pop_first() {
-                self.return_if_plausible(source, state, world);
-            } else if !self.dismissed.is_empty() && self.exits().any(|exit| exit.doubt().is_some()) {
-                world.work += self.blocks.len();
+            } else if !self.postponed.is_empty() {
+                for (source, state) in std::mem::take(&mut self.postponed) {
+                    self.return_if_plausible(source, state, world);
+                }
+            } else if !self.dismissed.is_empty() && self.has_exit(Exit::is_doubtful) {
+                world.work += self.blocks.entries.len();
                 for (source, state) in std::mem::take(&mut self.dismissed) {
                     self.go_on_after(source, state, world);
                 }
@@ -199,10 +216,12 @@ impl Walk {
     }
 
     fn run(&mut self, start: StepId, world: &mut World<'_>) -> Result<(), Entry> {
-        let (code, mut state, mut id) = (world.code, self.blocks[&start].state.clone(), start);
+        let (code, mut state, mut id) = (world.code, self.block(start).state.clone(), start);
         state.is_outermost |= code[start].is_outermost;
-        let detours = code.detours.get(&start).into_iter().flatten();
-        let edges: Edges = detours.map(|&other| (other, State { is_speculative: true, ..state.clone() })).collect();
+        let mut edges = Edges::new();
+        for &other in code.detours.get(&start).map_or(&[][..], Vec::as_slice) {
+            edges.push((other, State { is_speculative: true, ..state.clone() }));
+        }
         loop {
             world.execute(id, &mut state);
             if !matches!(code[id].flow, Flow::Next) || code.ways[id.next().index()].any() {
@@ -216,7 +235,7 @@ impl Walk {
         end.follow(state)?;
         let BlockEnd { edges, mut outcome, .. } = end;
         outcome.successors = edges.iter().map(|edge| edge.0).collect();
-        self.blocks.entry(start).and_modify(|block| block.outcome = outcome);
+        self.block(start).outcome = outcome;
         for (target, state) in edges {
             self.enter(target, start, state, world);
         }
@@ -227,7 +246,7 @@ impl Walk {
         /// A join takes about as long as this many steps.
         const COST: usize = 4;
         world.work += COST;
-        let has_changed = match self.blocks.get_mut(&target) {
+        let has_changed = match self.blocks.position(&target).map(|position| &mut self.blocks.entries[position].1) {
             Some(block) if block.source == Some(source) => {
                 !std::mem::replace(&mut block.state, state).knows_the_same_as(&block.state)
             }
@@ -248,19 +267,22 @@ impl Walk {
                 if block.state.sp() != state.sp() {
                     self.depths = Depths::Differed;
                 }
-                for pair in block.state.values.into_iter().zip(state.values) {
-                    if let (Value::Label(..), other) | (other, Value::Label(..)) = pair {
-                        self.mixed_with_labels = self.mixed_with_labels.or(other.as_entry().into_iter().collect());
+                for reg in RegSet::GENERAL {
+                    if let (Value::Label(..), other) | (other, Value::Label(..)) =
+                        (block.state.value(reg), state.value(reg))
+                    {
+                        self.mixed_with_labels.extend(other.as_entry());
                     }
                 }
                 block.state.join(state, target, &mut world.labels)
             }
             None => {
-                self.blocks.insert(target, Block { state, source: Some(source), outcome: Outcome::default() }).is_none()
+                self.blocks.add(target, Block { state, source: Some(source), outcome: Outcome::default() });
+                true
             }
         };
         if has_changed {
-            self.pending.insert(target);
+            self.pending.push(Reverse(target));
         }
     }
 
@@ -268,7 +290,7 @@ impl Walk {
     ///
     /// Or else the depth really varies. That takes a copy of the stack pointer to undo, or shows at a return.
     fn return_if_plausible(&mut self, source: StepId, state: State, world: &mut World<'_>) {
-        let next = self.blocks[&source].outcome.last.next();
+        let next = self.block(source).outcome.last.next();
         let other = self.blocks.get(&world.code.after_padding(next)).filter(|block| block.source != Some(source));
         let has_only_sp = |state: &State| {
             let values = state.values.iter().chain(state.slots.iter().map(|slot| &slot.value));
@@ -277,15 +299,15 @@ impl Walk {
         if has_only_sp(&state)
             && other.is_some_and(|block| block.state.sp().base == Base::Frame && block.state.sp() != state.sp())
         {
-            self.dismissed.insert(source, state);
+            self.dismissed.push((source, state));
         } else {
             self.go_on_after(source, state, world);
         }
     }
 
     fn go_on_after(&mut self, source: StepId, state: State, world: &mut World<'_>) {
-        let next = self.blocks[&source].outcome.last.next();
-        self.blocks.entry(source).and_modify(|block| block.outcome.successors.push(next));
+        let next = self.block(source).outcome.last.next();
+        self.block(source).outcome.successors.push(next);
         self.enter(next, source, state, world);
     }
 }
@@ -355,7 +377,7 @@ impl BlockEnd<'_, '_> {
 
     /// The steps that an address may be, if it is known to be one of them.
     fn steps_at(&mut self, address: Value) -> Vec<StepId> {
-        self.outcome.jumps_through = self.outcome.jumps_through.or(address.as_entry().into_iter().collect());
+        self.outcome.jumps_through.extend(address.as_entry());
         let Value::Label(Relation::Exact | Relation::Listed, labels) = address else { return Vec::new() };
         let code = self.world.code;
         self.world
@@ -442,10 +464,9 @@ impl BlockEnd<'_, '_> {
                 None => execution.call_outside(),
             }
             for reg in callee.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through) {
-                self.outcome.jumps_through =
-                    self.outcome.jumps_through.or(before.value(reg).as_entry().into_iter().collect());
+                self.outcome.jumps_through.extend(before.value(reg).as_entry());
             }
-            self.world.work += callee.as_ref().map_or(1, |summary| 1 + summary.stores.len() / 8);
+            self.world.work += callee.as_ref().map_or(1, |summary| 1 + summary.stores.entries.len() / 8);
             during = during_call(&during, &after);
             match &mut returned {
                 _ if callee.as_ref().is_some_and(|summary| summary.exit.is_none()) => {}
@@ -480,7 +501,7 @@ impl BlockEnd<'_, '_> {
             return Ok(());
         }
         if ways.any() {
-            self.walk.postponed.insert(self.start, state);
+            self.walk.postponed.push((self.start, state));
         } else {
             self.edges.push((next, state));
         }

@@ -6,7 +6,7 @@ use crate::module::SectionId;
 use crate::source::Origin;
 
 /// A byte of a section.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Spot {
     pub section: SectionId,
     pub offset: u64,

@@ -1,6 +1,7 @@
 //! Unwind tables and the checks of the calling convention. `cargo xtask unwind` holds the tables against real unwinders.
 
 mod objects;
+mod random;
 mod rows;
 mod warnings;
 

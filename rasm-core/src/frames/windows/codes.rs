@@ -2,6 +2,7 @@
 
 use crate::frames::machine::Reg;
 use crate::frames::rules::{Home, Offset, Rules};
+use crate::sort::SortRarely;
 
 const UWOP_PUSH_NONVOL: u8 = 0;
 const UWOP_ALLOC_LARGE: u8 = 1;
@@ -123,7 +124,7 @@ fn on_saved_stack_pointer(rules: &Rules, (slot, depth): (Offset, i32)) -> Option
             (reg.is_general() && (-depth..-8).contains(&offset)).then(|| pushed.push((-offset, reg))).map(|()| None)
         }
     })?;
-    pushed.sort();
+    pushed.sort_rarely(|push| push.0);
     let (mut operations, mut reached) = (Vec::new(), 8);
     for (below, reg) in pushed {
         operations.extend(allocation(below - 8 - reached)?.into_iter().chain([Operation::Push(reg)]));

@@ -5,12 +5,11 @@
 
 mod codes;
 
-use std::collections::BTreeMap;
-
 pub(super) use self::codes::Operation;
 use super::code::Code;
 use super::functions::Extent;
 use super::machine::Reg;
+use super::map::Map;
 use super::rules::{Cause, Gap, Kept};
 use super::step::{Action, Flow, Operand, StepId, Target};
 use super::verdicts::{RulesId, Verdict, Verdicts};
@@ -59,7 +58,7 @@ pub(super) struct Piece {
 struct Cutter<'c> {
     code: &'c Code,
     verdicts: &'c Verdicts,
-    prologues: BTreeMap<RulesId, Option<Vec<Operation>>>,
+    prologues: Map<RulesId, Option<Vec<Operation>>>,
     pieces: Vec<Piece>,
     /// No jump that takes a frame along gets an entry.
     shuns_jumps: bool,
@@ -67,7 +66,7 @@ struct Cutter<'c> {
 
 /// The entries for the functions. Gives each function the first step that Windows cannot describe, if it has no gap.
 pub(super) fn cut(code: &Code, verdicts: &Verdicts, extents: &mut [Extent], may_chain: bool) -> Vec<Piece> {
-    let mut cutter = Cutter { code, verdicts, prologues: BTreeMap::new(), pieces: Vec::new(), shuns_jumps: false };
+    let mut cutter = Cutter { code, verdicts, prologues: Map::default(), pieces: Vec::new(), shuns_jumps: false };
     for extent in extents {
         let first = cutter.pieces.len();
         cutter.shuns_jumps = false;
@@ -93,7 +92,9 @@ impl Cutter<'_> {
     }
 
     fn prologue(&mut self, rules: RulesId) -> Option<&Vec<Operation>> {
-        self.prologues.entry(rules).or_insert_with(|| codes::prologue(self.verdicts.rules(rules))).as_ref()
+        let known = self.prologues.position(&rules);
+        let position = known.unwrap_or_else(|| self.prologues.add(rules, codes::prologue(self.verdicts.rules(rules))));
+        self.prologues.entries[position].1.as_ref()
     }
 
     /// Windows looks a caller up by the address after its call, even if the callee never returns.
@@ -194,6 +195,9 @@ impl Cutter<'_> {
 
     /// The target of a `jmp` that takes a frame along, if the steps from `first` to it look like an epilogue.
     fn framed_jump(&self, first: StepId) -> Option<Target> {
+        if !matches!(self.code[first].flow, Flow::Jump(_)) && !self.code[first].writes.contains(Reg::SP) {
+            return None;
+        }
         let closes = |id: &StepId| {
             matches!(self.code[*id].action, Action::Pop(_) | Action::Add(Reg::SP, _) | Action::LoadAddress(Reg::SP))
         };
