@@ -52,8 +52,7 @@ fn beside(peer: &Path, jobs: &[Job]) -> Result<Figures> {
 pub fn memory(_: &mut Peers) -> Result<Figures> {
     let jobs = corpus::jobs(RAV1E)?;
     let job = jobs.iter().find(|job| job.source.ends_with("itx_avx2.asm")).context("rav1e lacks itx_avx2.asm")?;
-    let megabytes = |assembler: &Path| assemble(assembler, job).map(|run| run.peak_bytes as f64 / 1e6);
-    Ok(Figures { rasm: megabytes(&tools::rasm()?)?, peer: megabytes(&tools::nasm()?)?, unit: "MB" })
+    Ok(Figures::peaks(&assemble(&tools::rasm()?, job)?, &assemble(&tools::nasm()?, job)?))
 }
 
 fn seconds(assembler: &Path, jobs: &[Job]) -> Result<f64> {

@@ -3,9 +3,12 @@
 mod assembling;
 mod building;
 mod decoding;
+mod long;
 
 use anyhow::{Context, Result, ensure};
 use lexopt::{Parser, ValueExt};
+
+use crate::compare::measure::Run;
 
 type Measurement = fn(&mut Peers) -> Result<Figures>;
 
@@ -15,7 +18,12 @@ const ROWS: &[(&str, &str, &str, Target, Measurement)] = &[
     ("unoptimized", "The same, at opt-level 0", "NASM", Target::TimesBetter(2.5), assembling::rav1e_unoptimized),
     ("small", "aws-lc, isa-l, openh264 and mozjpeg", "NASM", Target::TimesBetter(4.0), assembling::small_files),
     ("yasm", "Those of them that yasm takes", "yasm", Target::TimesBetter(1.0), assembling::beside_yasm),
-    ("memory", "Peak memory on rav1e's `itx_avx2.asm`", "NASM", Target::AtMost(1.0), assembling::memory),
+    ("memory", "Peak memory on rav1e's `itx_avx2.asm`", "NASM", Target::AtMost(0.4), assembling::memory),
+    ("fasm", "A million lines with no macros", "fasm", Target::TimesBetter(2.0), long::beside_fasm),
+    ("fasm-memory", "Peak memory on those", "fasm", Target::AtMost(1.0), long::memory_beside_fasm),
+    ("long", "Peak memory on 50 MB of such lines", "NASM", Target::AtMost(1.0), long::memory_on_long_source),
+    ("long-listed", "The same with `-l`", "NASM", Target::AtMost(1.0), long::memory_with_listing),
+    ("incbin", "Peak memory on a 100 MB `incbin`", "NASM", Target::AtMost(1.0), long::memory_on_incbin),
     ("macro-build", "A clean build of a crate that uses `x86!`", "dynasm", Target::AtMost(1.0), building::with_macro),
     ("script-build", "The same with rasm-build", "dynasm", Target::AtMost(1.5), building::with_build_script),
     ("rav1e-build", "A clean build of rav1e with the `[patch]`", "nasm-rs", Target::AtMost(1.0), building::rav1e),
@@ -43,6 +51,10 @@ struct Figures {
 impl Figures {
     fn seconds(rasm: f64, peer: f64) -> Self {
         Figures { rasm, peer, unit: "s" }
+    }
+
+    fn peaks(rasm: &Run, peer: &Run) -> Self {
+        Figures { rasm: rasm.peak_bytes as f64 / 1e6, peer: peer.peak_bytes as f64 / 1e6, unit: "MB" }
     }
 }
 
