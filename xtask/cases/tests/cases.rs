@@ -65,6 +65,9 @@ fn check(case: &Case) -> Result<(), String> {
         return Err("refused with no message\n".into());
     }
     let first_error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
+    if let (Some(error), None) = (first_error, &case.cause) {
+        return Err(format!("the result must name its cause, as in `refused: {}`\n", error.message()));
+    }
     if let Some(cause) =
         case.cause.as_ref().filter(|&cause| !first_error.is_some_and(|it| it.message().contains(cause)))
     {
