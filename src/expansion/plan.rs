@@ -61,7 +61,8 @@ const fn count_relocations(mut pieces: &[Piece]) -> usize {
     let mut total = 0;
     while let [piece, others @ ..] = pieces {
         total += match piece {
-            Piece::Bytes(_) | Piece::Number { .. } => 0,
+            // The counts inside a block that is left out are unchecked.
+            Piece::Bytes(_) | Piece::Number { .. } | Piece::Block { count: 0, .. } => 0,
             Piece::Relocation { .. } => 1,
             Piece::Block { count, body, .. } => count_relocations(body) * *count as usize,
         };

@@ -164,3 +164,32 @@ fn the_output_format_is_the_targets() {
     // SAFETY: the function gives a string that ends in a zero.
     assert_eq!(unsafe { std::ffi::CStr::from_ptr(format()) }, expected);
 }
+
+#[test]
+fn rust_values_decide_a_functions_instructions() {
+    const STEPS: u32 = 4;
+    x86_fn! {
+        #[cfg(test)]
+        %define STEP const(STEPS * 10)
+
+        unsafe extern "sysv64" fn count(index: usize) -> u32 {
+            lea rcx, [table]
+            mov eax, [rcx + index*4]
+            %rep const(STEPS)
+                add eax, STEP
+            %endrep
+            %if const(STEPS) > 3
+                inc eax
+            %else
+                ud2
+            %endif
+            ret
+            table:
+            %rep const(STEPS)
+                dd ($ - table) * 250
+            %endrep
+        }
+    }
+    // SAFETY: the index is in the table.
+    assert_eq!(unsafe { [count(0), count(3)] }, [161, 3161]);
+}

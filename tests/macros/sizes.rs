@@ -74,6 +74,35 @@ fn padding_after_the_first_align_is_known() {
 }
 
 #[test]
+fn a_condition_chooses_instructions() {
+    assert_same!("%if N > 2\n a: nop\n %else\n int3\n %endif\n %ifn ZERO\n hlt\n %endif\n b: dd a, b");
+    assert_same!(
+        "%if ZERO\n db 1\n %elif N == 2\n db 2\n %elif N == 3\n db 3\n %elif 1\n db 4\n %else\n db 5\n %endif\n a:"
+    );
+    assert_same!("%if 0\n db 1\n %elifn N\n db 2\n %elifdef N\n db 3\n %endif");
+}
+
+#[test]
+fn what_is_left_out_has_no_errors_and_no_labels() {
+    assert_same!(
+        "%if ZERO\n gone: db N * 1000, 1 / ZERO\n times -N nop\n times 1 / ZERO nop\n align 64\n %error no\n %endif\n a: ret"
+    );
+    assert_same!("%rep ZERO\n times -N dq $, $$\n %endrep\n ret");
+}
+
+#[test]
+fn a_loop_repeats_its_body() {
+    assert_same!(
+        "table:\n %rep N\n dd $ - table, end - $, $\n %rep N - 1\n call near end\n dw $ - $$\n %endrep\n %endrep\n end:"
+    );
+    assert_same!(
+        "%macro spin 0\n %%again: dec ecx\n jnz %%again\n %endmacro\n %rep N\n spin\n %if N & 1\n nop\n %endif\n %endrep"
+    );
+    assert_same!("%assign i 0\n %rep 8\n %if i < N\n stub%[i]: push i\n %endif\n %assign i i + 1\n %endrep");
+    assert_same!("%rep ZERO\n extern f\n call f\n %endrep\n %rep 2\n times N db 1\n %endrep");
+}
+
+#[test]
 fn a_large_count_is_quick_to_fill() {
     static ZEROS: Code = x86! { times const(1 << 22) db 0xAB, 0xCD, 0xEF };
     assert!(ZEROS.bytes().chunks(3).all(|chunk| chunk == [0xAB, 0xCD, 0xEF]));

@@ -1,6 +1,8 @@
 //! Crates outside the workspace that depend on rasm, built by Cargo as a user's are.
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod late;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod linking;
 mod programs;
 mod project;

@@ -144,6 +144,8 @@ impl Emitter<'_, '_> {
             let divisor = graph.max(stride, 1.into());
             let room = graph.binary(Binary::Divide, most.into(), divisor);
             let fits = graph.binary(Binary::LessEqual, count, room);
+            // With no copies, their size need not exist.
+            let fits = if stride.late.is_some() { graph.select(count, fits, Number::TRUE) } else { fits };
             self.check_late(Rule::Holds(format!("this takes more than {most} bytes")), fits);
         }
         self.keep_block(block);

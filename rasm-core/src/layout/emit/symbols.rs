@@ -2,7 +2,7 @@
 
 use super::{Emitted, Emitter};
 use crate::diagnostic::{Problem, WarningClass};
-use crate::expr::{Certainty, Declaration, Definition, Expr, Meaning, Value};
+use crate::expr::{Certainty, Declaration, Definition, Expr, Meaning, Number, Value};
 use crate::module::{Base, Binding, Module, Place, Symbol, SymbolId};
 use crate::parse;
 use crate::source::Pos;
@@ -67,6 +67,12 @@ impl Emitter<'_, '_> {
         let symbol = self.scope.symbols.get_mut(id);
         let name = || self.cx.names.show(symbol.name);
         let problem = match definition {
+            Definition::Conflict if self.sweep.blocks.guard() != Number::TRUE => Problem::error(
+                SymbolError::Conflict { name: name() },
+            )
+            .help(
+                "all branches on a Rust value are assembled, so each needs its own label; or put one before the `%if`",
+            ),
             Definition::Conflict => Problem::error(SymbolError::Conflict { name: name() }),
             Definition::Repeated => Problem::warning(WarningClass::LabelRedef, SymbolError::Repeated { name: name() }),
             Definition::Changed if !self.cx.reporter.has_errors() => {

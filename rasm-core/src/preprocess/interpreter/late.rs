@@ -68,8 +68,12 @@ impl Interpreter<'_, '_> {
             return Ok(());
         }
         let problem = Problem::error(Error::Late { directive: self.session().show(directive) }).at(directive.pos);
-        Err(problem
-            .help("choose the value in an expression, as in `%define X (condition ? 1 : 2)`, or use `#[cfg(…)]`"))
+        Err(problem.help(match self.parts.late.innermost().map(|block| block.owner) {
+            Some(Owner::Loop(_)) => {
+                "write the most copies that you need, as in `%rep 256`, with `%if i < COUNT` inside"
+            }
+            _ => "choose the value in an expression, as in `%define X (condition ? 1 : 2)`, or use `#[cfg(…)]`",
+        }))
     }
 
     /// The same for a change to a single-line macro.
