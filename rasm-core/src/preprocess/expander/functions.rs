@@ -205,6 +205,8 @@ impl Expander<'_, '_> {
             for argument in fixed.iter().chain(varying) {
                 let extent = self.add_argument_tokens(argument)?;
                 self.scratch.expansions.arguments.push(SingleArgument::bare(extent));
+                // A greedy parameter takes all that lies between its first argument and its last.
+                self.add_argument_tokens(&[comma])?;
             }
             self.invoke(invocation, out)?;
         }
