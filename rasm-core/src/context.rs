@@ -10,7 +10,7 @@ use crate::lex::Names;
 use crate::limits::{Limit, Limits};
 use crate::listing::Listing;
 use crate::options::{Affixes, Options};
-use crate::source::Sources;
+use crate::source::{Origin, Sources};
 
 causes! {
     enum InputError {
@@ -59,6 +59,11 @@ impl<'a> Context<'a> {
         (self.limits, self.affixes) = (self.options.limits.clone(), self.options.affixes.clone());
         self.reporter = Reporter::new(self.options.warnings.clone(), self.limits.get(Limit::Errors));
         self.listing = self.options.listing.then(|| Listing::new(self.options.listing_details));
+    }
+
+    /// Reports a problem with the line from `origin`. If a line is being read, the listing shows it there.
+    pub fn report(&mut self, origin: Origin, problem: Problem) {
+        self.reporter.report_in_row(origin, self.listing.as_ref().and_then(Listing::latest_row), problem);
     }
 
     /// Finds the file that a source names, in the working directory and then in the include directories.

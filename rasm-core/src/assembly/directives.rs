@@ -7,7 +7,7 @@ use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Declaration, Expr, Location};
 use crate::format::{Backend, Directive, Environment};
 use crate::isa::{Bits, Level};
-use crate::layout::{Cursor, Item, Listed, NopStyle, Padding};
+use crate::layout::{Cursor, Item, NopStyle, Padding};
 use crate::lex::{Kind, Token};
 use crate::module::Section;
 use crate::options::Optimization;
@@ -150,7 +150,7 @@ impl FrontEnd<'_, '_> {
             may_jump_short: mode.optimization == Optimization::Full && !mode.has_subsections,
             origin: self.origin(),
         };
-        self.begin_contents(Listed::OneByOne)?;
+        self.begin_contents()?;
         self.draft.push(Item::Padding(Box::new(padding)));
         self.label(*end)
     }

@@ -175,6 +175,6 @@ impl Environment for FormatEnvironment<'_, '_> {
     }
 
     fn report(&mut self, origin: Origin, problem: Problem) {
-        self.cx.reporter.report(origin, problem);
+        self.cx.report(origin, problem);
     }
 }

@@ -46,7 +46,8 @@ impl Assembly {
         } else if let Some(listing) = &mut cx.listing {
             listing.forget_contents();
         }
-        assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names);
+        let listing = cx.listing.as_mut().filter(|_| cx.options.listing_details.has_diagnostics);
+        assembly.diagnostics = cx.reporter.finish(&cx.sources, &cx.names, listing);
         assembly.listing = cx.listing.map(|listing| listing::Finished::new(listing, cx.sources.into_texts()));
         assembly
     }

@@ -70,6 +70,9 @@ fn read(cx: &mut Context<'_>, draft: &mut Draft) {
     while preprocessor.next_line(cx, draft, &mut line) {
         FrontEnd { cx, draft, preprocessor: &preprocessor }.line(&line);
     }
+    if let Some(listing) = &mut cx.listing {
+        listing.end_reading();
+    }
 }
 
 fn settle(cx: &mut Context<'_>, draft: &mut Draft) {

@@ -36,6 +36,7 @@ pub(super) struct FrontEnd<'f, 'c> {
 impl FrontEnd<'_, '_> {
     pub fn line(&mut self, tokens: &[Token]) {
         self.draft.reading.statements += 1;
+        self.mark_row(Listed::OneByOne);
         let mut result = match tokens {
             [Token { kind: Kind::OpenBracket, .. }, ..] => self.directive(tokens),
             _ => self.labelled_statement(tokens),
@@ -46,10 +47,18 @@ impl FrontEnd<'_, '_> {
         if result.is_err() || !self.draft.warnings.is_empty() {
             let origin = self.origin();
             for problem in self.draft.warnings.drain(..).chain(result.err()) {
-                self.cx.reporter.report(origin, problem);
+                self.cx.report(origin, problem);
             }
         }
         self.cx.reporter.sequence = self.draft.layout.record.items.len() as u32;
+    }
+
+    /// Ties what the line records from here on to its row of the listing.
+    #[inline(always)]
+    fn mark_row(&mut self, listed: Listed) {
+        if let Some(listing) = &self.cx.listing {
+            self.draft.layout.record.mark_row(listing.current_row(), listed);
+        }
     }
 
     pub fn origin(&mut self) -> Origin {
@@ -179,6 +188,7 @@ impl FrontEnd<'_, '_> {
                 if let Some(repeat) = repeat {
                     self.draft.data.close(repeat);
                 }
+                self.mark_row(Listed::AsFile);
                 self.data(Listed::AsFile)
             }
         }
@@ -192,11 +202,8 @@ impl FrontEnd<'_, '_> {
     }
 
     /// Gets ready for a statement that takes room.
-    pub fn begin_contents(&mut self, listed: Listed) -> Result<(), Problem> {
+    pub fn begin_contents(&mut self) -> Result<(), Problem> {
         self.enter_some_section()?;
-        if let Some(listing) = &mut self.cx.listing {
-            self.draft.layout.record.mark_row(listing.current_row(), listed);
-        }
         if self.cx.options.debug_info {
             let origin = self.origin();
             self.draft.push(Item::Line(origin));
@@ -210,7 +217,7 @@ impl FrontEnd<'_, '_> {
         {
             return Ok(());
         }
-        self.begin_contents(Listed::OneByOne)?;
+        self.begin_contents()?;
         let mode = self.draft.reading.mode;
         if self.draft.reading.modes_used.last() != Some(&(mode.bits as u32)) {
             self.draft.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
@@ -282,7 +289,7 @@ impl FrontEnd<'_, '_> {
     fn data(&mut self, listed: Listed) -> Result<(), Problem> {
         // The bytes of a file may be many, so they become an item as they are.
         if self.draft.data.pieces.is_empty() && listed == Listed::OneByOne {
-            self.begin_contents(listed)?;
+            self.begin_contents()?;
             if self.takes_bytes() {
                 self.draft.layout.push_bytes(&self.draft.data.bytes);
                 return self.check_budget();
@@ -298,7 +305,7 @@ impl FrontEnd<'_, '_> {
             }
             is_fixed &= !self.draft.scope.programs.reads_layout(count.expression);
         }
-        self.begin_contents(listed)?;
+        self.begin_contents()?;
         let fixed_size = is_fixed.then(|| self.draft.layout.size_of(&data, &self.draft.scope));
         let origin = self.origin();
         self.draft.push(Item::Data(Box::new(DataItem { data, fixed_size, origin })));

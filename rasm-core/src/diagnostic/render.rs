@@ -10,6 +10,7 @@ const REACH: usize = 500;
 const LONGEST_MESSAGE: usize = 4000;
 /// Frames that are shown at each end of a long chain.
 const CHAIN_END: usize = 3;
+const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 
 /// A way to show a diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,26 +70,28 @@ impl Diagnostic {
 
     /// Tools jump to the place given, so for a line of a macro that is the call that the user wrote.
     fn one_line(&self, prefix: impl Fn(&Span) -> String) -> String {
+        let in_file = self.frames.iter().take_while(|frame| frame.kind != FrameKind::Include);
+        let calls: Vec<&Frame> = in_file.filter(|frame| matches!(frame.kind, FrameKind::Macro(_))).collect();
+        let blamed = calls.last().map(|call| &call.span).or(self.span.as_ref());
+        let aside = match (self.frames.first(), &self.span) {
+            (Some(Frame { kind: FrameKind::Macro(name), .. }), Some(span))
+            | (Some(Frame { kind: FrameKind::Use(name), span }), _) => {
+                format!(" (in macro `{}` at {})", printable(name), place(span))
+            }
+            _ => String::new(),
+        };
+        blamed.map(prefix).unwrap_or_default().replace(LINE_BREAKS, " ") + &self.headline(&aside)
+    }
+
+    /// The severity, the cause, an `aside` and the class, on one line.
+    pub(super) fn headline(&self, aside: &str) -> String {
         let severity = match self.severity {
             Severity::Note => "note",
             Severity::Warning => "warning",
             Severity::Error => "error",
         };
-        let in_file = self.frames.iter().take_while(|frame| frame.kind != FrameKind::Include);
-        let calls: Vec<&Frame> = in_file.filter(|frame| matches!(frame.kind, FrameKind::Macro(_))).collect();
-        let blamed = calls.last().map(|call| &call.span).or(self.span.as_ref());
-        let mut line = format!("{}{severity}: {}", blamed.map(prefix).unwrap_or_default(), printable(&self.message));
-        match (self.frames.first(), &self.span) {
-            (Some(Frame { kind: FrameKind::Macro(name), .. }), Some(span))
-            | (Some(Frame { kind: FrameKind::Use(name), span }), _) => {
-                line += &format!(" (in macro `{}` at {})", printable(name), place(span));
-            }
-            _ => {}
-        }
-        if let Some(class) = self.class {
-            line += &format!(" [-w+{}]", class.name());
-        }
-        line.replace(['\n', '\r'], " ")
+        let class = self.class.map(|class| format!(" [-w+{}]", class.name())).unwrap_or_default();
+        format!("{severity}: {}{aside}{class}", printable(&self.message)).replace(LINE_BREAKS, " ")
     }
 }
 

@@ -6,6 +6,7 @@ use super::problem::Level;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
 use crate::lex::Names;
 use crate::limits::Limit;
+use crate::listing::{Listing, Message, RowId};
 use crate::sort::SortRarely;
 use crate::source::{Origin, Sources};
 
@@ -13,6 +14,7 @@ struct Entry {
     sequence: u32,
     severity: Severity,
     origin: Option<Origin>,
+    row: Option<RowId>,
     problem: Problem,
 }
 
@@ -37,15 +39,20 @@ impl Reporter {
 
     /// Reports a problem with the line from `origin`.
     pub fn report(&mut self, origin: Origin, problem: Problem) {
-        self.add(Some(origin), problem);
+        self.add(Some(origin), None, problem);
+    }
+
+    /// The same, for a stage that knows the line's row in the listing.
+    pub fn report_in_row(&mut self, origin: Origin, row: Option<RowId>, problem: Problem) {
+        self.add(Some(origin), row, problem);
     }
 
     /// Reports a problem that no one line is to blame for.
     pub fn report_unplaced(&mut self, problem: Problem) {
-        self.add(None, problem);
+        self.add(None, None, problem);
     }
 
-    fn add(&mut self, origin: Option<Origin>, problem: Problem) {
+    fn add(&mut self, origin: Option<Origin>, row: Option<RowId>, problem: Problem) {
         let severity = match problem.0.level {
             _ if self.stopped => return,
             Level::Note => Severity::Note,
@@ -60,10 +67,10 @@ impl Reporter {
             return;
         }
         let is_capped = self.stopped && problem.0.level != Level::Fatal;
-        self.entries.push(Entry { sequence: self.sequence, severity, origin, problem });
+        self.entries.push(Entry { sequence: self.sequence, severity, origin, row, problem });
         if is_capped {
             let problem = Limit::Errors.exceeded(self.error_cap, "there may be more errors");
-            self.entries.push(Entry { sequence: u32::MAX, severity: Severity::Note, origin: None, problem });
+            self.entries.push(Entry { sequence: u32::MAX, severity: Severity::Note, origin: None, row: None, problem });
         }
     }
 
@@ -90,12 +97,14 @@ impl Reporter {
         self.stopped
     }
 
-    pub fn finish(mut self, sources: &Sources, names: &Names) -> Vec<Diagnostic> {
+    /// Gives the diagnostics, and puts them into the listing.
+    pub fn finish(mut self, sources: &Sources, names: &Names, listing: Option<&mut Listing>) -> Vec<Diagnostic> {
         self.entries.sort_rarely(|entry| entry.sequence);
-        let describe = |Entry { severity, origin, problem: Problem(details), .. }| {
+        let mut messages = Vec::new();
+        let describe = |Entry { severity, origin, row, problem: Problem(details), .. }| {
             let (span, frames) = origin.map(|origin| sources.locate(origin, details.token, names)).unzip();
             let related = details.related.into_iter();
-            Diagnostic {
+            let diagnostic = Diagnostic {
                 severity,
                 class: if let Level::Warning(class) = details.level { Some(class) } else { None },
                 message: details.cause.to_string(),
@@ -103,10 +112,19 @@ impl Reporter {
                 frames: frames.unwrap_or_default(),
                 related: related.map(|(origin, label)| (sources.locate(origin, None, names).0, label)).collect(),
                 help: details.help,
+            };
+            if listing.is_some() {
+                messages.push(Message { row, origin, text: diagnostic.headline("") });
             }
+            diagnostic
         };
         // A mistake inside `%rep` comes once for each round.
         let mut shown = BTreeSet::new();
-        self.entries.into_iter().map(describe).filter(|diagnostic| shown.insert(format!("{diagnostic:?}"))).collect()
+        let is_new = |diagnostic: &Diagnostic| shown.insert(format!("{diagnostic:?}"));
+        let diagnostics = self.entries.into_iter().map(describe).filter(is_new).collect();
+        if let Some(listing) = listing {
+            listing.set_messages(messages, sources);
+        }
+        diagnostics
     }
 }

@@ -57,7 +57,7 @@ impl Reader<'_> {
             'f' => self.options.format = format(value()?.string()?)?,
             'o' => self.requests.push(Request::Output(value()?.into())),
             'l' => {
-                self.options.listing(true);
+                self.options.listing(true).listing_details.has_diagnostics = true;
                 self.requests.push(Request::Listing(value()?.into()));
             }
             'I' | 'i' => _ = self.options.include_directory(value()?),

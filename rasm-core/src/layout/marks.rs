@@ -13,7 +13,7 @@ pub(crate) enum Listed {
 /// Where the listing shows a statement, and how. `None` while it is turned off.
 pub(super) type Row = Option<(RowId, Listed)>;
 
-/// The start of each statement, by its position in the record: each plain byte counts one, and so does each other item.
+/// The start of each line, by its position in the record: each plain byte counts one, and so does each other item.
 #[derive(Default)]
 pub(super) struct RowMarks {
     /// For each mark, how far it lies past the one before, and then its row.
@@ -36,14 +36,14 @@ impl RowMarks {
 
     pub fn cursor(&self) -> RowCursor<'_> {
         let mut tape = self.tape.reader();
-        RowCursor { to_next_mark: tape.number(), tape, latest: 0 }
+        RowCursor { to_next_mark: tape.number(), tape, latest: None }
     }
 }
 
 pub(super) struct RowCursor<'a> {
     tape: TapeReader<'a>,
     to_next_mark: Option<u64>,
-    latest: u32,
+    latest: Option<RowId>,
 }
 
 impl RowCursor<'_> {
@@ -60,9 +60,20 @@ impl RowCursor<'_> {
         step as usize
     }
 
+    /// The row of the current position, or the latest before it if that is not listed.
+    pub fn latest(&self) -> Option<RowId> {
+        self.latest
+    }
+
+    /// Moves past the end of the record, where no row is current.
+    pub fn leave(&mut self) {
+        self.latest = None;
+    }
+
     fn next_row(&mut self) -> Row {
         let number = self.tape.number()?.checked_sub(1)?;
-        self.latest += (number >> 1) as u32;
-        Some((RowId(self.latest), if number & 1 == 0 { Listed::OneByOne } else { Listed::AsFile }))
+        let row = self.latest.get_or_insert(RowId(0));
+        row.0 += (number >> 1) as u32;
+        Some((*row, if number & 1 == 0 { Listed::OneByOne } else { Listed::AsFile }))
     }
 }

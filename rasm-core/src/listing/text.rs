@@ -35,12 +35,16 @@ impl Finished {
         let mut output = BufWriter::with_capacity(1 << 16, output);
         let mut contents = self.listing.contents.iter().peekable();
         let (mut id, mut cell) = (RowId(0), Vec::new());
+        let mut later_messages = &*self.listing.messages;
         let mut write_row = |line, level, text: &[u8]| {
-            let mut row = Row { output: &mut output, line, level, text: Some(text), offset: None, cell: &mut cell };
+            let messages;
+            (messages, later_messages) = later_messages.split_at(later_messages.partition_point(|it| it.0 == id));
+            let (output, cell) = (&mut output, &mut cell);
+            let mut row = Row { output, line, level, text: Some(text), messages, offset: None, cell };
             while let Some((_, offset, entry)) = contents.next_if(|entry| entry.0 == id) {
                 row.add(offset, entry)?;
             }
-            let is_shown = id != RowId(0) || row.offset.is_some();
+            let is_shown = id != RowId(0) || row.offset.is_some() || !messages.is_empty();
             id.0 += 1;
             if is_shown { row.end_line() } else { Ok(()) }
         };
@@ -68,6 +72,8 @@ struct Row<'a, 'w> {
     level: u32,
     /// Until the first line is written.
     text: Option<&'a [u8]>,
+    /// They follow the first line.
+    messages: &'a [(RowId, String)],
     /// The offset and the columns for bytes of the current line.
     offset: Option<u32>,
     cell: &'a mut Vec<u8>,
@@ -97,23 +103,33 @@ impl Row<'_, '_> {
     }
 
     fn end_line(&mut self) -> io::Result<()> {
-        let (output, cell) = (&mut *self.output, String::from_utf8_lossy(self.cell));
+        let cell = String::from_utf8_lossy(self.cell);
         match self.offset.take() {
-            Some(offset) => write!(output, "{:6} {offset:08X} {cell:19}", self.line)?,
-            None => write!(output, "{:6} {:28}", self.line, "")?,
-        }
-        let text = self.text.take();
-        match (self.level, text) {
-            (0, None) => {}
-            (0, Some(_)) => output.write_all(b"    ")?,
-            (level, _) => write!(output, "{:>4}", format!("<{level}>"))?,
-        }
-        if let Some(text) = text {
-            output.write_all(b" ")?;
-            output.write_all(text)?;
+            Some(offset) => write!(self.output, "{:6} {offset:08X} {cell:19}", self.line)?,
+            None => write!(self.output, "{:6} {:28}", self.line, "")?,
         }
         self.cell.clear();
-        output.write_all(b"\n")
+        let text = self.text.take();
+        self.write_text(text)?;
+        for (_, message) in std::mem::take(&mut self.messages) {
+            write!(self.output, "{:6} {:8} {:*<WIDTH$} ", self.line, "", "")?;
+            self.write_text(Some(format!(" {message}").as_bytes()))?;
+        }
+        Ok(())
+    }
+
+    /// Writes what follows the columns for bytes.
+    fn write_text(&mut self, text: Option<&[u8]>) -> io::Result<()> {
+        match (self.level, text) {
+            (0, None) => {}
+            (0, Some(_)) => self.output.write_all(b"    ")?,
+            (level, _) => write!(self.output, "{:>4}", format!("<{level}>"))?,
+        }
+        if let Some(text) = text {
+            self.output.write_all(b" ")?;
+            self.output.write_all(text)?;
+        }
+        self.output.write_all(b"\n")
     }
 }
 

@@ -62,9 +62,14 @@ impl ContextStack {
         Some(speller.local(self.contexts.get(index)?.unique, written, names))
     }
 
-    /// Whether a name is one that a `%$name` of an open context has.
+    /// The open context in which some `%$name` stands for this name.
+    pub fn owner(&self, name: &[u8]) -> Option<&PushedContext> {
+        let index = self.contexts.binary_search_by_key(&Unique::of(name)?, |context| context.unique).ok()?;
+        Some(&self.contexts[index])
+    }
+
     pub fn owns(&self, name: &[u8]) -> bool {
-        Unique::of(name).is_some_and(|unique| self.contexts.binary_search_by_key(&unique, |it| it.unique).is_ok())
+        self.owner(name).is_some()
     }
 
     pub fn size(&self) -> usize {

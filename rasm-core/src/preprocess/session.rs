@@ -32,7 +32,7 @@ impl Session<'_, '_> {
 
     pub fn report(&mut self, problem: Problem) {
         let origin = self.origin();
-        self.cx.reporter.report(origin, problem);
+        self.cx.report(origin, problem);
     }
 
     pub fn warn(&mut self, class: WarningClass, warning: impl StdError + 'static, pos: Pos) {

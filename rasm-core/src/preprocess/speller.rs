@@ -15,6 +15,10 @@ const LONGEST_JOINED: usize = 256;
 pub(super) struct Unique(u64);
 
 impl Unique {
+    pub fn number(self) -> u64 {
+        self.0
+    }
+
     /// The number in a local name.
     pub fn of(name: &[u8]) -> Option<Unique> {
         let digits = name.strip_prefix(b"..@")?.split(|&byte| byte == b'.').next()?;

@@ -4,11 +4,13 @@
 
 mod case;
 mod describe;
+mod listing;
 mod macro_program;
 mod outcome;
 
 pub use case::{Case, CaseFile, SOURCE_NAME};
 pub use describe::{describe, difference};
+pub use listing::{RecordedListing, comparable_listing};
 pub use macro_program::macro_program;
 pub use outcome::Outcome;
 

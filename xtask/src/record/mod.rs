@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use lexopt::{Arg, Parser, ValueExt};
-use rasm_cases::{Case, CaseFile, Outcome};
+use rasm_cases::{Case, CaseFile, Outcome, RecordedListing, comparable_listing};
 use rayon::prelude::*;
 
 use crate::case_folder::CaseFolder;
@@ -22,7 +23,12 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     }
     let nasm = tools::nasm()?;
     let (mut recorded, mut stale) = (0, 0);
-    for file in CaseFile::load(&filter)? {
+    let (files, listings) = match filter.trim_end_matches('/') {
+        "" => (CaseFile::load("")?, RecordedListing::all()?),
+        "listings" => (Vec::new(), RecordedListing::all()?),
+        _ => (CaseFile::load(&filter)?, Vec::new()),
+    };
+    for file in files {
         let ask = |case: &Case| case.is_recorded.then(|| assemble(&nasm, case).context(case.name.clone())).transpose();
         let outcomes: Vec<Option<Outcome>> = file.cases.par_iter().map(ask).collect::<Result<_>>()?;
         for (case, outcome) in file.cases.iter().zip(&outcomes) {
@@ -40,9 +46,28 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
             fs::write(&file.path, text)?;
         }
     }
+    for listing in &listings {
+        let text = list(&nasm, listing)?;
+        recorded += 1;
+        if text != fs::read_to_string(&listing.path)? {
+            stale += 1;
+            match check {
+                true => println!("{}: NASM gives\n{text}", listing.path.display()),
+                false => fs::write(&listing.path, text)?,
+            }
+        }
+    }
     ensure!(!check || stale == 0, "{stale} of {recorded} results are not NASM's: run `cargo xtask record`");
     println!("{recorded} results are NASM's, {stale} of them new");
     Ok(())
+}
+
+fn list(nasm: &Path, listing: &RecordedListing) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let mut command = Command::new(nasm);
+    let run = command.current_dir(&folder).arg(&listing.source).args([&listing.flag, "-oobject", "-llist"]).output()?;
+    ensure!(run.status.success(), "NASM refuses {}", listing.source.display());
+    Ok(comparable_listing(&fs::read(folder.path().join("list"))?))
 }
 
 fn assemble(nasm: &Path, case: &Case) -> Result<Outcome> {

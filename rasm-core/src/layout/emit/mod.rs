@@ -91,6 +91,7 @@ pub(crate) fn emit(
     }
     drop(plain_bytes);
     emitter.cx.reporter.sequence = u32::MAX;
+    emitter.rows.leave();
     if emitter.sweep.has_late_numbers() {
         emitter.check_template();
     }
@@ -152,7 +153,7 @@ impl Emitter<'_, '_> {
     }
 
     fn report(&mut self, problem: Problem) {
-        self.cx.reporter.report(self.origin, problem);
+        self.cx.reporter.report_in_row(self.origin, self.rows.latest(), problem);
     }
 
     fn note_line(&mut self, section: usize) {

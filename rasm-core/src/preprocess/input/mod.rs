@@ -130,6 +130,11 @@ impl InputStack {
         self.top.level
     }
 
+    /// Has the listing show the input that was just entered, though diagnostics still pass over it.
+    pub fn list_anyway(&mut self) {
+        self.top.level = self.below.last().and_then(|below| below.level).map(|level| level + 1);
+    }
+
     /// How many conditions were open when the current input began.
     pub fn conditions_at_start(&self) -> usize {
         self.top.conditions as usize

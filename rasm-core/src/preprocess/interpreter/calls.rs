@@ -4,6 +4,7 @@ use super::{Interpreter, builtin};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
+use crate::listing::Detail;
 use crate::preprocess::Outcome;
 use crate::preprocess::body::Block;
 use crate::preprocess::errors::{Error, Warning};
@@ -72,7 +73,7 @@ impl Interpreter<'_, '_> {
         self.list_call(&call, keeps_label, at == 2);
         self.enter_call(call)?;
         if let (Some(label), true) = (label, keeps_label) {
-            line.extend(&[label, self.session().token(Kind::Colon, b":", label.pos)]);
+            line.extend(&[label, Token { spaced: at == 1, ..self.session().token(Kind::Colon, b":", label.pos) }]);
         }
         Ok(true)
     }
@@ -116,6 +117,7 @@ impl Interpreter<'_, '_> {
         };
         let visibility = self.as_listed(call.definition().visibility());
         self.parts.inputs.enter_call(call, passage, visibility, self.parts.conditions.depth());
+        self.list_hidden_input(Detail::Unlisted);
         Ok(())
     }
 
@@ -151,10 +153,11 @@ impl Interpreter<'_, '_> {
                 0
             }
         };
-        let passage = self.take_block(Block::Rep, directive)?;
         if count < 0 {
             self.session().warn(WarningClass::PpRepNegative, Warning::NegativeCount { count }, directive.pos);
-        } else if count as u64 > self.cx.limits.get(Limit::Rep) {
+        }
+        let passage = self.take_block(Block::Rep, directive)?;
+        if count.max(0) as u64 > self.cx.limits.get(Limit::Rep) {
             return Err(self.cx.limits.exceeded(Limit::Rep, "the count is too large"));
         } else if count > 0 {
             self.check_depth("macros and `%rep` blocks nest too deeply")?;

@@ -26,7 +26,7 @@ impl Interpreter<'_, '_> {
         let (token, text) = expander.macro_name(operands)?;
         let header = expander.single_definition(form, token, (text, space), &mut body)?;
         self.check_late_name(directive, header.name)?;
-        self.list_definition(&header, text, &body);
+        self.list_definition(&header, token, text, &body);
         self.install(header, token, &body);
         self.parts.budget.add(body.len() / 8);
         self.parts.scratch.return_line(body);
@@ -72,10 +72,17 @@ impl Interpreter<'_, '_> {
         case: Case,
         is_recursive: bool,
     ) -> Outcome {
-        let signature = self.expander().signature(operands);
+        // The header comes first, so that a listing has its warnings under this line.
+        let header = self.multi_header(operands, case, is_recursive);
         let passage = self.take_block(Block::Macro, directive)?;
-        let signature = signature?;
+        let header = header?;
         self.check_late(directive, None)?;
+        self.parts.macros.define_multi(MultiMacro::new(header, MultiBody::Stored(passage)), self.cx);
+        Ok(())
+    }
+
+    fn multi_header(&mut self, operands: &[Token], case: Case, is_recursive: bool) -> Outcome<MultiHeader> {
+        let signature = self.expander().signature(operands)?;
         let (token, arity) = (signature.name, signature.arity);
         let earlier = self.parts.macros.multis(token.name, self.cx);
         self.parts.budget.add(earlier.len() / 4);
@@ -89,9 +96,7 @@ impl Interpreter<'_, '_> {
             _ => Visibility::Unlisted,
         };
         let defaults = self.expander().defaults(signature);
-        let header = MultiHeader { name: token.name, case, arity, defaults, visibility, is_recursive };
-        self.parts.macros.define_multi(MultiMacro::new(header, MultiBody::Stored(passage)), self.cx);
-        Ok(())
+        Ok(MultiHeader { name: token.name, case, arity, defaults, visibility, is_recursive })
     }
 
     pub(super) fn undefine_multi(&mut self, operands: &[Token], case: Case) -> Outcome {

@@ -6,6 +6,7 @@ use super::Interpreter;
 use crate::diagnostic::Problem;
 use crate::lex::{self, Token};
 use crate::limits::Limit;
+use crate::listing::Detail;
 use crate::options::Prelude;
 use crate::preprocess::Outcome;
 use crate::preprocess::buffer::Extent;
@@ -105,7 +106,9 @@ impl Interpreter<'_, '_> {
             self.parts.macros.define_multi(MultiMacro::builtin(name, arity, builtin), self.cx);
         }
         let file = self.cx.sources.add_built_in(package.text());
-        self.open(file, None, Visibility::Hidden)
+        self.open(file, None, Visibility::Hidden)?;
+        self.list_hidden_input(Detail::Packages);
+        Ok(())
     }
 }
 

@@ -27,6 +27,14 @@ impl Interpreter<'_, '_> {
         }
     }
 
+    /// Lists the input that was just entered even if its lines are rasm's own, where `detail` asks for them.
+    #[inline(always)]
+    pub(super) fn list_hidden_input(&mut self, detail: Detail) {
+        if self.wants(detail) {
+            self.parts.inputs.list_anyway();
+        }
+    }
+
     fn spelling(&self, tokens: &[Token]) -> Vec<u8> {
         let mut text = Vec::new();
         spell(tokens, &self.cx.names, &mut text);
@@ -34,17 +42,19 @@ impl Interpreter<'_, '_> {
     }
 
     /// Adds a row for the line at `pos`, `deeper` levels below the current input.
-    pub(super) fn list_text(&mut self, pos: Pos, deeper: u32, text: &[u8]) {
+    fn list_text(&mut self, pos: Pos, deeper: u32, text: &[u8]) {
         if let (Some(listing), Some(level)) = (&mut self.cx.listing, self.parts.inputs.listing_level()) {
-            listing.add_line(self.cx.sources.line_at(pos).1, level + deeper, text.to_vec());
+            // What a standard macro writes is in no file, and takes the number of its call.
+            let is_hidden = self.parts.inputs.visibility() == Visibility::Hidden;
+            let line = if is_hidden { listing.last_line().0 } else { self.cx.sources.line_at(pos).1 };
+            listing.add_line(line, level + deeper, text);
         }
     }
 
     /// Adds a note on the current line.
     fn list_note(&mut self, text: &[u8]) {
-        let inputs = &self.parts.inputs;
-        if let (Some(listing), Some(level), Some(pos)) = (&mut self.cx.listing, inputs.listing_level(), inputs.line()) {
-            listing.add_note(self.cx.sources.line_at(pos).1, level, text);
+        if let (Some(listing), Some(_)) = (&mut self.cx.listing, self.parts.inputs.listing_level()) {
+            listing.add_note(text);
         }
     }
 
@@ -71,14 +81,15 @@ impl Interpreter<'_, '_> {
     #[inline(always)]
     pub(super) fn list_expansion(&mut self, tokens: &[Token]) {
         if self.wants(Detail::Expansions) {
-            self.list_note(self.spelling(tokens).trim_ascii_start());
+            self.list_note(&self.spelling(tokens));
         }
     }
 
     /// Adds the note of `-Lm`, and a row for a label that stays in front of the macro's lines.
     #[inline(always)]
     pub(super) fn list_call(&mut self, call: &Call, keeps_label: bool, has_colon: bool) {
-        if matches!(self.cx.listing, None) || self.as_listed(call.definition().visibility()) != Visibility::Listed {
+        let Some(listing) = &self.cx.listing else { return };
+        if call.definition().visibility() != Visibility::Listed && !listing.wants(Detail::Unlisted) {
             return;
         }
         if self.wants(Detail::Calls) {
@@ -90,31 +101,40 @@ impl Interpreter<'_, '_> {
             self.list_note(&text);
         }
         if let (Some(label), Some(pos), true) = (call.label(), self.parts.inputs.line(), keeps_label) {
-            self.list_text(pos, 1, &[self.cx.names.text(label.name), if has_colon { b": " } else { b" :" }].concat());
+            self.list_text(pos, 1, &[&*self.spelling(&[label]), if has_colon { b": " } else { b" :" }].concat());
         }
     }
 
-    /// `-Ls`. `written` is what follows the macro's name.
+    /// `-Ls`, which also shows what unlisted lines define. `written` is what follows the macro's `name`.
     #[inline(always)]
-    pub(super) fn list_definition(&mut self, header: &SingleHeader, written: &[Token], body: &Line) {
-        if !self.wants(Detail::Definitions) {
-            return;
+    pub(super) fn list_definition(&mut self, header: &SingleHeader, name: Token, written: &[Token], body: &Line) {
+        if self.wants(Detail::Definitions)
+            && (self.parts.inputs.visibility() != Visibility::Hidden || self.parts.inputs.listing_level().is_some())
+        {
+            let text = self.definition_text(header, name, written, body);
+            self.cx.listing.iter_mut().for_each(|listing| listing.add_aside(&text));
         }
-        let (case, noun) = (
-            if header.case == Case::Insensitive { "i" } else { "" },
-            if header.is_alias() { "defalias" } else { "define" },
-        );
-        let list = written
-            .split_inclusive(|token| token.kind == Kind::CloseParen)
-            .next()
-            .filter(|_| header.parameters.is_some());
-        let mut parameters = self.spelling(list.unwrap_or_default());
-        parameters.retain(|&byte| byte != b' ');
-        let (directive, body) = (format!("%{case}{noun} "), self.spelling(body.tokens()));
-        self.list_note(
-            &[directive.as_bytes(), self.cx.names.text(header.name), &parameters, b" ", body.trim_ascii_start()]
-                .concat(),
-        );
+    }
+
+    fn definition_text(&self, header: &SingleHeader, name: Token, written: &[Token], body: &Line) -> Vec<u8> {
+        let names = &self.cx.names;
+        let case = if header.case == Case::Insensitive { "i" } else { "" };
+        let mut text = format!("%{case}{} ", if header.is_alias() { "defalias" } else { "define" }).into_bytes();
+        match (name.kind, self.parts.contexts.owner(names.text(header.name))) {
+            (Kind::ContextLocal, Some(context)) => {
+                let title = context.name.map(|name| names.show(name)).unwrap_or_default();
+                text.extend(format!("[{title}::{}] ", context.unique.number()).bytes());
+                text.extend(names.text(name.name));
+            }
+            _ => text.extend(names.text(header.name)),
+        }
+        if header.parameters.is_some() {
+            let list = written.split_inclusive(|token| token.kind == Kind::CloseParen).next().unwrap_or_default();
+            list.iter().for_each(|token| text.extend(names.text(token.name)));
+        }
+        text.push(b' ');
+        text.extend(self.spelling(body.tokens()).trim_ascii_start());
+        text
     }
 
     /// `%pragma list options …`
