@@ -61,8 +61,10 @@ fn run(program: &Path, arguments: &[&str], folder: &Path) -> Result<Run> {
 
 const AS_ELF: [&str; 5] = ["-f", "elf64", "long.asm", "-o", "long.o"];
 
+type Runner<'a> = &'a dyn Fn() -> Result<Run>;
+
 /// Gives `compare` a way to run rasm, and one to run fasm, on a million lines.
-fn with_fasm(compare: fn(&dyn Fn() -> Result<Run>, &dyn Fn() -> Result<Run>) -> Result<Figures>) -> Result<Figures> {
+fn with_fasm(compare: fn(Runner<'_>, Runner<'_>) -> Result<Figures>) -> Result<Figures> {
     let (rasm, fasm, folder) = (tools::rasm()?, tools::program("fasm", "Debian's fasm")?, tempfile::tempdir()?);
     let code = code(MILLION, Jumps::BothWays);
     fs::write(folder.path().join("fasm.asm"), format!("format ELF64\nsection '.text' executable\n{code}"))?;
