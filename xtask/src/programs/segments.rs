@@ -70,24 +70,32 @@ impl Generator {
     }
 
     fn statement(&mut self) -> String {
-        let jump = self.pick(&["jmp", "call"]);
-        match self.random.u32(0..20) {
+        match self.random.u32(0..22) {
             0..3 => format!("segment S{}", self.random.usize(..self.segments)),
-            3..6 => format!("{} {}", self.pick(&["jmp", "jz", "call"]), self.symbol()),
-            6 => format!("{jump} {}far {}", self.pick(&["", "", "word ", "dword "]), self.address()),
-            7 => format!("{jump} {}:{}", self.paragraph(), self.address()),
-            8 | 9 => format!("{} {}", self.pick(&["dw", "dd", "push", "mov ax,", "add ecx,"]), self.address()),
-            10 => format!("{} {}", self.pick(&["dw", "dd", "mov ax,"]), self.paragraph()),
-            // These have a short form, and NASM's passes can end too soon if it hangs on `seg` of a later external.
-            11 => format!("{} {}", self.pick(&["push", "cmp dx,"]), self.frame()),
-            12 | 13 => format!("mov cx, [{}{}]", self.pick(&["", "bx+", "es:ebp+"]), self.address()),
-            14 if self.random.bool() => format!("dw {} wrt {}", self.symbol(), self.paragraph()),
-            14 => format!("{} {}-$", self.pick(&["dw", "dd"]), self.symbol()),
-            15 => format!("times {} nop", self.random.u32(0..130)),
-            16 => format!("times {} dw {}, {}", self.random.u32(0..400), self.address(), self.paragraph()),
-            17 => format!("resb {}", self.random.u32(0..200)),
-            18 => format!("db {}", self.pick(&["1, ?", "?, 2, ?", "3 dup (?, 4)"])),
+            3..15 => self.reference(),
+            15 | 16 => format!("times {} {}", self.random.u32(0..5), self.reference()),
+            17 => format!("times {} nop", self.random.u32(0..130)),
+            18 => format!("times {} dw {}, {}", self.random.u32(0..400), self.address(), self.paragraph()),
+            19 => format!("resb {}", self.random.u32(0..200)),
+            20 => format!("db {}", self.pick(&["1, ?", "?, 2, ?", "3 dup (?, 4)"])),
             _ => format!("{} {}", self.pick(&["align", "alignb"]), 1 << self.random.u32(1..6)),
+        }
+    }
+
+    /// An instruction or data that names a label, an external or a segment.
+    fn reference(&mut self) -> String {
+        let jump = self.pick(&["jmp", "call"]);
+        match self.random.u32(0..12) {
+            0..3 => format!("{} {}", self.pick(&["jmp", "jz", "call"]), self.symbol()),
+            3 => format!("{jump} {}far {}", self.pick(&["", "", "word ", "dword "]), self.address()),
+            4 => format!("{jump} {}:{}", self.paragraph(), self.address()),
+            5 | 6 => format!("{} {}", self.pick(&["dw", "dd", "push", "mov ax,", "add ecx,"]), self.address()),
+            7 => format!("{} {}", self.pick(&["dw", "dd", "mov ax,"]), self.paragraph()),
+            // These have a short form, and NASM's passes can end too soon if it hangs on `seg` of a later external.
+            8 => format!("{} {}", self.pick(&["push", "cmp dx,"]), self.frame()),
+            9 | 10 => format!("mov cx, [{}{}]", self.pick(&["", "bx+", "es:ebp+"]), self.address()),
+            _ if self.random.bool() => format!("dw {} wrt {}", self.symbol(), self.paragraph()),
+            _ => format!("{} {}-$", self.pick(&["dw", "dd"]), self.symbol()),
         }
     }
 

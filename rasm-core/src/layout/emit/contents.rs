@@ -30,9 +30,12 @@ causes! {
 struct Contents {
     has_values: bool,
     has_reservations: bool,
+    /// An earlier copy of the statement has had the message that it does not belong here.
+    is_later_copy: bool,
 }
 
-const VALUES: Contents = Contents { has_values: true, has_reservations: false };
+const VALUES: Contents = Contents { has_values: true, has_reservations: false, is_later_copy: false };
+const RESERVATIONS: Contents = Contents { has_values: false, has_reservations: true, is_later_copy: false };
 
 /// A repeat that is being emitted.
 struct OpenRepeat {
@@ -59,7 +62,7 @@ impl Emitter<'_, '_> {
         }
         self.sweep.cursor.advance(size);
         let Some(id) = self.sweep.cursor.section else {
-            if contents.has_values {
+            if contents.has_values && !contents.is_later_copy {
                 self.report(Problem::error(ContentError::InAbsolute));
             }
             return None;
@@ -84,7 +87,7 @@ impl Emitter<'_, '_> {
             return keeps_bytes.then_some(id);
         } else if keeps_bytes && contents.has_reservations {
             Problem::warning(WarningClass::Zeroing, ContentError::Zeroing { section: name() })
-        } else if !keeps_bytes && contents.has_values {
+        } else if !keeps_bytes && contents.has_values && !contents.is_later_copy {
             Problem::warning(WarningClass::Other, ContentError::InZeroed { section: name() })
         } else {
             return keeps_bytes.then_some(id);
@@ -181,7 +184,7 @@ impl Emitter<'_, '_> {
             }
             let length = encoded.bytes().len() as u64;
             // Where the bytes are dropped, each copy of a jump still has its own size and must reach its target.
-            let keeper = self.claim(length, Contents { has_values: copy == 0, ..VALUES });
+            let keeper = self.claim(length, Contents { is_later_copy: copy > 0, ..VALUES });
             let Some(section) = self.sweep.cursor.section.filter(|_| !self.cx.reporter.is_stopped()) else {
                 self.claim(length * (copies - copy - 1), VALUES);
                 break;
@@ -239,6 +242,7 @@ impl Emitter<'_, '_> {
         let contents = Contents {
             has_values: has(|piece| matches!(piece, Piece::Bytes { .. } | Piece::Value { .. })),
             has_reservations: has(|piece| matches!(piece, Piece::Reserve(_))),
+            is_later_copy: false,
         };
         let offset = self.offset();
         if let Some(section) = self.claim(size, contents) {
@@ -263,7 +267,7 @@ impl Emitter<'_, '_> {
                 }
                 Piece::End => self.close_block(),
                 Piece::Bytes { start, end } => self.bytes(&data.bytes[start..end]),
-                Piece::Reserve(_) => _ = self.zeros(size, Contents { has_values: false, has_reservations: true }),
+                Piece::Reserve(_) => _ = self.zeros(size, RESERVATIONS),
                 Piece::Value { width, .. } => {
                     if let Some(section) = self.zeros(size, VALUES) {
                         self.fill(
