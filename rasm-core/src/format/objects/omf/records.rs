@@ -89,10 +89,11 @@ impl Fields {
         if index < 0x80 { self.u8(index as u8) } else { self.put(&(index as u16 | 0x8000).to_be_bytes()) }
     }
 
-    /// Text after its length.
+    /// Text after its length. As in NASM, `uppercase` reaches even the names of source files.
     pub fn text(&mut self, text: &[u8]) -> &mut Self {
         let text = &text[..text.len().min(LONGEST_NAME)];
-        self.u8(text.len() as u8).put(text)
+        self.u8(text.len() as u8);
+        if self.is_uppercase { self.put(&text.to_ascii_uppercase()) } else { self.put(text) }
     }
 
     /// Text that the linker tells things by.
@@ -100,7 +101,7 @@ impl Fields {
         if name.len() > LONGEST_NAME {
             self.cut_names.push(show(&name[..32]));
         }
-        if self.is_uppercase { self.text(&name.to_ascii_uppercase()) } else { self.text(name) }
+        self.text(name)
     }
 
     /// The size of a common symbol, in the fewest bytes that hold it.
