@@ -10,7 +10,7 @@ use crate::module::{Base, Module, Place, RelocationKind, SectionId, SectionKind,
 use crate::sort::SortRarely;
 
 causes! {
-    enum LateError {
+    enum PlacementError {
         Placed { name: String } =>
             "section `{name}` cannot be placed by its attributes, since a size or an address depends on a Rust value",
     }
@@ -26,11 +26,11 @@ impl Image {
     pub(super) fn place_late(&mut self, module: &mut Module, environment: &mut dyn Environment) {
         self.flat.settle(environment);
         if let Some(section) = self.flat.placed_section().map(|index| &module.sections[index]) {
-            let problem = Problem::error(LateError::Placed { name: show(&section.name) });
+            let problem = Problem::error(PlacementError::Placed { name: show(&section.name) });
             environment.report(section.origin, problem.help("use `org`, `align=` and `times`"));
         }
         let (Some(template), graph) = (&mut module.template, environment.graph()) else { return };
-        template.origin = self.late_origin.or(self.flat.origin().map(|origin| Number::from(origin as i64)));
+        template.origin = self.origin();
         template.order = (0..module.sections.len() as u32).map(SectionId).collect();
         template.order.sort_rarely(|id| module.sections[id.index()].kind == SectionKind::Zeroed);
         let origin = template.origin.unwrap_or_default();

@@ -35,6 +35,11 @@ pub(super) struct Image {
 }
 
 impl Image {
+    /// What `org` gave, whether it is late or not.
+    fn origin(&self) -> Option<Number> {
+        self.late_origin.or(self.flat.origin().map(|origin| Number::from(origin as i64)))
+    }
+
     fn fix(&mut self, module: &mut Module, environment: &mut dyn Environment) {
         let Some(placement) = self.flat.place(module, environment) else { return };
         Bin::relocate(module, environment);
@@ -148,7 +153,7 @@ impl Backend for Image {
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
         if directive.name == "org" && !environment.graph().is_empty() {
-            let earlier = self.late_origin.or(self.flat.origin().map(|origin| Number::from(origin as i64)));
+            let earlier = self.origin();
             match environment.number(directive.arguments) {
                 Ok(origin) if earlier.is_some_and(|earlier| earlier != origin) => {
                     return Some(Err(Problem::error(ImageError::TwoOrigins)));

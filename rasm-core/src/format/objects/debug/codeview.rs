@@ -1,6 +1,6 @@
 //! CodeView: the `.debug$S` section, with the labels and the lines of each section of code.
 
-use super::{Draft, Files, PRODUCER, bytes_of, code_sections, directory};
+use super::{DebugSection, Files, PRODUCER, bytes_of, code_sections, directory};
 use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
 use crate::module::{Module, Place, Section, SectionId, SectionKind};
@@ -24,38 +24,38 @@ const LAST_LINE: u32 = (1 << 24) - 1;
 const LONGEST_NAME: usize = 0xFE00;
 
 pub(in crate::format::objects) fn section(module: &Module, is_64: bool, environment: &dyn Environment) -> Section {
-    let mut draft = Draft::new(is_64, environment);
-    draft.data.u32(CV_SIGNATURE_C13);
-    subsection(&mut draft, DEBUG_S_SYMBOLS, |draft| symbols(draft, module));
+    let mut out = DebugSection::new(is_64, environment);
+    out.data.u32(CV_SIGNATURE_C13);
+    subsection(&mut out, DEBUG_S_SYMBOLS, |out| symbols(out, module));
     let mut files = Files::default();
     for (id, section) in code_sections(module) {
-        subsection(&mut draft, DEBUG_S_LINES, |draft| lines(draft, id, section, &mut files));
+        subsection(&mut out, DEBUG_S_LINES, |out| lines(out, id, section, &mut files));
     }
     let mut names = Buffer { bytes: vec![0], is_wide: false };
-    subsection(&mut draft, DEBUG_S_FILECHKSMS, |draft| {
+    subsection(&mut out, DEBUG_S_FILECHKSMS, |out| {
         for path in files.paths {
             let name = environment.options().recorded_path(&directory(environment).join(path));
-            draft.data.u32(names.add_name(&name)).u32(0);
+            out.data.u32(names.add_name(&name)).u32(0);
         }
     });
-    subsection(&mut draft, DEBUG_S_STRINGTABLE, |draft| _ = draft.data.put(&names.bytes));
-    draft.into_section(".debug$S")
+    subsection(&mut out, DEBUG_S_STRINGTABLE, |out| _ = out.data.put(&names.bytes));
+    out.into_section(".debug$S")
 }
 
-fn subsection(draft: &mut Draft, kind: u32, write: impl FnOnce(&mut Draft)) {
-    draft.data.u32(kind);
-    draft.counted(4, write);
-    draft.data.align(4);
+fn subsection(out: &mut DebugSection, kind: u32, write: impl FnOnce(&mut DebugSection)) {
+    out.data.u32(kind);
+    out.counted(4, write);
+    out.data.align(4);
 }
 
 /// An address, as an offset into one of the program's sections and that section's number.
-fn address(draft: &mut Draft, section: SectionId, offset: i64) {
-    draft.refer(section, offset, 4, Some("..offset"));
-    draft.refer(section, 0, 2, Some("..section"));
+fn address(out: &mut DebugSection, section: SectionId, offset: i64) {
+    out.refer(section, offset, 4, Some("..offset"));
+    out.refer(section, 0, 2, Some("..section"));
 }
 
-fn symbols(draft: &mut Draft, module: &Module) {
-    draft.counted(2, |record| {
+fn symbols(out: &mut DebugSection, module: &Module) {
+    out.counted(2, |record| {
         let processor = if record.data.is_wide { CV_CFL_X64 } else { CV_CFL_80386 };
         // The zeros are the versions of a compiler's front and back end.
         record.data.u16(S_COMPILE3).u32(CV_CFL_MASM).u16(processor).put(&[0; 16]).string(PRODUCER.as_bytes());
@@ -66,7 +66,7 @@ fn symbols(draft: &mut Draft, module: &Module) {
             && (offset as u64) < size
             && symbol.name.len() <= LONGEST_NAME
         {
-            draft.counted(2, |record| {
+            out.counted(2, |record| {
                 record.data.u16(S_LABEL32);
                 address(record, id, offset);
                 record.data.u8(0).string(&symbol.name);
@@ -75,14 +75,14 @@ fn symbols(draft: &mut Draft, module: &Module) {
     }
 }
 
-fn lines<'a>(draft: &mut Draft, id: SectionId, section: &'a Section, files: &mut Files<'a>) {
-    address(draft, id, 0);
-    draft.data.u16(0).u32(section.size as u32);
+fn lines<'a>(out: &mut DebugSection, id: SectionId, section: &'a Section, files: &mut Files<'a>) {
+    address(out, id, 0);
+    out.data.u16(0).u32(section.size as u32);
     for rows in section.lines.chunk_by(|row, next| bytes_of(&row.path) == bytes_of(&next.path)) {
         let count = rows.len() as u32;
-        draft.data.u32(files.number(&rows[0].path) * FILE_ENTRY_SIZE).u32(count).u32(12 + 8 * count);
+        out.data.u32(files.number(&rows[0].path) * FILE_ENTRY_SIZE).u32(count).u32(12 + 8 * count);
         for row in rows {
-            draft.data.u32(row.offset as u32).u32(row.line.min(LAST_LINE) | IS_STATEMENT);
+            out.data.u32(row.offset as u32).u32(row.line.min(LAST_LINE) | IS_STATEMENT);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! DWARF 3: a compilation unit, a line table and a range of addresses for each section of code.
 
-use super::{Draft, Files, PRODUCER, code_sections, directory};
+use super::{DebugSection, Files, PRODUCER, code_sections, directory};
 use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
 use crate::frames::leb128;
@@ -74,9 +74,9 @@ pub(in crate::format::objects) fn sections(
     environment: &dyn Environment,
 ) -> Vec<Section> {
     let [mut abbreviations, mut lines, mut units, mut ranges] =
-        [(); 4].map(|()| Draft::new(target.is_wide, environment));
+        [(); 4].map(|()| DebugSection::new(target.is_wide, environment));
     let [abbreviations_id, lines_id, units_id] = [0, 1, 2].map(|index| SectionId(module.sections.len() as u32 + index));
-    let offset_into = |unit: &mut Draft, id, offset: u64| match target.offsets {
+    let offset_into = |unit: &mut DebugSection, id, offset: u64| match target.offsets {
         Offsets::Fixed => _ = unit.data.u32(offset as u32),
         Offsets::Relocated => unit.refer(id, offset as i64, 4, None),
         Offsets::SectionRelative => unit.refer(id, offset as i64, 4, Some("..offset")),
@@ -119,7 +119,7 @@ pub(in crate::format::objects) fn sections(
     ]
 }
 
-fn line_table(table: &mut Draft, id: SectionId, section: &Section, options: &Options) {
+fn line_table(table: &mut DebugSection, id: SectionId, section: &Section, options: &Options) {
     let mut files = Files::default();
     let program = line_program(section, &mut files);
     table.data.u16(VERSION);

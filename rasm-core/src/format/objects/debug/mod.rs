@@ -48,15 +48,19 @@ impl<'a> Files<'a> {
 }
 
 /// A section of debug information, as it is being written.
-struct Draft {
+struct DebugSection {
     data: Buffer,
     relocations: Vec<Relocation>,
     blank: Relocation,
 }
 
-impl Draft {
+impl DebugSection {
     fn new(is_wide: bool, environment: &dyn Environment) -> Self {
-        Draft { data: Buffer::new(is_wide), relocations: Vec::new(), blank: super::generated_field(0, environment) }
+        DebugSection {
+            data: Buffer::new(is_wide),
+            relocations: Vec::new(),
+            blank: super::generated_field(0, environment),
+        }
     }
 
     /// Adds a field that the linker fills in with `offset` into `section`.

@@ -1,7 +1,7 @@
 //! `import` and `export`: the symbols that a program takes from a DLL, and those that it gives.
 
 use super::error::OmfError;
-use super::records::Fields;
+use super::records::RecordBody;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
@@ -17,7 +17,7 @@ const NO_DATA: u8 = 0x20;
 const PARAMETER_WORDS: u8 = 0x1F;
 
 /// How a DLL's table knows a symbol.
-enum Entry {
+enum ImportedBy {
     /// Empty if it is the symbol's own name.
     Name(Vec<u8>),
     Ordinal(u16),
@@ -26,7 +26,7 @@ enum Entry {
 pub(super) struct Import {
     symbol: Vec<u8>,
     library: Vec<u8>,
-    entry: Entry,
+    entry: ImportedBy,
 }
 
 impl Import {
@@ -37,17 +37,21 @@ impl Import {
             _ => return Err(Problem::error(OmfError::Import)),
         };
         let entry = match leading_number(entry, environment) {
-            Some(_) => Entry::Ordinal(number(entry, u16::MAX, environment)?),
-            None => Entry::Name(entry.into()),
+            Some(_) => ImportedBy::Ordinal(number(entry, u16::MAX, environment)?),
+            None => ImportedBy::Name(entry.into()),
         };
         Ok(Import { symbol: symbol.into(), library: library.into(), entry })
     }
 
-    pub fn write(&self, fields: &mut Fields) {
-        fields.u8(IMPORT).u8(matches!(self.entry, Entry::Ordinal(_)).into()).name(&self.symbol).name(&self.library);
+    pub fn write(&self, fields: &mut RecordBody) {
+        fields
+            .u8(IMPORT)
+            .u8(matches!(self.entry, ImportedBy::Ordinal(_)).into())
+            .name(&self.symbol)
+            .name(&self.library);
         match &self.entry {
-            Entry::Name(name) => fields.name(name),
-            Entry::Ordinal(ordinal) => fields.u16(*ordinal),
+            ImportedBy::Name(name) => fields.name(name),
+            ImportedBy::Ordinal(ordinal) => fields.u16(*ordinal),
         };
     }
 }
@@ -81,7 +85,7 @@ impl Export {
         Ok(export)
     }
 
-    pub fn write(&self, fields: &mut Fields) {
+    pub fn write(&self, fields: &mut RecordBody) {
         let flags = self.flags | self.ordinal.map_or(0, |_| HAS_ORDINAL);
         fields.u8(EXPORT).u8(flags).name(&self.exported_name).name(&self.symbol);
         if let Some(ordinal) = self.ordinal {

@@ -1,8 +1,8 @@
 //! Turns a relocation into a fixup, and stores what the field holds.
 
 use super::error::OmfError;
-use super::frames::{Datum, Frames, Reference};
-use super::records::{Fields, Width};
+use super::numbering::{Datum, Numbering, Reference};
+use super::records::{OffsetSize, RecordBody};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::format::objects::error::unsupported;
 use crate::format::objects::narrow;
@@ -12,7 +12,7 @@ use crate::module::{Base, Relocation};
 
 /// What the linker puts into a field.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Location {
+enum LocationType {
     Offset16 = 1,
     Paragraph = 2,
     Offset32 = 9,
@@ -21,7 +21,7 @@ enum Location {
 pub(super) struct Fixup {
     /// Where the field starts in its segment.
     pub offset: u64,
-    location: Location,
+    location: LocationType,
     is_relative: bool,
     reference: Reference,
 }
@@ -30,12 +30,12 @@ impl Fixup {
     /// Fills in a field in the `bytes` of its segment. `None`: the linker has nothing to add.
     pub fn new(
         relocation: &Relocation,
-        frames: &Frames<'_>,
+        numbering: &Numbering<'_>,
         bytes: &mut [u8],
         environment: &mut dyn Environment,
     ) -> Result<Option<Fixup>, Problem> {
         let is_relative = relocation.kind == Relative;
-        let datum = |symbol| frames.datum(symbol).ok_or_else(|| unsupported(relocation, environment));
+        let datum = |symbol| numbering.datum(symbol).ok_or_else(|| unsupported(relocation, environment));
         let (target, own_frame) = match relocation.target {
             _ if relocation.width == 1 => {
                 return Err(unsupported(relocation, environment).help("OMF relocates fields of 16 and 32 bits"));
@@ -49,36 +49,36 @@ impl Fixup {
             }
             Some(Base::Segment(_)) if is_relative => return Err(Problem::error(OmfError::RelativeToSegment)),
             Some(Base::Segment(symbol)) => (datum(symbol)?, None),
-            Some(Base::Section(id)) => (Datum::Segment(id), frames.of_segment(id)),
-            Some(Base::External(symbol)) => (datum(symbol)?, frames.of_external(symbol)),
+            Some(Base::Section(id)) => (Datum::Segment(id), numbering.frame_of_segment(id)),
+            Some(Base::External(symbol)) => (datum(symbol)?, numbering.frame_of_external(symbol)),
         };
         let reference = Reference { target, frame: relocation.frame.map(datum).transpose()?.or(own_frame) };
 
         let location = if let Some(Base::Segment(_)) = relocation.target {
             check_paragraph(relocation, environment);
-            Location::Paragraph
+            LocationType::Paragraph
         } else {
             let relocation = &narrow(relocation, environment)?;
             // The linker measures a distance from the end of the field.
             let value = relocation.addend.wrapping_add(if is_relative { relocation.width.into() } else { 0 });
             field::store(bytes, relocation, value, environment);
-            if relocation.width == 2 { Location::Offset16 } else { Location::Offset32 }
+            if relocation.width == 2 { LocationType::Offset16 } else { LocationType::Offset32 }
         };
         Ok(Some(Fixup { offset: relocation.offset, location, is_relative, reference }))
     }
 
     /// Where the field ends in its segment.
     pub fn end(&self) -> u64 {
-        self.offset + if self.location == Location::Offset32 { 4 } else { 2 }
+        self.offset + if self.location == LocationType::Offset32 { 4 } else { 2 }
     }
 
     /// The form of record that it needs.
-    pub fn width(&self) -> Width {
-        if self.location == Location::Offset32 { Width::Wide } else { Width::Narrow }
+    pub fn width(&self) -> OffsetSize {
+        if self.location == LocationType::Offset32 { OffsetSize::Wide } else { OffsetSize::Narrow }
     }
 
     /// Writes the fixup, for a record of data that begins at `start` in the segment.
-    pub fn write(&self, start: u64, fields: &mut Fields) {
+    pub fn write(&self, start: u64, fields: &mut RecordBody) {
         const IS_FIXUP: u16 = 0x8000;
         const IS_FROM_FRAME: u16 = 0x4000;
         let mode = if self.is_relative { 0 } else { IS_FROM_FRAME };

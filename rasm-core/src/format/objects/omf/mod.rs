@@ -6,7 +6,7 @@
 mod dynamic;
 mod error;
 mod fixup;
-mod frames;
+mod numbering;
 mod records;
 mod segment;
 mod symbol;
@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::dynamic::{Export, Import};
 use self::error::OmfError;
-use self::segment::{Attributes, Placement};
+use self::segment::{SegmentAttributes, SegmentPlacement};
 use super::table::SectionTable;
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
@@ -41,7 +41,7 @@ const ENTRY_POINT: &str = "..start";
 
 struct Segment {
     name: Vec<u8>,
-    attributes: Attributes,
+    attributes: SegmentAttributes,
     /// The group that its labels are offsets into.
     group: Option<GroupId>,
     /// The external symbols that were declared in it and took its frame.
@@ -84,13 +84,13 @@ impl Omf {
     fn add_segment(
         &mut self,
         name: &[u8],
-        attributes: Attributes,
+        attributes: SegmentAttributes,
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> SectionId {
         let (alignment, paragraph) = match attributes.placement {
-            Placement::Aligned(alignment) => (alignment, None),
-            Placement::At(paragraph) => (1, Some(paragraph)),
+            SegmentPlacement::Aligned(alignment) => (alignment, None),
+            SegmentPlacement::At(paragraph) => (1, Some(paragraph)),
         };
         let group = match attributes.is_flat {
             true => Some(self.group_named(FLAT).unwrap_or_else(|| self.add_group(FLAT, Vec::new(), environment))),
@@ -186,7 +186,7 @@ impl Backend for Omf {
         }
         self.check_unused(name)?;
         records::check_count(sections.len() + 1, "segments")?;
-        let attributes = Attributes::parse(attributes, environment)?;
+        let attributes = SegmentAttributes::parse(attributes, environment)?;
         let id = self.add_segment(name, attributes, sections, environment);
         if written.is_empty() {
             self.align_section(id, self.early_alignment, sections);

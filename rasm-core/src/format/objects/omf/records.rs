@@ -12,7 +12,7 @@ const LONGEST_NAME: usize = u8::MAX as usize;
 const LARGEST_INDEX: usize = 0x7FFF;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum RecordKind {
     Header = 0x80,
     Comment = 0x88,
     End = 0x8A,
@@ -41,14 +41,14 @@ pub(super) enum Comment {
 
 /// The size of the offsets in a record. The wide form of a record has the next kind's number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Width {
+pub(super) enum OffsetSize {
     Narrow = 0,
     Wide = 1,
 }
 
-impl Width {
-    pub fn of(offset: u64) -> Width {
-        if offset > u16::MAX.into() { Width::Wide } else { Width::Narrow }
+impl OffsetSize {
+    pub fn of(offset: u64) -> OffsetSize {
+        if offset > u16::MAX.into() { OffsetSize::Wide } else { OffsetSize::Narrow }
     }
 }
 
@@ -59,14 +59,14 @@ pub(super) fn check_count(count: usize, things: &'static str) -> Result<(), Prob
 
 /// Writes the fields of records.
 #[derive(Default)]
-pub(super) struct Fields {
+pub(super) struct RecordBody {
     bytes: Vec<u8>,
     is_uppercase: bool,
     /// The starts of the names that were too long.
     cut_names: Vec<String>,
 }
 
-impl Fields {
+impl RecordBody {
     pub fn put(&mut self, bytes: &[u8]) -> &mut Self {
         self.bytes.extend_from_slice(bytes);
         self
@@ -80,8 +80,8 @@ impl Fields {
         self.put(&value.to_le_bytes())
     }
 
-    pub fn offset(&mut self, value: u64, width: Width) -> &mut Self {
-        self.put(&value.to_le_bytes()[..if width == Width::Wide { 4 } else { 2 }])
+    pub fn offset(&mut self, value: u64, width: OffsetSize) -> &mut Self {
+        self.put(&value.to_le_bytes()[..if width == OffsetSize::Wide { 4 } else { 2 }])
     }
 
     /// The number of a name, segment, group or external, counted from 1. Zero is none.
@@ -117,30 +117,35 @@ impl Fields {
 }
 
 /// The file as far as it has been written.
-pub(super) struct File {
+pub(super) struct RecordFile {
     bytes: Vec<u8>,
-    fields: Fields,
+    fields: RecordBody,
 }
 
-impl File {
+impl RecordFile {
     pub fn new(is_uppercase: bool) -> Self {
-        File { bytes: Vec::new(), fields: Fields { is_uppercase, ..Fields::default() } }
+        RecordFile { bytes: Vec::new(), fields: RecordBody { is_uppercase, ..RecordBody::default() } }
     }
 
     /// Adds a record. `None`: it is longer than its length can say.
-    pub fn try_record(&mut self, kind: Kind, width: Width, write: impl FnOnce(&mut Fields)) -> Option<()> {
+    pub fn try_record(
+        &mut self,
+        kind: RecordKind,
+        width: OffsetSize,
+        write: impl FnOnce(&mut RecordBody),
+    ) -> Option<()> {
         write(&mut self.fields);
         let fits = self.fields.bytes.len() < u16::MAX.into();
         self.flush(kind, width);
         fits.then_some(())
     }
 
-    pub fn record(&mut self, kind: Kind, width: Width, write: impl FnOnce(&mut Fields)) {
+    pub fn record(&mut self, kind: RecordKind, width: OffsetSize, write: impl FnOnce(&mut RecordBody)) {
         let fits = self.try_record(kind, width, write);
         debug_assert!(fits.is_some());
     }
 
-    pub fn comment(&mut self, comment: Comment, write: impl FnOnce(&mut Fields)) {
+    pub fn comment(&mut self, comment: Comment, write: impl FnOnce(&mut RecordBody)) {
         const KEPT: u8 = 0x80;
         const UNLISTED: u8 = 0x40;
         let flags = match comment {
@@ -148,16 +153,16 @@ impl File {
             Comment::EndOfDefinitions => UNLISTED,
             _ => KEPT | UNLISTED,
         };
-        self.record(Kind::Comment, Width::Narrow, |fields| write(fields.u8(flags).u8(comment as u8)));
+        self.record(RecordKind::Comment, OffsetSize::Narrow, |fields| write(fields.u8(flags).u8(comment as u8)));
     }
 
     /// Adds `items` in as many records as they need. Each record starts with what `head` writes.
     pub fn list<T>(
         &mut self,
-        (kind, width): (Kind, Width),
-        head: impl Fn(&mut Fields),
+        (kind, width): (RecordKind, OffsetSize),
+        head: impl Fn(&mut RecordBody),
         items: impl IntoIterator<Item = T>,
-        write: impl Fn(&mut Fields, T),
+        write: impl Fn(&mut RecordBody, T),
     ) {
         for item in items {
             if self.fields.bytes.is_empty() {
@@ -177,7 +182,7 @@ impl File {
         }
     }
 
-    fn flush(&mut self, kind: Kind, width: Width) {
+    fn flush(&mut self, kind: RecordKind, width: OffsetSize) {
         let start = self.bytes.len();
         self.bytes.push(kind as u8 | width as u8);
         self.bytes.extend((self.fields.bytes.len() as u16).wrapping_add(1).to_le_bytes());

@@ -24,26 +24,26 @@ pub(super) enum Combination {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Placement {
+pub(super) enum SegmentPlacement {
     Aligned(u64),
     /// At this paragraph of memory.
     At(u16),
 }
 
-pub(super) struct Attributes {
+pub(super) struct SegmentAttributes {
     pub combination: Combination,
-    pub placement: Placement,
+    pub placement: SegmentPlacement,
     pub bits: Bits,
     pub is_flat: bool,
     pub class: Vec<u8>,
     pub overlay: Vec<u8>,
 }
 
-impl Attributes {
+impl SegmentAttributes {
     pub fn parse(text: &[u8], environment: &mut dyn Environment) -> Result<Self, Problem> {
-        let mut attributes = Attributes {
+        let mut attributes = SegmentAttributes {
             combination: Combination::Public,
-            placement: Placement::Aligned(1),
+            placement: SegmentPlacement::Aligned(1),
             bits: Bits::B16,
             is_flat: false,
             class: Vec::new(),
@@ -65,12 +65,12 @@ impl Attributes {
                     let alignment = lenient_number(value, environment);
                     let alignment = alignment.filter(|&it| it.is_power_of_two() && alignment_code(it).is_some());
                     let refusal = || Problem::error(OmfError::Alignment { text: show(value) });
-                    attributes.placement = Placement::Aligned(alignment.ok_or_else(refusal)?);
+                    attributes.placement = SegmentPlacement::Aligned(alignment.ok_or_else(refusal)?);
                 }
                 ("absolute", Some(value)) => {
                     let paragraph = lenient_number(value, environment).and_then(|it| u16::try_from(it).ok());
                     let refusal = || Problem::error(OmfError::NotANumber { text: show(value), most: u16::MAX.into() });
-                    attributes.placement = Placement::At(paragraph.ok_or_else(refusal)?);
+                    attributes.placement = SegmentPlacement::At(paragraph.ok_or_else(refusal)?);
                 }
                 _ => ignore(word, environment),
             }

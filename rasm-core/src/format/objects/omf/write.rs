@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::error::OmfError;
 use super::fixup::Fixup;
-use super::frames::{Datum, Frames, Reference};
-use super::records::{Comment, Fields, File, Kind, LONGEST_RECORD, Width, check_count};
-use super::segment::{Placement, alignment_code};
+use super::numbering::{Datum, Numbering, Reference};
+use super::records::{Comment, LONGEST_RECORD, OffsetSize, RecordBody, RecordFile, RecordKind, check_count};
+use super::segment::{SegmentPlacement, alignment_code};
 use super::symbol::{self, Allocation};
 use super::{ENTRY_POINT, GroupId, Omf};
 use crate::diagnostic::{Problem, WarningClass};
@@ -27,8 +27,8 @@ const NO_TYPE: usize = 0;
 struct Writer<'a> {
     format: &'a Omf,
     module: &'a Module,
-    frames: Frames<'a>,
-    file: File,
+    numbering: Numbering<'a>,
+    file: RecordFile,
     /// The index of each name of a segment, class, overlay or group.
     names: HashMap<&'a [u8], usize>,
     environment: &'a mut dyn Environment,
@@ -36,8 +36,8 @@ struct Writer<'a> {
 
 pub(super) fn object(format: &Omf, module: &Module, environment: &mut dyn Environment) -> Vec<u8> {
     check_exports(&module.symbols, false, environment);
-    let (frames, file) = (Frames::new(format, module, environment), File::new(format.is_uppercase));
-    let mut writer = Writer { format, module, frames, file, names: HashMap::new(), environment };
+    let (numbering, file) = (Numbering::new(format, module, environment), RecordFile::new(format.is_uppercase));
+    let mut writer = Writer { format, module, numbering, file, names: HashMap::new(), environment };
     let entry_point = writer.entry_point();
     writer.header();
     writer.names();
@@ -66,13 +66,13 @@ impl<'a> Writer<'a> {
         (0..).map(SectionId).zip(&self.module.sections)
     }
 
-    fn width_of(&self, id: SectionId) -> Width {
-        if self.format.segments[id].attributes.bits == Bits::B32 { Width::Wide } else { Width::Narrow }
+    fn offset_size_of(&self, id: SectionId) -> OffsetSize {
+        if self.format.segments[id].attributes.bits == Bits::B32 { OffsetSize::Wide } else { OffsetSize::Narrow }
     }
 
     fn header(&mut self) {
         let name = self.environment.source_name();
-        self.file.record(Kind::Header, Width::Narrow, |fields| _ = fields.text(&name));
+        self.file.record(RecordKind::Header, OffsetSize::Narrow, |fields| _ = fields.text(&name));
         self.file.comment(Comment::Translator, |fields| _ = fields.text(PRODUCER.as_bytes()));
         for import in &self.format.imports {
             self.file.comment(Comment::ImportOrExport, |fields| import.write(fields));
@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
         if let Err(problem) = check_count(distinct.len(), "names of segments, classes and groups") {
             self.environment.report(self.environment.origin(), problem);
         }
-        self.file.list((Kind::Names, Width::Narrow), |_| {}, distinct, |fields, name| _ = fields.name(name));
+        self.file.list((RecordKind::Names, OffsetSize::Narrow), |_| {}, distinct, |fields, name| _ = fields.name(name));
     }
 
     fn segment(&mut self, id: SectionId, section: &Section) {
@@ -110,21 +110,21 @@ impl<'a> Writer<'a> {
         let attributes = &self.format.segments[id].attributes;
         check_narrow_end(section, section.size.saturating_sub(1), self.environment);
         let (width, is_big) = match (section.size, attributes.bits) {
-            (0x1_0000, Bits::B16) => (Width::Narrow, true),
-            (size, _) => (Width::of(size), size == 1 << 32),
+            (0x1_0000, Bits::B16) => (OffsetSize::Narrow, true),
+            (size, _) => (OffsetSize::of(size), size == 1 << 32),
         };
         let alignment = match attributes.placement {
-            Placement::At(_) => 0,
-            Placement::Aligned(declared) => alignment_code(section.alignment).unwrap_or_else(|| {
+            SegmentPlacement::At(_) => 0,
+            SegmentPlacement::Aligned(declared) => alignment_code(section.alignment).unwrap_or_else(|| {
                 let cause = OmfError::AlignmentIgnored { value: section.alignment };
                 self.environment.report(section.origin, Problem::warning(WarningClass::Suspect, cause));
                 alignment_code(declared).unwrap_or_default()
             }),
         };
-        let flags = if is_big { BIG } else { 0 } | self.width_of(id) as u8;
-        self.file.record(Kind::Segment, width, |fields| {
+        let flags = if is_big { BIG } else { 0 } | self.offset_size_of(id) as u8;
+        self.file.record(RecordKind::Segment, width, |fields| {
             fields.u8(alignment << 5 | (attributes.combination as u8) << 2 | flags);
-            if let Placement::At(paragraph) = attributes.placement {
+            if let SegmentPlacement::At(paragraph) = attributes.placement {
                 let offset = 0;
                 fields.u16(paragraph).u8(offset);
             }
@@ -155,7 +155,7 @@ impl<'a> Writer<'a> {
                 self.environment.report(group.origin, Problem::warning(WarningClass::Suspect, cause));
             }
         }
-        let written = self.file.try_record(Kind::Group, Width::Narrow, |fields| {
+        let written = self.file.try_record(RecordKind::Group, OffsetSize::Narrow, |fields| {
             fields.index(self.names[group.name.as_slice()]);
             members.iter().for_each(|member| _ = fields.u8(MEMBER_IS_SEGMENT).index(member.index()));
         });
@@ -174,7 +174,10 @@ impl<'a> Writer<'a> {
                 None
             }));
             let (home, value) = match symbol.place {
-                _ if symbol.binding == Binding::Local || Some(id) == entry_point || self.frames.datum(id).is_some() => {
+                _ if symbol.binding == Binding::Local
+                    || Some(id) == entry_point
+                    || self.numbering.datum(id).is_some() =>
+                {
                     continue;
                 }
                 Place::Section(section, offset) => (Some(section), offset as u64),
@@ -186,30 +189,31 @@ impl<'a> Writer<'a> {
                 }
                 Place::Alias(..) | Place::External | Place::Common(_) => continue,
             };
-            publics.entry((home, Width::of(value))).or_default().push((symbol, value));
+            publics.entry((home, OffsetSize::of(value))).or_default().push((symbol, value));
         }
         for ((home, width), members) in publics {
             self.publics(home, width, members);
         }
         let allocation = |id: &SymbolId| allocations[id.index()];
-        for run in self.frames.externals.chunk_by(|id, next| allocation(id).is_some() == allocation(next).is_some()) {
-            let kind = if allocation(&run[0]).is_some() { Kind::Commons } else { Kind::Externals };
-            let write = |fields: &mut Fields, id: &SymbolId| external(&symbols[id.index()], allocation(id), fields);
-            self.file.list((kind, Width::Narrow), |_| {}, run, write);
+        for run in self.numbering.externals.chunk_by(|id, next| allocation(id).is_some() == allocation(next).is_some())
+        {
+            let kind = if allocation(&run[0]).is_some() { RecordKind::Commons } else { RecordKind::Externals };
+            let write = |fields: &mut RecordBody, id: &SymbolId| external(&symbols[id.index()], allocation(id), fields);
+            self.file.list((kind, OffsetSize::Narrow), |_| {}, run, write);
         }
     }
 
     /// The public symbols of a segment, or with no `home` the constants.
-    fn publics(&mut self, home: Option<SectionId>, width: Width, members: Vec<(&Symbol, u64)>) {
-        let [group, segment] = [home.and_then(|id| self.frames.of_segment(id)), home.map(Datum::Segment)];
-        let head = |fields: &mut Fields| {
+    fn publics(&mut self, home: Option<SectionId>, width: OffsetSize, members: Vec<(&Symbol, u64)>) {
+        let [group, segment] = [home.and_then(|id| self.numbering.frame_of_segment(id)), home.map(Datum::Segment)];
+        let head = |fields: &mut RecordBody| {
             fields.index(group.map_or(0, Datum::index)).index(segment.map_or(0, Datum::index));
             if home.is_none() {
                 let paragraph = 0;
                 fields.u16(paragraph);
             }
         };
-        self.file.list((Kind::Publics, width), head, members, |fields, (symbol, value)| {
+        self.file.list((RecordKind::Publics, width), head, members, |fields, (symbol, value)| {
             fields.name(&symbol.name).offset(value, width).index(NO_TYPE);
         });
     }
@@ -222,16 +226,16 @@ impl<'a> Writer<'a> {
         let mut files = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for (id, section) in self.sections() {
             for row in &section.lines {
-                files.entry(&*row.path).or_default().entry((id, Width::of(row.offset))).or_default().push(row);
+                files.entry(&*row.path).or_default().entry((id, OffsetSize::of(row.offset))).or_default().push(row);
             }
         }
         for (path, tables) in files {
             let name = self.environment.options().recorded_path(path);
             self.file.comment(Comment::SourceFile, |fields| _ = fields.index(file_index).text(&name).put(&time_stamp));
             for ((id, width), rows) in tables {
-                let group = self.frames.of_segment(id).map_or(0, Datum::index);
-                let head = |fields: &mut Fields| _ = fields.index(group).index(Datum::Segment(id).index());
-                self.file.list((Kind::LineNumbers, width), head, rows, |fields, row| {
+                let group = self.numbering.frame_of_segment(id).map_or(0, Datum::index);
+                let head = |fields: &mut RecordBody| _ = fields.index(group).index(Datum::Segment(id).index());
+                self.file.list((RecordKind::LineNumbers, width), head, rows, |fields, row| {
                     fields.u16(row.line.try_into().unwrap_or(u16::MAX)).offset(row.offset, width);
                 });
             }
@@ -241,7 +245,7 @@ impl<'a> Writer<'a> {
     fn contents(&mut self, id: SectionId, section: &Section) {
         let (mut bytes, mut fixups) = (section.bytes.clone(), Vec::new());
         for relocation in &section.relocations {
-            match Fixup::new(relocation, &self.frames, &mut bytes, self.environment) {
+            match Fixup::new(relocation, &self.numbering, &mut bytes, self.environment) {
                 Ok(fixup) => fixups.extend(fixup),
                 Err(problem) => self.environment.report(relocation.origin, problem),
             }
@@ -253,15 +257,15 @@ impl<'a> Writer<'a> {
                 let end = end_of_run.min(start + MOST_DATA);
                 let (own, rest) = fixups.split_at(fixups.partition_point(|fixup| fixup.end() <= end));
                 let end = rest.first().map_or(end, |next| next.offset.min(end));
-                let width = Width::of(end - 1);
-                self.file.record(Kind::Data, width, |fields| {
+                let width = OffsetSize::of(end - 1);
+                self.file.record(RecordKind::Data, width, |fields| {
                     fields
                         .index(Datum::Segment(id).index())
                         .offset(start, width)
                         .put(&bytes[start as usize..end as usize]);
                 });
-                let width = own.iter().map(Fixup::width).fold(width, Width::max);
-                self.file.list((Kind::Fixups, width), |_| {}, own, |fields, fixup| fixup.write(start, fields));
+                let width = own.iter().map(Fixup::width).fold(width, OffsetSize::max);
+                self.file.list((RecordKind::Fixups, width), |_| {}, own, |fields, fixup| fixup.write(start, fields));
                 (start, fixups) = (end, rest);
             }
         }
@@ -279,20 +283,20 @@ impl<'a> Writer<'a> {
     fn end(&mut self, entry_point: Option<(SectionId, u64)>) {
         /// The object is the main one, and has an entry point that is a relocatable address.
         const HAS_ENTRY_POINT: u8 = 0xC1;
-        let width = self.sections().map(|(id, _)| self.width_of(id)).fold(Width::Narrow, Width::max);
+        let width = self.sections().map(|(id, _)| self.offset_size_of(id)).fold(OffsetSize::Narrow, OffsetSize::max);
         let Some((id, offset)) = entry_point else {
-            return self.file.record(Kind::End, width, |fields| _ = fields.u8(0));
+            return self.file.record(RecordKind::End, width, |fields| _ = fields.u8(0));
         };
-        let (target, width) = (Datum::Segment(id), self.width_of(id).max(Width::of(offset)));
-        let reference = Reference { target, frame: self.frames.of_segment(id).or(Some(target)) };
-        self.file.record(Kind::End, width, |fields| {
+        let (target, width) = (Datum::Segment(id), self.offset_size_of(id).max(OffsetSize::of(offset)));
+        let reference = Reference { target, frame: self.numbering.frame_of_segment(id).or(Some(target)) };
+        self.file.record(RecordKind::End, width, |fields| {
             reference.write(true, fields.u8(HAS_ENTRY_POINT));
             fields.offset(offset, width);
         });
     }
 }
 
-fn external(symbol: &Symbol, allocation: Option<Allocation>, fields: &mut Fields) {
+fn external(symbol: &Symbol, allocation: Option<Allocation>, fields: &mut RecordBody) {
     const FAR: u8 = 0x61;
     const NEAR: u8 = 0x62;
     fields.name(&symbol.name).index(NO_TYPE);

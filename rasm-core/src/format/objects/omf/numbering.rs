@@ -1,7 +1,7 @@
 //! Numbers the segments, groups and externals, and knows which of them each symbol stands for and is an offset into.
 
 use super::error::OmfError;
-use super::records::{Fields, check_count};
+use super::records::{RecordBody, check_count};
 use super::{GroupId, Omf, symbol};
 use crate::diagnostic::Problem;
 use crate::format::Environment;
@@ -44,7 +44,7 @@ pub(super) struct Reference {
 
 impl Reference {
     /// Writes the reference. If it `has_displacement`, that must follow.
-    pub fn write(self, has_displacement: bool, fields: &mut Fields) {
+    pub fn write(self, has_displacement: bool, fields: &mut RecordBody) {
         const FRAME_OF_TARGET: u8 = 5;
         const NO_DISPLACEMENT: u8 = 4;
         let frame_method = self.frame.map_or(FRAME_OF_TARGET, Datum::method);
@@ -56,7 +56,7 @@ impl Reference {
     }
 }
 
-pub(super) struct Frames<'a> {
+pub(super) struct Numbering<'a> {
     format: &'a Omf,
     /// What each of the module's symbols stands for.
     datums: Vec<Option<Datum>>,
@@ -66,7 +66,7 @@ pub(super) struct Frames<'a> {
     pub externals: Vec<SymbolId>,
 }
 
-impl<'a> Frames<'a> {
+impl<'a> Numbering<'a> {
     pub fn new(format: &'a Omf, module: &Module, environment: &mut dyn Environment) -> Self {
         let (mut datums, mut externals) = (vec![None; module.symbols.len()], Vec::new());
         let segments = (0..).map(SectionId).zip(&module.sections).map(|(id, it)| (Datum::Segment(id), &it.name));
@@ -94,7 +94,7 @@ impl<'a> Frames<'a> {
         if let Err(problem) = check_count(externals.len(), "external symbols") {
             environment.report(environment.origin(), problem);
         }
-        Frames { format, datums, defaults, externals }
+        Numbering { format, datums, defaults, externals }
     }
 
     pub fn datum(&self, symbol: SymbolId) -> Option<Datum> {
@@ -102,12 +102,12 @@ impl<'a> Frames<'a> {
     }
 
     /// The group that the labels of a segment are offsets into, if they are not offsets into the segment itself.
-    pub fn of_segment(&self, id: SectionId) -> Option<Datum> {
+    pub fn frame_of_segment(&self, id: SectionId) -> Option<Datum> {
         self.format.segments[id].group.map(Datum::Group)
     }
 
     /// The frame of an external symbol, if it is not the one that its definition has.
-    pub fn of_external(&self, id: SymbolId) -> Option<Datum> {
+    pub fn frame_of_external(&self, id: SymbolId) -> Option<Datum> {
         *self.defaults.get(id.index())?
     }
 }
