@@ -14,7 +14,7 @@ use crate::preprocess::Opener;
 use crate::source::Origin;
 
 causes! {
-    enum LateError {
+    enum LateBlockError {
         InBlock { what: String } => "`{what}` cannot depend on a Rust value, which is known only after assembly",
     }
 }
@@ -105,7 +105,7 @@ impl FrontEnd<'_, '_> {
             "equ" => "choose the value in an expression, as in `NAME equ condition ? 1 : 2`",
             _ => "move it out of the block, or use `#[cfg(…)]`",
         };
-        let problem = Problem::error(LateError::InBlock { what: what.into() });
+        let problem = Problem::error(LateBlockError::InBlock { what: what.into() });
         Err(problem.related(block, "this block depends on one").help(help))
     }
 

@@ -11,14 +11,14 @@ use crate::diagnostic::Problem;
 use crate::sort::SortRarely;
 
 causes! {
-    enum LateError {
+    enum LateNumberError {
         NeededNow => "the assembler needs a value here, but a Rust value is known only after assembly",
     }
 }
 
 /// The error for a late number where a known one is needed.
 pub(crate) fn needed_now() -> Problem {
-    Problem::error(LateError::NeededNow)
+    Problem::error(LateNumberError::NeededNow)
         .help("it can be an operand, data, an `equ`, a count, an alignment, an `org`, or the test of a `%if`")
         .help("to give it a name, use `%define` or `equ`; to choose other things by it, use `#[cfg(…)]`")
 }

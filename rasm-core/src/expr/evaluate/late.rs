@@ -7,7 +7,7 @@ use crate::expr::program::Step;
 use crate::expr::{Node, NodeId, Number};
 
 causes! {
-    enum LateError {
+    enum LateOperatorError {
         NeedsNumbers => "with a Rust value, this operator works on plain numbers, not on an address or a register",
     }
 }
@@ -84,7 +84,7 @@ impl Evaluator {
     fn pop_late(&mut self) -> Result<Option<Number>, Problem> {
         let (sum, terms) = self.value_at(0);
         let late: Option<Vec<_>> = terms.iter().map(Term::late).collect();
-        let late = self.graph.sum(late.ok_or_else(|| Problem::error(LateError::NeedsNumbers))?);
+        let late = self.graph.sum(late.ok_or_else(|| Problem::error(LateOperatorError::NeedsNumbers))?);
         self.stack.pop();
         self.terms.truncate(sum.first_term);
         Ok((sum.unknown == 0).then_some(Number { constant: sum.constant.unwrap_or(0), late }))
