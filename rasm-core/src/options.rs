@@ -252,8 +252,9 @@ impl Options {
         self
     }
 
-    /// Has a linker take an ELF object only once, however often it is given. Objects count as the same if their
-    /// contents and this `name` are.
+    /// For `rasm-build` alone: has a linker take an ELF object only once, however often it is given. Objects count as
+    /// the same if their contents and this `name` are.
+    #[doc(hidden)]
     pub fn link_once(&mut self, name: impl Into<Vec<u8>>) -> &mut Self {
         self.link_once = Some(name.into());
         self

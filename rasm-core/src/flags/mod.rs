@@ -34,11 +34,12 @@ pub fn parse(
     parser::parse(arguments.into_iter().map(Into::into).collect(), options, host).map_err(FlagError)
 }
 
-/// The value of a number in any of NASM's spellings, as ndisasm's flags take them.
+/// For `rdisasm` alone: the value of a number in any of NASM's spellings, as ndisasm's flags take them.
 ///
 /// ```
 /// assert_eq!(["256", "0x100", "100h", "1oo"].map(rasm_core::flags::number), [Some(256), Some(256), Some(256), None]);
 /// ```
+#[doc(hidden)]
 pub fn number(text: &str) -> Option<u64> {
     let has_digit = text.strip_prefix('$').unwrap_or(text).starts_with(|first: char| first.is_ascii_hexdigit());
     let integer = crate::lex::integer(text.as_bytes()).ok()?;
