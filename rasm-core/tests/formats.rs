@@ -125,6 +125,9 @@ fn an_object_that_is_linked_once_is_one_group_named_after_its_contents() {
     let (name, members) = group("f: ret\nsection .data\ndq f");
     assert_eq!(members, [".data", ".text", ".rela.data"]);
     assert_ne!(name, group("f: hlt\nsection .data\ndq f").0);
+    assert_ne!(name, group("global f\nf: ret\nsection .data\ndq f").0);
+    assert_ne!(group("global n\nn equ 1\nf: nop").0, group("global n\nn equ 2\nf: nop").0);
+    assert_ne!(group("global f\nf: nop\nret").0, group("global f\nnop\nf: ret").0);
 }
 
 #[test]

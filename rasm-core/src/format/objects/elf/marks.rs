@@ -11,7 +11,7 @@ use crate::format::Environment;
 use crate::format::objects::buffer::Buffer;
 use crate::format::objects::unwind;
 use crate::frames::Dialect;
-use crate::module::{Binding, Module, Place, Section, SectionKind, Symbol, SymbolId};
+use crate::module::{Base, Binding, Module, Place, Section, SectionKind, Symbol, SymbolId};
 use crate::source::Origin;
 
 /// Its presence tells the linker that the code needs no executable stack.
@@ -113,11 +113,19 @@ fn digest(module: &Module, environment: &dyn Environment) -> u64 {
     for section in &module.sections {
         (&section.name, section.size, &section.bytes).hash(&mut hasher);
         for field in &section.relocations {
-            (field.offset, field.target, field.addend).hash(&mut hasher);
+            (field.offset, field.target, field.addend, field.wrt).hash(&mut hasher);
         }
     }
     for symbol in &module.symbols {
-        symbol.name.hash(&mut hasher);
+        let place = match symbol.place {
+            Place::Constant(value) => (None, value),
+            Place::Section(section, offset) => (Some(Base::Section(section)), offset),
+            Place::Alias(other, offset) => (Some(Base::External(other)), offset),
+            Place::Common(size) => (None, size as i64),
+            Place::External | Place::Segment => (None, 0),
+        };
+        let attributes = symbol.attributes.as_ref().map(|attributes| &attributes.text);
+        (&symbol.name, symbol.binding == Binding::Global, place, attributes).hash(&mut hasher);
     }
     hasher.finish()
 }
