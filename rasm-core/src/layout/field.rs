@@ -16,7 +16,7 @@ causes! {
 }
 
 /// A field at its place in a section.
-pub(super) struct Slot {
+pub(super) struct FieldSite {
     pub section: SectionId,
     pub offset: i64,
     pub width: u8,
@@ -30,7 +30,7 @@ pub(super) enum Filling {
     Relocation { kind: RelocationKind, addend: i64, anchor: i64 },
 }
 
-impl Slot {
+impl FieldSite {
     pub fn fill(&self, address: &Address, subsections: &Subsections) -> Filling {
         let is_relative = self.kind == RelocationKind::Relative;
         let relative = |anchor: i64| Filling::Relocation {

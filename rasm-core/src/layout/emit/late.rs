@@ -8,7 +8,7 @@ use crate::diagnostic::Problem;
 use crate::embed::{Block, Check, Field, Role, Rule, SectionTemplate, SymbolTemplate, Template};
 use crate::expr::{Address, Binary, Declaration, Expr, NodeId, Number};
 use crate::layout::blocks::Copies;
-use crate::layout::field::{Filling, Slot};
+use crate::layout::field::{FieldSite, Filling};
 use crate::layout::{LateAction, LateItem};
 use crate::limits::Limit;
 use crate::module::{Base, Relocation, RelocationKind, SectionId, SectionKind, SymbolId};
@@ -167,10 +167,10 @@ impl Emitter<'_, '_> {
     }
 
     /// The late part of a field's number or addend.
-    pub(super) fn late_part(&mut self, slot: &Slot, address: &Address, filling: &Filling) -> Option<NodeId> {
+    pub(super) fn late_part(&mut self, site: &FieldSite, address: &Address, filling: &Filling) -> Option<NodeId> {
         let (target, here) = (Number::from(address.late), Number::from(self.sweep.cursor.here.late));
         let graph = &mut self.sweep.evaluator.graph;
-        match (filling, slot.kind) {
+        match (filling, site.kind) {
             _ if graph.is_empty() => None,
             (Filling::Number { .. }, RelocationKind::Relative) if address.self_relative => None,
             (Filling::Number { .. }, RelocationKind::Relative) => graph.subtract(target, here).late,

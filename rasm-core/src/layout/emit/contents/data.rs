@@ -4,7 +4,7 @@ use super::{Emitter, Payload, RESERVATIONS, VALUES};
 use crate::diagnostic::Problem;
 use crate::expr::{Address, Number};
 use crate::layout::blocks::Copies;
-use crate::layout::field::Slot;
+use crate::layout::field::FieldSite;
 use crate::layout::{DataItem, count};
 use crate::listing::Shown;
 use crate::module::{RelocationKind, Section, SectionId};
@@ -72,7 +72,7 @@ impl Emitter<'_, '_> {
                 Piece::Value { width, .. } => {
                     if let Some(section) = self.zeros(size, VALUES) {
                         self.fill(
-                            &Slot { section, offset, width, kind: RelocationKind::Absolute, to_end: 0 },
+                            &FieldSite { section, offset, width, kind: RelocationKind::Absolute, to_end: 0 },
                             operand,
                             None,
                         );
@@ -118,9 +118,14 @@ impl Emitter<'_, '_> {
                 Piece::Reserve(width) => self.reserve(id, width as usize),
                 Piece::Value { width, pos, .. } => {
                     section.bytes.resize(length + width as usize, 0);
-                    let slot =
-                        Slot { section: id, offset: length as i64, width, kind: RelocationKind::Absolute, to_end: 0 };
-                    if let Some(problem) = self.fill_quietly(&slot, &operands[index], None) {
+                    let site = FieldSite {
+                        section: id,
+                        offset: length as i64,
+                        width,
+                        kind: RelocationKind::Absolute,
+                        to_end: 0,
+                    };
+                    if let Some(problem) = self.fill_quietly(&site, &operands[index], None) {
                         self.report(problem.at(pos));
                     }
                 }

@@ -5,7 +5,7 @@ use crate::encode::{self, Recorded};
 use crate::expr::{Number, Value};
 use crate::layout::InstructionItem;
 use crate::layout::blocks::Copies;
-use crate::layout::field::{Filling, Slot};
+use crate::layout::field::{FieldSite, Filling};
 use crate::limits::Limit;
 use crate::parse::instruction::Instruction;
 
@@ -61,11 +61,16 @@ impl Emitter<'_, '_> {
             let mut dropped = if keeper.is_some() { Vec::new() } else { encoded.bytes().to_vec() };
             for field in encoded.fields().iter().filter(|_| is_complete) {
                 let (offset, to_end) = (i64::from(field.offset), length as i64 - i64::from(field.offset));
-                let slot =
-                    Slot { section, offset: setting.offset + offset, width: field.width, kind: field.kind, to_end };
+                let site = FieldSite {
+                    section,
+                    offset: setting.offset + offset,
+                    width: field.width,
+                    kind: field.kind,
+                    to_end,
+                };
                 if keeper.is_some() {
-                    self.fill(&slot, &field.address, field.is_branch.then_some(instruction.mode.bits));
-                } else if let Filling::Number { value, problem } = slot.fill(&field.address, &self.subsections) {
+                    self.fill(&site, &field.address, field.is_branch.then_some(instruction.mode.bits));
+                } else if let Filling::Number { value, problem } = site.fill(&field.address, &self.subsections) {
                     let width = usize::from(field.width);
                     dropped[offset as usize..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
                     warnings.extend(problem.filter(|_| warnings.is_empty()));
