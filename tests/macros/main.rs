@@ -20,6 +20,8 @@ mod operands;
 mod parameters;
 #[cfg(all(unix, target_arch = "x86_64"))]
 mod protection;
+#[cfg(target_arch = "x86_64")]
+mod reference;
 mod sizes;
 mod sources;
 mod templates;

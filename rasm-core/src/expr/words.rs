@@ -82,7 +82,7 @@ impl Words {
     pub fn get(&self, name: Name, names: &Names) -> Word {
         let meaning = &self.meanings[name.0 as usize];
         if let Word::None = meaning.get() {
-            meaning.set(classify(name, names));
+            meaning.set(classify(names.text(name)));
         }
         meaning.get()
     }
@@ -93,9 +93,13 @@ impl Words {
     }
 }
 
+/// Whether an operand never takes this name for a symbol.
+pub fn is_reserved(name: &str) -> bool {
+    !matches!(classify(name.as_bytes()), Word::Symbol | Word::Mnemonic(_))
+}
+
 #[cold]
-fn classify(name: Name, names: &Names) -> Word {
-    let spelling = names.text(name);
+fn classify(spelling: &[u8]) -> Word {
     let mut buffer = [0; Words::LONGEST];
     if spelling.len() > buffer.len() || matches!(spelling, [b'.' | b'$', ..]) {
         return Word::Symbol;

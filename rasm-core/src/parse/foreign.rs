@@ -35,8 +35,13 @@ const GNU_DIRECTIVES: Table = &[
         ".if .ifdef .ifndef .ifeq .ifne .elseif .else .endif",
         "conditions start with `%`: `%if`, `%ifdef`, `%elif`, `%else`, `%endif`",
     ),
-    (".type .size", "write `global name:function`"),
-    (".intel_syntax .att_syntax .file .ident .loc", "leave this line out"),
+    (".octa", "write `dq` with the low half and then the high one"),
+    (".balignw .balignl", "write `times`, as in `times (-($ - $$) & 7) / 2 dw pattern`"),
+    (".uleb128 .sleb128", "NASM has no such directive: write the bytes with `db`"),
+    (".eqv", "write `%define name value`"),
+    (".private_extern", "write `global name:private_extern`"),
+    (".type .size .def .scl .endef", "write `global name:function`"),
+    (".intel_syntax .att_syntax .file .ident .loc .alt_entry", "leave this line out"),
 ];
 
 /// The mnemonics that no suffix explains.

@@ -30,18 +30,28 @@ pub struct Header {
     pub attributes: Vec<Attribute>,
     visibility: Visibility,
     pub signature: Signature,
+    /// Whether it came with `#[unsafe(naked)]`, by which its author vouches for the body.
+    is_marked_naked: bool,
 }
 
 impl Parse for Header {
     fn parse(stream: ParseStream<'_>) -> syn::Result<Self> {
-        let attributes = stream.call(Attribute::parse_outer)?;
-        Ok(Header { attributes, visibility: stream.parse()?, signature: stream.parse()? })
+        let is_naked = |attribute: &Attribute| {
+            attribute.path().is_ident("unsafe") && attribute.parse_args::<Ident>().is_ok_and(|word| word == "naked")
+        };
+        let (marks, attributes): (Vec<_>, _) = stream.call(Attribute::parse_outer)?.into_iter().partition(is_naked);
+        Ok(Header {
+            attributes,
+            visibility: stream.parse()?,
+            signature: stream.parse()?,
+            is_marked_naked: !marks.is_empty(),
+        })
     }
 }
 
 impl ToTokens for Header {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Header { attributes, visibility, signature } = self;
+        let Header { attributes, visibility, signature, .. } = self;
         tokens.extend(quote!(#(#attributes)* #visibility #signature));
     }
 }
@@ -50,7 +60,10 @@ impl Header {
     fn check(&self) -> syn::Result<()> {
         let Signature { ident: name, unsafety, abi, .. } = &self.signature;
         let (word, reason) = match (unsafety, abi) {
-            (None, _) => ("unsafe", "Rust cannot check what assembly does"),
+            (None, _) if !self.is_marked_naked => (
+                "unsafe",
+                "Rust cannot check what assembly does\n= help: `#[unsafe(naked)]` vouches for a safe function",
+            ),
             (_, None) => ("extern", "Rust's own calling convention is not fixed; name one, as in `extern \"sysv64\"`"),
             _ => return Ok(()),
         };

@@ -1,7 +1,9 @@
 //! The `#[cfg(…)]` attributes of a call, which rustc answers one at a time.
 
-use proc_macro2::TokenStream;
-use syn::{Attribute, Meta};
+use proc_macro2::{TokenStream, TokenTree};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
 
 pub struct Conditions {
     answers: Vec<bool>,
@@ -22,20 +24,38 @@ impl Conditions {
 
     /// Whether the attribute lets what follows it stay.
     pub fn holds(&mut self, attribute: &Meta) -> syn::Result<bool> {
-        let predicate = match attribute {
-            Meta::List(list) if list.path.is_ident("cfg") => &list.tokens,
-            _ => return Err(syn::Error::new_spanned(attribute.path(), "only `#[cfg(…)]` can stand in assembly")),
-        };
+        match attribute {
+            Meta::List(list) if list.path.is_ident("cfg") => Ok(self.answer(&list.tokens)),
+            Meta::List(list) if list.path.is_ident("cfg_attr") => {
+                let (predicate, attributes) = list.parse_args_with(parse_cfg_attr)?;
+                let applies = self.answer(&predicate);
+                attributes.iter().try_fold(true, |so_far, attribute| Ok(so_far && (!applies || self.holds(attribute)?)))
+            }
+            _ => Err(syn::Error::new_spanned(attribute.path(), "only `#[cfg(…)]` can stand in assembly")),
+        }
+    }
+
+    fn answer(&mut self, predicate: &TokenStream) -> bool {
         let spelling = predicate.to_string();
         let index = self.asked.iter().position(|asked| asked.0 == spelling).unwrap_or_else(|| {
             self.asked.push((spelling, predicate.clone()));
             self.asked.len() - 1
         });
-        Ok(self.answers.get(index) == Some(&true))
+        self.answers.get(index) == Some(&true)
     }
 
     pub fn all_hold(&mut self, attributes: &[Attribute]) -> syn::Result<bool> {
         let mut attributes = attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
         attributes.try_fold(true, |so_far, attribute| Ok(so_far && self.holds(&attribute.meta)?))
     }
+}
+
+/// A predicate is not always a `Meta`: it may be `true`.
+fn parse_cfg_attr(stream: ParseStream<'_>) -> syn::Result<(TokenStream, Punctuated<Meta, Token![,]>)> {
+    let mut predicate = TokenStream::new();
+    while !stream.is_empty() && !stream.peek(Token![,]) {
+        predicate.extend([stream.parse::<TokenTree>()?]);
+    }
+    stream.parse::<Token![,]>()?;
+    Ok((predicate, Punctuated::parse_terminated(stream)?))
 }

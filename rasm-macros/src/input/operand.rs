@@ -59,13 +59,14 @@ impl Operand {
 
     /// Parses `NAME = const …` or `NAME = sym …`.
     pub fn parse_named(stream: ParseStream<'_>) -> syn::Result<Self> {
-        let start = stream.span();
+        let (start, ahead) = (stream.span(), stream.fork());
         let head = || -> syn::Result<_> {
             let (name, _) = (stream.call(Ident::parse_any)?, stream.parse::<Token![=]>()?);
             Ok(OperandKind::from_keyword(&stream.call(Ident::parse_any)?.to_string()).map(|kind| (name, kind)))
         };
         let Ok(Some((name, kind))) = head() else {
-            return Err(Error::new(start, "expected `NAME = const EXPRESSION` or `NAME = sym PATH`"));
+            let help = advice_on_argument(&ahead).map(|help| format!("\n= help: {help}")).unwrap_or_default();
+            return Err(Error::new(start, format!("expected `NAME = const EXPRESSION` or `NAME = sym PATH`{help}")));
         };
         let value = match &tokens_of::<Expr>(stream)?[..] {
             // `NAME = sym(path)` may be written as among tokens.
@@ -123,6 +124,22 @@ pub fn may_be_generic(tokens: &TokenStream, place: Span) -> bool {
             name != "Self" && !may_declare(place, &name) && !may_declare(word.span(), &name)
         }
         _ => true,
+    })
+}
+
+/// Advice for an argument that only Rust's own assembly macros take.
+fn advice_on_argument(stream: ParseStream<'_>) -> Option<&'static str> {
+    let mut word = stream.call(Ident::parse_any).ok()?;
+    if stream.parse::<Token![=]>().is_ok() {
+        word = stream.call(Ident::parse_any).ok()?;
+    }
+    Some(match word.to_string().as_str() {
+        "const" | "sym" => "give the operand a name, and write that name in place of its `{}`",
+        "options" => "leave `options` out: the source is always NASM's, and its braces are never placeholders",
+        "in" | "out" | "inout" | "lateout" | "inlateout" | "label" | "clobber_abi" => {
+            "only `asm!` runs inside a Rust function; pass values as the parameters of an `x86_fn!`"
+        }
+        _ => return None,
     })
 }
 

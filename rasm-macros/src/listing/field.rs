@@ -79,6 +79,13 @@ impl Listing<'_> {
             (Some(symbol), None | Some(Wrt::Plt | Wrt::Symbol)) if formula == Formula::Relative => {
                 format!("{} - . + {value}", self.branch_target(symbol, aim, field)?)
             }
+            // No label's address fits a byte, but another module's symbol may be a small number.
+            (Some(symbol), None)
+                if (self.target.container, formula, width) == (Container::Elf, Formula::Absolute, 1)
+                    && matches!(aim, Aim::External(_)) =>
+            {
+                format!("{symbol} + {value}")
+            }
             (Some(symbol), None | Some(Wrt::Symbol)) => return self.write_address(formula, width, &symbol, &value),
             (Some(symbol), Some(wrt)) => self.special(section, symbol, wrt, field)?,
         };

@@ -8,7 +8,7 @@ mod shape;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use rasm_core::Options;
-use rasm_core::embed::{Depths, Function};
+use rasm_core::embed::{Depths, Function, is_reserved};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{FnArg, Pat, ReturnType, Signature, Type};
@@ -99,6 +99,17 @@ impl<'a> Parameters<'a> {
                 (format!("where `{name}` arrives cannot be told from the signature: {reason}"), help.into())
             })
         })
+    }
+
+    /// Help for a line that fails, if it has the name of a parameter that is one of NASM's own words.
+    pub fn advise_on(&self, line: &str) -> Option<String> {
+        let words = || line.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let misread = self.all.iter().find_map(|parameter| {
+            let name = parameter.name.as_ref().filter(|name| is_reserved(name) && words().any(|word| word == *name))?;
+            // A parameter may be named after its own register.
+            parameter.place.as_ref().is_ok_and(|place| place.to_string() != *name).then_some(name)
+        })?;
+        Some(format!("`{misread}` is a word of NASM's, so it does not stand for the parameter; rename the parameter"))
     }
 
     /// Statements that hold the types to the sizes that their spellings promised.

@@ -1,0 +1,27 @@
+use rasm::{x86_fn, x86_global};
+
+x86_global!("mov eax, {limit}", limit = const 1);
+x86_global!("mov eax, {}", const 1);
+x86_global!("movl $1, %eax", options(att_syntax));
+x86_global!("nop", value = in(reg) 1);
+x86_global!(".octa 1", ".uleb128 2", ".eqv a, 3");
+
+x86_global! {
+    #[cfg_attr(all(), inline)]
+    nop
+}
+
+x86_fn! {
+    unsafe extern "sysv64" fn reserved(to: *mut u8, byte: u8, sp: u64, rcx: u64) {
+        mov al, [to]
+        mov al, byte
+        mov rsp, sp
+        mov al, rcx
+        ret
+    }
+
+    #[unsafe(naked)]
+    fn no_convention() { ret }
+}
+
+fn main() {}
