@@ -45,19 +45,21 @@ impl Field {
             // Outside 64-bit mode the instruction pointer wraps around, so a near branch reaches everything.
             (RelocationKind::Relative, Some(16 | 32)) if self.width > 1 => (1 - count, count - 1),
             (RelocationKind::Absolute, _) => (-count / 2, count - 1),
-            _ => (-count / 2, count / 2 - 1),
+            (RelocationKind::Signed | RelocationKind::Relative, _) => (-count / 2, count / 2 - 1),
         }
     }
 
     /// What the field at the address `place` must hold, if that fits.
     pub(crate) const fn value(self, target: u64, addend: i64, place: u64) -> Option<u64> {
         let sum = target.wrapping_add_signed(addend);
-        let value = if matches!(self.kind, RelocationKind::Relative) { sum.wrapping_sub(place) } else { sum };
-        // An address in the upper half is no small negative number: `mov eax, high` would lose its top.
-        let is_high_address = matches!(self.kind, RelocationKind::Absolute) && (target as i64) < 0;
-        let number = if is_high_address { value as i128 } else { value as i64 as i128 };
+        let number = match self.kind {
+            // An address in the upper half is no small negative number: `mov eax, high` would lose its top.
+            RelocationKind::Absolute if (target as i64) < 0 => sum as i128,
+            RelocationKind::Absolute | RelocationKind::Signed => sum as i64 as i128,
+            RelocationKind::Relative => sum.wrapping_sub(place) as i64 as i128,
+        };
         let (least, greatest) = self.range();
-        if least <= number && number <= greatest { Some(value) } else { None }
+        if least <= number && number <= greatest { Some(number as u64) } else { None }
     }
 
     pub(crate) const fn write(self, bytes: &mut [u8], offset: usize, value: u64) {

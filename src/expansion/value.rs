@@ -190,8 +190,10 @@ impl Value {
     pub const fn check_operand_fits(self, addend: i64, field: Field, spelling: &str, note: &str) {
         let (Ok(value), Ok(sum)) = (self.0, self.plus(addend).0) else { return };
         // The processor extends such a field to 64 bits, where `!15_u64` and -16 are the same.
-        let is_extended = !matches!(field.kind, RelocationKind::Absolute) && has_64_bits(sum);
-        let number = if is_extended { sum as i64 as i128 } else { sum };
+        let number = match field.kind {
+            RelocationKind::Signed | RelocationKind::Relative if has_64_bits(sum) => sum as i64 as i128,
+            RelocationKind::Absolute | RelocationKind::Signed | RelocationKind::Relative => sum,
+        };
         let (least, greatest) = field.range();
         if number < least || greatest < number {
             let message = Message::new("`").text(spelling).text("` is ").number(value);
@@ -204,10 +206,13 @@ impl Value {
     #[track_caller]
     pub const fn check_fits(self, field: Field, note: &str) {
         let (value, (least, greatest)) = (self.check(note) as i128, field.range());
-        // Lenient range: NASM takes down to -2^bits, so that `db ~0x80` passes.
-        let least = if matches!(field.kind, RelocationKind::Absolute) { 2 * least } else { least };
+        let (least, subject) = match field.kind {
+            // Lenient range: NASM takes down to -2^bits, so that `db ~0x80` passes.
+            RelocationKind::Absolute => (2 * least, "this is "),
+            RelocationKind::Signed => (least, "this is "),
+            RelocationKind::Relative => (least, "the distance is "),
+        };
         if value < least || greatest < value {
-            let subject = if matches!(field.kind, RelocationKind::Relative) { "the distance is " } else { "this is " };
             out_of_range(Message::new(subject).number(value), field, least, note)
         }
     }

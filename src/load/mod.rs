@@ -1,9 +1,9 @@
 //! Puts code on pages of its own, where it can run.
 
+mod layout;
 #[cfg(feature = "jit")]
 mod module;
 mod pages;
-mod plan;
 
 use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
@@ -11,10 +11,10 @@ use alloc::string::String;
 use core::fmt;
 use core::ops::Range;
 
+use layout::Layout;
 #[cfg(feature = "jit")]
 pub use module::load_module;
 use pages::{Filled, Pages};
-use plan::Plan;
 
 #[cfg(feature = "disassemble")]
 use crate::disassembly::Outline;
@@ -140,16 +140,17 @@ impl Loaded {
         if let Some(origin) = code.origin() {
             return Err(LinkError::FixedOrigin { origin }.into());
         }
-        let plan = Plan::new(code, resolve)?;
-        let pages = Pages::allocate(plan.size(), plan.alignment(), plan.reachable_bases())?;
-        let pages = pages.fill(|bytes, base| plan.write(bytes, base), plan.protections())?;
-        let labels =
-            code.labels().map(|(name, section, offset)| (name, plan.offset_of(section).wrapping_add(offset as usize)));
+        let layout = Layout::new(code, resolve)?;
+        let pages = Pages::allocate(layout.size(), layout.alignment(), layout.reachable_bases())?;
+        let pages = pages.fill(|bytes, base| layout.write(bytes, base), layout.protections())?;
+        let labels = code
+            .labels()
+            .map(|(name, section, offset)| (name, layout.offset_of(section).wrapping_add(offset as usize)));
         Ok(Loaded {
             #[cfg(feature = "disassemble")]
-            outline: Outline::of(code, |section| (pages.start().addr() + plan.offset_of(section)) as u64),
+            outline: Outline::of(code, |section| (pages.start().addr() + layout.offset_of(section)) as u64),
             pages,
-            code: plan.code(),
+            code: layout.code(),
             labels: labels.collect(),
         })
     }

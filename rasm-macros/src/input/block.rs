@@ -81,38 +81,37 @@ enum Entry {
 impl Block {
     pub fn read(input: TokenStream, conditions: &mut Conditions) -> Block {
         let (mut reports, mut functions) = (Reports::default(), Vec::new());
-        let entries = reports.check(entries.parse2(input)).unwrap_or_default();
-        for (index, entry) in entries.iter().enumerate() {
-            if let Entry::Other(start) = entry {
-                reports.error(*start, EXPECTED_FUNCTION);
-            }
-            if let Entry::Function(header, body) = entry
-                && reports.check(header.check()).is_some()
-            {
-                let shared =
-                    shared_in(&entries[..index], &mut Context { conditions, reports: &mut Reports::default() });
-                let mut reports = Reports::default();
-                let source =
-                    shared.read(body.stream(), Some(body.span()), &mut Context { conditions, reports: &mut reports });
-                functions.push((source, reports));
+        let mut shared = Vec::new();
+        for entry in reports.check(entries.parse2(input)).unwrap_or_default() {
+            match entry {
+                Entry::Shared(trees) => shared.push(trees),
+                Entry::Other(start) => reports.error(start, EXPECTED_FUNCTION),
+                Entry::Function(header, body) => {
+                    if reports.check(header.check()).is_some() {
+                        functions.push(Function::read(*header, &body, &shared, conditions));
+                    }
+                }
             }
         }
-        let shared = shared_in(&entries, &mut Context { conditions, reports: &mut reports });
-        let headers = entries.into_iter().filter_map(|entry| match entry {
-            Entry::Function(header, _) if header.check().is_ok() => Some(*header),
-            _ => None,
-        });
-        let functions = headers.zip(functions).map(|(header, (source, reports))| Function { header, source, reports });
-        Block { functions: functions.collect(), shared, reports }
+        let shared = read_shared(&shared, &mut Context { conditions, reports: &mut reports });
+        Block { functions, shared, reports }
     }
 }
 
-fn shared_in(entries: &[Entry], context: &mut Context<'_>) -> Source {
+impl Function {
+    fn read(header: Header, body: &Group, shared: &[Vec<TokenTree>], conditions: &mut Conditions) -> Function {
+        // What is wrong with the shared parts is the block's to report.
+        let shared = read_shared(shared, &mut Context { conditions, reports: &mut Reports::default() });
+        let mut reports = Reports::default();
+        let source = shared.read(body.stream(), Some(body.span()), &mut Context { conditions, reports: &mut reports });
+        Function { header, source, reports }
+    }
+}
+
+fn read_shared(parts: &[Vec<TokenTree>], context: &mut Context<'_>) -> Source {
     let mut source = Source::default();
-    for entry in entries {
-        if let Entry::Shared(trees) = entry {
-            source.add_tokens(trees, None, format!("<x86_fn! part {}>", source.parts.len() + 1).into(), context);
-        }
+    for (trees, number) in parts.iter().zip(1..) {
+        source.add_tokens(trees, None, format!("<x86_fn! part {number}>").into(), context);
     }
     source
 }

@@ -1,12 +1,14 @@
 //! Turns a macro's input into text for the assembler, and remembers where each part was written.
 
+mod arguments;
 mod block;
 mod conditions;
 mod file;
+mod holes;
+mod literal;
 mod operand;
 mod spacing;
-mod template;
-mod text;
+mod strings;
 mod tokens;
 
 use std::path::{Path, PathBuf};
@@ -15,8 +17,8 @@ pub use block::{Block, Function, Header};
 pub use conditions::Conditions;
 pub use operand::{Operand, OperandKind, may_be_generic};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+pub use strings::LineStart;
 use syn::parse::{ParseStream, Parser};
-pub use text::LineStart;
 pub use tokens::TokenMap;
 
 use crate::report::Reports;
@@ -82,11 +84,11 @@ impl Source {
     /// Adds tokens, or strings and their operands, to `self`. `extent` encloses the input, if that is known.
     pub fn read(mut self, input: TokenStream, extent: Option<Span>, context: &mut Context<'_>) -> Option<Source> {
         let trees: Vec<TokenTree> = input.clone().into_iter().collect();
-        if !text::starts_text(&trees) {
+        if !arguments::starts_text(&trees) {
             self.add_tokens(&trees, extent, INLINE_PATH.into(), context);
             return Some(self);
         }
-        let parser = |stream: ParseStream<'_>| text::parse_strings(stream, &mut self, context.conditions);
+        let parser = |stream: ParseStream<'_>| arguments::parse_strings(stream, &mut self, context.conditions);
         context.reports.check(parser.parse2(input))?;
         Some(self)
     }
@@ -94,7 +96,7 @@ impl Source {
     /// Reads a path and its operands.
     pub fn read_path(input: TokenStream, context: &mut Context<'_>) -> Option<Source> {
         let mut source = Source::default();
-        let parser = |stream: ParseStream<'_>| text::parse_path(stream, &mut source, context.conditions);
+        let parser = |stream: ParseStream<'_>| arguments::parse_path(stream, &mut source, context.conditions);
         context.reports.check(parser.parse2(input))?;
         Some(source)
     }

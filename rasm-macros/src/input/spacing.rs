@@ -1,11 +1,11 @@
 //! Works out what lay between tokens, which Rust does not keep and NASM's syntax depends on.
 //!
-//! Tokens that were written in place tell by their positions. Those that `macro_rules!` put together need the
-//! `template`'s text. Those that another macro made have no position of their own, and are spaced by their spelling.
+//! Tokens that were written in place tell by their positions. Those that `macro_rules!` put together need its
+//! text, which `holes` reads. Those that another macro made have no position of their own, and go by their spelling.
 
 use proc_macro2::{LineColumn, Span};
 
-use super::template::{Reader, are_adjacent};
+use super::holes::{Holes, are_adjacent};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Separation {
@@ -35,7 +35,7 @@ pub fn separations(items: &[Written], extent: Option<Span>) -> Vec<Separation> {
     let is_inside = |item: &Written| bounds.is_some_and(|(start, end)| start <= item.start && item.end <= end);
     let is_in_order = items.windows(2).all(|pair| pair[0].end <= pair[1].start);
     let is_in_place = is_in_order && if extent.is_some() { items.iter().all(is_inside) } else { are_adjacent(items) };
-    let mut reader = (!is_in_place).then(|| Reader::new(items, extent));
+    let mut holes = (!is_in_place).then(|| Holes::new(items, extent));
 
     let mut result = vec![Separation::Nothing; items.len()];
     for index in 1..items.len() {
@@ -47,7 +47,7 @@ pub fn separations(items: &[Written], extent: Option<Span>) -> Vec<Separation> {
         };
         result[index] = if !before.is_placed || !item.is_placed || before.start == item.start {
             guess(&items[..=index])
-        } else if let Some(separation) = reader.as_mut().and_then(|reader| reader.between(before, item)) {
+        } else if let Some(separation) = holes.as_mut().and_then(|holes| holes.between(before, item)) {
             separation
         } else if before.end == item.start {
             Separation::Nothing

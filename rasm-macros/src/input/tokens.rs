@@ -6,8 +6,8 @@ use proc_macro2::{Delimiter, Group, LineColumn, Spacing, Span, TokenTree};
 use syn::Lit;
 use syn::ext::IdentExt;
 
+use super::literal::bytes_of;
 use super::spacing::{Separation, Written, separations};
-use super::text::bytes_of;
 use super::{Context, Operand, OperandKind, is_mark};
 use crate::report::Blame;
 
@@ -59,7 +59,7 @@ pub fn read(
     context: &mut Context<'_>,
 ) -> (String, TokenMap) {
     let mut writer =
-        Writer { text: String::new(), map: TokenMap::default(), operands, context, line_break: Some(false) };
+        Writer { text: String::new(), map: TokenMap::default(), operands, context, ending: Some(Ending::LineBreak) };
     writer.write_all(trees, extent, Separation::LineBreak);
     (writer.text, writer.map)
 }
@@ -82,13 +82,19 @@ enum Presence {
     Dropped,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    LineBreak,
+    Semicolon,
+}
+
 struct Writer<'a, 'c> {
     text: String,
     map: TokenMap,
     operands: &'a mut Vec<Operand>,
     context: &'a mut Context<'c>,
-    /// The next token starts a line, which may be a comment if this holds `true`.
-    line_break: Option<bool>,
+    /// What has ended the last statement, if the next token starts one.
+    ending: Option<Ending>,
 }
 
 impl Writer<'_, '_> {
@@ -99,8 +105,8 @@ impl Writer<'_, '_> {
         let mut presence = Presence::Kept;
         for ((item, written), separation) in items.into_iter().zip(places).zip(separations) {
             match separation.min(widest) {
-                Separation::LineBreak => self.line_break = Some(false),
-                Separation::Space if self.line_break.is_none() => self.text.push(' '),
+                Separation::LineBreak => self.ending = Some(Ending::LineBreak),
+                Separation::Space if self.ending.is_none() => self.text.push(' '),
                 _ => {}
             }
             let ends_statement = separation.min(widest) == Separation::LineBreak || matches!(item, Item::Semicolon);
@@ -114,7 +120,7 @@ impl Writer<'_, '_> {
                         let trees: Vec<TokenTree> = group.stream().into_iter().collect();
                         self.write_all(&trees, Some(group.span()), Separation::LineBreak);
                     }
-                    (presence, self.line_break) = (Presence::Kept, Some(false));
+                    (presence, self.ending) = (Presence::Kept, Some(Ending::LineBreak));
                     continue;
                 }
                 (Presence::Awaited(false), item) if !matches!(item, Item::Semicolon) => Presence::Dropped,
@@ -127,7 +133,7 @@ impl Writer<'_, '_> {
     }
 
     fn holds(&mut self, attribute: &Group) -> bool {
-        if self.line_break.is_none() && !self.text.trim_end().ends_with(':') {
+        if self.ending.is_none() && !self.text.trim_end().ends_with(':') {
             self.context.reports.error(attribute.span(), "an attribute must stand before a whole statement");
         }
         let holds = syn::parse2(attribute.stream()).and_then(|attribute| self.context.conditions.holds(&attribute));
@@ -138,7 +144,7 @@ impl Writer<'_, '_> {
         match item {
             Item::Token => self.write(&written.spelling, written.span),
             Item::Quoted(literal) => self.write(&nasm_string(&literal, &written.spelling), written.span),
-            Item::Semicolon => self.line_break = Some(true),
+            Item::Semicolon => self.ending = Some(Ending::Semicolon),
             Item::Group(group) => self.write_group(&group),
             Item::Operand(kind, group) => self.write_operand(kind, written.span, &group),
             Item::Attribute(_) => {}
@@ -146,11 +152,11 @@ impl Writer<'_, '_> {
     }
 
     fn write(&mut self, text: &str, span: Span) {
-        if let Some(may_be_comment) = self.line_break.take() {
+        if let Some(ending) = self.ending.take() {
             if !self.map.lines.is_empty() {
                 self.text.push('\n');
             }
-            self.map.lines.push(Line { first: self.map.tokens.len(), may_be_comment });
+            self.map.lines.push(Line { first: self.map.tokens.len(), may_be_comment: ending == Ending::Semicolon });
         }
         self.map.tokens.push((self.text.len(), span));
         self.text.push_str(text);

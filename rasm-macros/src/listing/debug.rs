@@ -6,7 +6,7 @@ use rasm_core::SectionId;
 use rasm_core::embed::{Contents, NodeId, SectionTemplate};
 
 use super::Listing;
-use super::section::unique;
+use super::header::unique;
 
 const VERSION: u8 = 4;
 const LANGUAGE_ASSEMBLY: u16 = 0x8001;

@@ -79,14 +79,7 @@ impl Listing<'_> {
             (Some(symbol), None | Some(Wrt::Plt | Wrt::Symbol)) if formula == Formula::Relative => {
                 format!("{} - . + {value}", self.branch_target(symbol, aim, field)?)
             }
-            // No label's address fits a byte, but another module's symbol may be a small number.
-            (Some(symbol), None)
-                if (self.target.container, formula, width) == (Container::Elf, Formula::Absolute, 1)
-                    && matches!(aim, Aim::External(_)) =>
-            {
-                format!("{symbol} + {value}")
-            }
-            (Some(symbol), None | Some(Wrt::Symbol)) => return self.write_address(formula, width, &symbol, &value),
+            (Some(symbol), None | Some(Wrt::Symbol)) => return self.write_address(field, &symbol, &value),
             (Some(symbol), Some(wrt)) => self.special(section, symbol, wrt, field)?,
         };
         self.line(format_args!("{} {expression}", directive(width)));
@@ -113,17 +106,25 @@ impl Listing<'_> {
         })
     }
 
-    fn write_address(&mut self, formula: Formula, width: u8, symbol: &str, addend: &str) -> Result<(), Refusal> {
-        let line = match (self.target.container, self.target.bits(), formula, width) {
-            (Container::Elf, 64, Formula::Signed, 4) => format!(".reloc ., R_X86_64_32S, {symbol} + {addend}\n.long 0"),
-            (_, 32, Formula::Absolute, 8) => format!(".long {symbol} + {addend}, 0"),
-            (Container::Elf, _, Formula::Absolute, 2)
-            | (Container::Elf | Container::Coff, .., 4)
-            | (_, 32, _, 4)
-            | (.., 8) => {
-                format!("{} {symbol} + {addend}", directive(width))
+    fn write_address(&mut self, field: &Field, symbol: &str, addend: &str) -> Result<(), Refusal> {
+        let (formula, width) = (Formula::of(&field.relocation), field.relocation.width());
+        let is_signed = match formula {
+            Formula::Absolute => false,
+            Formula::Signed => true,
+            Formula::Relative => return Err(Refusal::Wrt),
+        };
+        let plain = format!("{} {symbol} + {addend}", directive(width));
+        // No label's address fits a byte, but another module's symbol may be a small number.
+        let is_external = matches!(self.program.aim(field), Aim::External(_));
+        let line = match (self.target.container, self.target.bits(), width) {
+            (Container::Elf, 64, 4) if is_signed => format!(".reloc ., R_X86_64_32S, {symbol} + {addend}\n.long 0"),
+            (_, 32, 8) if !is_signed => format!(".long {symbol} + {addend}, 0"),
+            (Container::Elf, _, 1) if !is_signed && is_external => plain,
+            (Container::Elf, _, 2) if !is_signed => plain,
+            (Container::Elf | Container::Coff, _, 4 | 8) | (Container::MachO, 32, 4) | (Container::MachO, _, 8) => {
+                plain
             }
-            _ => return Err(Refusal::Width(formula, width)),
+            (Container::Elf | Container::Coff | Container::MachO, ..) => return Err(Refusal::Width(formula, width)),
         };
         self.line(line);
         Ok(())

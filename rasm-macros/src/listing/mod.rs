@@ -1,10 +1,12 @@
 //! Writes a program as the template of a `naked_asm!` or a `global_asm!`.
 //!
-//! It holds directives alone: bytes, with an expression in each field. LLVM may pad or lengthen a mnemonic, which would
-//! move bytes under the distances that rasm computed. Late numbers are `const` operands.
+//! It holds directives: bytes, with an expression in each field. LLVM may pad or lengthen a mnemonic, which would move
+//! bytes under the distances that rasm computed, so only `carrier` and `jump` write any. Late numbers are `const` operands.
 
+mod carrier;
 mod debug;
 mod field;
+mod header;
 mod jump;
 mod section;
 mod symbol;
@@ -13,11 +15,11 @@ mod unwind;
 use std::collections::HashMap;
 use std::fmt::Display;
 
+pub use header::own_section;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use rasm_core::SectionId;
 use rasm_core::embed::{Container, NodeId, Number};
-pub use section::own_section;
 
 use crate::expand::Numbers;
 use crate::input::Operand;

@@ -133,7 +133,7 @@ impl<'a> Listing<'a> {
     fn write_visibility(&mut self, name: &str, visibility: Visibility) {
         let directive = match (self.target.container, visibility) {
             (Container::Coff, _) | (_, Visibility::Default) => return,
-            (Container::MachO, _) => ".private_extern",
+            (Container::MachO, Visibility::Protected | Visibility::Hidden | Visibility::Internal) => ".private_extern",
             (Container::Elf, Visibility::Protected) => ".protected",
             (Container::Elf, Visibility::Hidden) => ".hidden",
             (Container::Elf, Visibility::Internal) => ".internal",

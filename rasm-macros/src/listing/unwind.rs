@@ -6,15 +6,15 @@ use rasm_core::embed::{Piece, SectionTemplate, Unwinding};
 
 use super::Listing;
 
-/// A part of a section's listing.
-pub enum Part<'a> {
+/// A stretch of a section's listing.
+pub enum Stretch<'a> {
     Pieces(Vec<Piece<'a>>),
     Directive(&'a Unwinding),
 }
 
 /// The section's pieces, cut at its directives.
-pub fn interleave<'a>(late: &'a SectionTemplate, bytes: &'a [u8]) -> Vec<Part<'a>> {
-    let (mut parts, mut pieces) = (Vec::new(), VecDeque::from(late.pieces(bytes)));
+pub fn interleave<'a>(late: &'a SectionTemplate, bytes: &'a [u8]) -> Vec<Stretch<'a>> {
+    let (mut stretches, mut pieces) = (Vec::new(), VecDeque::from(late.pieces(bytes)));
     for (offset, directive) in &late.unwinding {
         let mut before = Vec::new();
         while let Some(piece) = pieces.pop_front() {
@@ -39,10 +39,10 @@ pub fn interleave<'a>(late: &'a SectionTemplate, bytes: &'a [u8]) -> Vec<Part<'a
             }
             before.push(piece);
         }
-        parts.extend([Part::Pieces(before), Part::Directive(directive)]);
+        stretches.extend([Stretch::Pieces(before), Stretch::Directive(directive)]);
     }
-    parts.push(Part::Pieces(pieces.into()));
-    parts
+    stretches.push(Stretch::Pieces(pieces.into()));
+    stretches
 }
 
 impl Listing<'_> {

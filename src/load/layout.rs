@@ -26,7 +26,7 @@ enum Resolved {
     Outside(u64),
 }
 
-pub(super) struct Plan<'a, Program> {
+pub(super) struct Layout<'a, Program> {
     program: &'a Program,
     /// One for each relocation.
     targets: Vec<Resolved>,
@@ -39,7 +39,7 @@ pub(super) struct Plan<'a, Program> {
     size: usize,
 }
 
-impl<'a, Program: Loadable> Plan<'a, Program> {
+impl<'a, Program: Loadable> Layout<'a, Program> {
     pub fn new(program: &'a Program, mut resolve: impl FnMut(&str) -> Option<u64>) -> Result<Self, LoadError> {
         let targets = program.relocations().iter().enumerate().map(|(index, relocation)| match relocation.target {
             Target::Section(index) => Ok(Resolved::Section(index)),
@@ -54,7 +54,7 @@ impl<'a, Program: Loadable> Plan<'a, Program> {
                 })
             }
         });
-        let mut plan = Plan {
+        let mut layout = Layout {
             program,
             targets: targets.collect::<Result<_, _>>()?,
             offsets: vec![0; program.sections().len()],
@@ -63,8 +63,8 @@ impl<'a, Program: Loadable> Plan<'a, Program> {
             constants: 0..0,
             size: 0,
         };
-        plan.lay_out().ok_or(LoadError::OutOfMemory)?;
-        Ok(plan)
+        layout.lay_out().ok_or(LoadError::OutOfMemory)?;
+        Ok(layout)
     }
 
     /// `None` if the program is larger than the address space.
@@ -146,7 +146,14 @@ impl<'a, Program: Loadable> Plan<'a, Program> {
                     let offset = self.offsets[index] as i128 + i128::from(relocation.addend);
                     (least - offset, greatest - offset)
                 }
-                _ => continue,
+                // These do not depend on where the pages lie, or have a stub.
+                (Resolved::Section(_), RelocationKind::Relative)
+                | (
+                    Resolved::Outside(_),
+                    RelocationKind::Absolute | RelocationKind::Signed | RelocationKind::Relative,
+                ) => {
+                    continue;
+                }
             };
             (lowest, highest) = (lowest.max(from), highest.min(to));
         }

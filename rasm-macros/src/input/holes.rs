@@ -1,7 +1,7 @@
 //! Reads the spacing of tokens from the text of the `macro_rules!` that put them together.
 //!
 //! A substituted token has the position of the macro's argument, not that of the `$name` it replaced. So what precedes
-//! it is read off the holes that follow the last token of the template.
+//! it is read off the holes, the `$name`s, that follow the last token of the macro's own.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -23,14 +23,14 @@ pub fn are_adjacent(items: &[Written]) -> bool {
     })
 }
 
-pub struct Reader {
+pub struct Holes {
     /// What precedes each hole that is yet to be filled.
-    holes: VecDeque<Separation>,
+    ahead: VecDeque<Separation>,
 }
 
-impl Reader {
+impl Holes {
     /// Starts on `items`, the contents of the group at `extent` or else of the whole call.
-    pub fn new(items: &[Written], extent: Option<Span>) -> Reader {
+    pub fn new(items: &[Written], extent: Option<Span>) -> Holes {
         let gap = match extent {
             Some(extent) => File::of(extent).and_then(|file| {
                 let (_, contents) = file.text[file.offset(extent.start())?..].split_once(OPENERS)?;
@@ -39,7 +39,7 @@ impl Reader {
             None => gap_at_start_of_call(items),
         };
         // Nothing precedes the first token.
-        Reader { holes: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect() }
+        Holes { ahead: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect() }
     }
 
     /// `None` if the source is not at hand, or has changed.
@@ -52,13 +52,13 @@ impl Reader {
         }
         let gap = Gap::scan(&file.text[from..], to.checked_sub(from).filter(|_| Rc::ptr_eq(&file, &item_file)));
         if !gap.holes.is_empty() {
-            self.holes = if gap.whole.is_some() { VecDeque::new() } else { gap.holes };
+            self.ahead = if gap.whole.is_some() { VecDeque::new() } else { gap.holes };
         }
-        Some(self.holes.pop_front().or(gap.whole).unwrap_or_else(|| after_substitution(before, lead)))
+        Some(self.ahead.pop_front().or(gap.whole).unwrap_or_else(|| after_substitution(before, lead)))
     }
 }
 
-/// The holes that a call starts with. They stand before the first token that is the template's own.
+/// The holes that a call starts with. They stand before the first token that is the macro's own.
 fn gap_at_start_of_call(items: &[Written]) -> Option<Gap> {
     for item in items {
         let file = File::of(item.span)?;
@@ -80,7 +80,7 @@ fn gap_at_start_of_call(items: &[Written]) -> Option<Gap> {
     gaps.next().filter(|first| gaps.all(|other| other.holes == first.holes))
 }
 
-/// The template goes on, or repeats, after `lead`.
+/// The macro's text goes on, or repeats, after `lead`.
 fn after_substitution(before: &Written, lead: &str) -> Separation {
     let line = lead.rsplit('\n').next().unwrap_or(lead);
     let expects_more = before.spelling.starts_with([',', '+', '-', '*', '|']);
