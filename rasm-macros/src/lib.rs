@@ -3,6 +3,7 @@
 //! A `call` is read by `input`, assembled into a `program`, and turned into Rust by `expand`: a `Code`, or a `listing`
 //! for `naked_asm!` and `global_asm!`. Only this file touches `proc_macro`, so the rest also runs in tests.
 
+mod advice;
 mod call;
 mod expand;
 mod host;

@@ -8,7 +8,7 @@ use crate::input::{Form, Location, Operand, OperandKind, Source};
 use crate::parameters::Parameters;
 use crate::report::Reports;
 use crate::target::Target;
-use crate::wording;
+use crate::{advice, wording};
 
 /// Two assemblies settle the depths of the stack, unless a `%if` looks at the size of the code.
 const MOST_ROUNDS: usize = 8;
@@ -95,6 +95,7 @@ impl Program {
         source.variables.extend_from_slice(assembly.variables_read());
         check_operands(&source, &assembly, reports);
         let (module, template) = assembly.into_embedded()?;
+        advice::warn_of_habits(&source, parameters.as_deref(), reports);
         Some(Program { module, template, source })
     }
 
@@ -150,11 +151,10 @@ fn options(source: &Source, linked: Option<(Target, Scope)>) -> Options {
         for part in shared {
             options.pre_include(&part.path);
         }
-        match main.form {
-            Form::Tokens(_) => _ = options.labels_need_colon(true),
-            Form::File(_) => _ = options.include_directory(main.path.parent().unwrap_or(&main.path)),
-            Form::Strings(_) => {}
-        }
+        options.labels_need_colon(matches!(main.form, Form::Tokens(_)));
+    }
+    for folder in &source.folders {
+        options.include_directory(folder);
     }
     options.embed(embedding);
     options

@@ -53,6 +53,18 @@ fn what_a_platform_cannot_do_is_refused() {
 }
 
 #[test]
+fn a_32_bit_slot_is_lost_where_a_callee_may_have_popped() {
+    let is_lost = |body: &str| {
+        let function = format!("unsafe extern \"C\" fn f(a: u32) {{ \"extern g\", {body} }}");
+        expand_for(Reader::Compiler, &format!("functions (coff x86) {{ {function} }}")).contains("stack is unknown")
+    };
+    let balanced = r#""push a", "call g", "mov eax, a", "pop ecx", "ret""#;
+    let popped = r#""push a", "call g", "mov eax, a", "ret""#;
+    let framed = r#""enter 0, 0", "push a", "call g", "mov eax, a", "leave", "ret""#;
+    assert_eq!([balanced, popped, framed].map(is_lost), [false, true, true]);
+}
+
+#[test]
 fn names_stay_text_in_the_template() {
     assert!(global("elf x86_64", r#""section .a{b}\n db 1""#).contains(r#".pushsection \".a{{b}}\""#));
     assert!(global("elf x86_64", r#"r"section a\b""#).contains("cannot have the characters"));

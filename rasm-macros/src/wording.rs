@@ -1,9 +1,8 @@
 //! Words the assembler's diagnostics for a macro's user, and leads them back to the call's tokens.
 
-use std::borrow::Cow;
-
 use rasm_core::{Diagnostic, FrameKind, Severity, Span, Style, WarningClass};
 
+use crate::advice;
 use crate::input::{Form, Operand, Source};
 use crate::parameters::Parameters;
 use crate::report::{Blame, Reports};
@@ -14,16 +13,13 @@ const MOST_CALLS_SHOWN: usize = 8;
 pub fn report(diagnostic: &Diagnostic, source: &Source, parameters: Option<&Parameters<'_>>, reports: &mut Reports) {
     let (mut cause, mut help) = (diagnostic.message().to_owned(), diagnostic.help().to_vec());
     for help in help.iter_mut().filter(|help| help.contains("`-I`")) {
-        *help = "a path is relative to the crate's `Cargo.toml`, or to the file of an `include_x86!`".into();
+        *help = "a path is relative to the crate's `Cargo.toml`, or to the file that holds the source".into();
     }
     if let Some((other_cause, other_help)) = parameters.and_then(|parameters| parameters.explain(&cause)) {
         (cause, help) = (other_cause, vec![other_help]);
     }
-    if let Some(line) =
-        diagnostic.span().filter(|_| diagnostic.severity() == Severity::Error).and_then(|span| line_of(span, source))
-    {
-        help.extend(advise_on_placeholder(&line, source));
-        help.extend(parameters.and_then(|parameters| parameters.advise_on(&line)));
+    if let Some(span) = diagnostic.span().filter(|_| diagnostic.severity() == Severity::Error) {
+        help.extend(advice::on_error(&cause, span, source, parameters));
     }
     let (blame, context) = match diagnostic.span().and_then(|span| Some((span, among_tokens(span, source)?))) {
         Some((span, tokens)) => {
@@ -53,18 +49,6 @@ pub fn with_operands(message: String, source: &Source) -> String {
     let operands = source.operands.iter().enumerate();
     operands
         .fold(message, |message, (index, operand)| message.replace(&Operand::placeholder(index), &operand.describe()))
-}
-
-fn line_of<'a>(span: &Span, source: &'a Source) -> Option<Cow<'a, str>> {
-    let mut lines = source.part(span.path())?.text.split(|&byte| byte == b'\n');
-    lines.nth((span.line() as usize).checked_sub(1)?).map(String::from_utf8_lossy)
-}
-
-/// Help for a line that has an operand in braces, as Rust's own macros want it.
-fn advise_on_placeholder(line: &str, source: &Source) -> Option<String> {
-    let mut names = source.operands.iter().filter_map(|operand| operand.name.as_ref());
-    let name = names.find(|name| line.contains(&format!("{{{name}}}")))?;
-    Some(format!("an operand needs no braces: write `{name}`"))
 }
 
 fn among_tokens(span: &Span, source: &Source) -> Option<Blame> {

@@ -106,6 +106,7 @@ in_convention!(native, "C");
 struct Wide(u64, u64, u64);
 
 x86_fn! {
+    #[allow(deprecated, reason = "`rsi` hides a parameter")]
     unsafe extern "sysv64" fn shadowed(rsi: u64, label: u64, defined: u64, add: u64, free: u64) -> u64 {
         %define defined 1000
         mov rax, rsi
@@ -155,4 +156,40 @@ fn a_parameter_on_the_stack_takes_the_short_form_where_it_can() {
 fn a_method_names_its_receiver() {
     // SAFETY: the function follows its signature.
     assert_eq!(unsafe { Opaque { value: 1 }.plus(&Opaque { value: 2 }) }, 3);
+}
+
+#[test]
+fn a_parameter_that_is_left_out_takes_no_place() {
+    x86_fn! {
+        unsafe extern "C" fn last(
+            #[cfg(any())] a: u64,
+            #[cfg_attr(test, allow(unused), cfg(not(test)))] b: u64,
+            #[cfg(test)] _c: u64,
+            #[allow(unused)] d: u64,
+        ) -> u64 { mov rax, d; ret }
+    }
+    // SAFETY: the function follows its signature.
+    assert_eq!(unsafe { last(1, 2) }, 2);
+}
+
+#[test]
+fn a_name_is_a_place_and_no_variable() {
+    x86_fn! {
+        unsafe extern "win64" fn moved(_a: u64, b: u64, _c: u64, _d: u64, e: u64) -> u64 {
+            %ifnidn b, rcx
+                mov rcx, b
+            %endif
+            xor edx, edx
+            lea rax, [rcx + b]
+            enter 32, 0; pushfq
+            add rax, e
+            popfq; leave
+            %rep const(2)
+                push rbx; add rax, e; pop rbx
+            %endrep
+            ret
+        }
+    }
+    // SAFETY: the function follows its signature.
+    assert_eq!(unsafe { moved(0, 1, 0, 0, 10) }, 31);
 }

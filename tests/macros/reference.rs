@@ -99,6 +99,9 @@ same_bytes!(operands:
      "jnz 4b", "jmp 5f", ".long 5f - .", "5: sysretq", "retfq", "fadd st, st(1)"]
     == [".back: mov eax, [.back]", "movaps xmm0, [rax]", "mov rax, [fs:0]", "mov rax, strict qword 1",
         "jnz .back", "jmp .on", "dd .on - $", ".on: o64 sysret", "retfq", "fadd st0, st1"]);
+same_bytes!(look_alikes:
+    [".byte 010, 1 + 2 << 3, 1 | 2 + 3, -4 / 2", r#".ascii "\\n""#, "mov eax, [0x1000]", "nop; ret"]
+    == ["db 010 - 2, 1 + (2 << 3), (1 | 2) + 3, -4 // 2", r#"db "\n""#, "mov eax, [abs 0x1000]", "nop ; ret", "ret"]);
 same_bytes!(repetition:
     [".macro pair a, b=9", r".byte \a, \b", ".endm", "pair 1", ".purgem pair", ".rept {N}", ".byte 2", ".endr",
      ".irp register, rax, r8", r"push \register", ".endr", ".if 1 < 2", ".byte 3", ".else", ".byte 4", ".endif"]
@@ -138,6 +141,27 @@ fn a_section_in_brackets_is_left_again() {
 #[test]
 fn private_space_starts_as_zeros() {
     assert_eq!([reference_counted(), reference_counted()], [1, 2]);
+}
+
+mod three_ways {
+    const LIMIT: u32 = 7;
+
+    rasm::x86_fn! { unsafe extern "C" fn check() -> u32 { inc eax; ret } }
+
+    std::arch::global_asm!(".globl {f}", "{f}:", "mov eax, {N}", "jmp {next}", N = const LIMIT, next = sym check, f = sym limit_0);
+    rasm::x86_global!("global limit_1", "limit_1:", "mov eax, N", "jmp next", N = const LIMIT, next = sym check);
+    rasm::x86_global! { global limit_2; limit_2: mov eax, const(LIMIT); jmp sym(check) }
+
+    unsafe extern "C" {
+        safe fn limit_0() -> u32;
+        safe fn limit_1() -> u32;
+        safe fn limit_2() -> u32;
+    }
+
+    #[test]
+    fn give_the_same_function() {
+        assert_eq!([limit_0(), limit_1(), limit_2()], [8; 3]);
+    }
 }
 
 #[test]
@@ -213,7 +237,9 @@ mod elf {
         #[unsafe(link_section = "reference_code")]
         unsafe extern "C" fn placed() -> u32 {
             extern reference_small, reference_default
+            push rbx
             call [reference_default wrt ..got]
+            pop rbx
             add al, reference_small
             ret
         }

@@ -32,6 +32,13 @@ fn include_str_starts_from_the_rust_file_and_keeps_the_files_lines() {
 }
 
 #[test]
+fn a_file_among_strings_keeps_its_lines_and_its_folder() {
+    let code = x86!("%define VALUE 3", include_str!("asm/main.asm"), "%undef VALUE");
+    assert_eq!(code, x86!(include_str!("asm/main.asm"), VALUE = const 3));
+    assert_eq!((code.relocations()[0].file().ends_with("main.asm"), code.relocations()[0].line()), (true, 5));
+}
+
+#[test]
 fn a_condition_covers_a_statement_or_a_group() {
     let code = x86! {
         #[cfg(test)]

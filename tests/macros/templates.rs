@@ -54,6 +54,22 @@ fn repetitions_repeat_statements_or_operands() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_line_break_may_end_a_repetition() {
+    macro_rules! program {
+        ($($operation:ident $register:ident),*; $($byte:literal)*) => {
+            x86! {
+                $(push $register
+                )* $($operation rcx
+                )* db 0 $(, $byte
+                )* ret
+            }
+        };
+    }
+    assert_eq!(program!(inc rax, dec rbx; 1 2), x86! { push rax; push rbx; inc rcx; dec rcx; db 0, 1, 2; ret });
+}
+
+#[test]
 fn forwarded_tokens_keep_their_lines() {
     macro_rules! framed {
         ($($body:tt)*) => {

@@ -63,22 +63,36 @@ fn a_librarys_module_reaches_the_program_with_and_without_lto() {
 }
 
 #[test]
+fn a_wrt_reaches_what_replaces_a_weak_label() {
+    Project::new("weak", "").write("src/lib.rs", include_str!("sources/weak.rs"));
+    let program = Project::new("weak_user", "weak = { path = \"../weak\" }");
+    program.write("src/main.rs", include_str!("sources/weak_user.rs"));
+    assert_eq!(program.run(&[]), "[1, 2, 2, 2, 2, 3]");
+}
+
+#[test]
 fn a_kernels_first_lines_link_where_its_script_says() {
     let project = Project::new("higher_half", "");
     project.write("Cargo.toml", &project.manifest("").replace("\"exec\"", ""));
     project.write("src/main.rs", include_str!("sources/higher_half.rs"));
-    project.write("src/entry.asm", "section .rodata\ndq FRAME\n%ifdef CPUS\ndq CPUS\n%endif");
+    project.write("src/entry.asm", "section .values\ndb FRAME\n%ifdef CPUS\ndb CPUS\n%endif");
     project.write("link.ld", include_str!("sources/higher_half.ld"));
     let arguments = ["-nostdlib", "-static", "-Tlink.ld", "-Wl,--oformat=binary"].map(|it| format!("-Clink-arg={it}"));
-    let flags: Vec<&str> = ["rustc", "--", "-Crelocation-model=static", "-Cpanic=abort"]
-        .into_iter()
-        .chain(arguments.iter().map(|it| &**it))
-        .collect();
-    project.cargo_with(&flags, &[]);
-    let image = std::fs::read(project::target().join("debug/higher_half")).unwrap();
+    let link = |features: &[&str]| {
+        let flags = ["rustc", "--", "-Crelocation-model=static", "-Cpanic=abort"];
+        project.cargo_with(&[&flags, features, &arguments.each_ref().map(|it| &**it)].concat(), &[]);
+        std::fs::read(project::target().join("debug/higher_half")).unwrap()
+    };
+    let image = link(&[]);
     let header = [0x1BAD_B002_u32, 3, 0xE452_4FFB].map(u32::to_le_bytes).concat();
     // `mov esp, 0x204000`, `or eax, 0xA0`, `jmp 8:0x100021` and the start of `mov rax, …`.
     let code = b"\xBC\x00\x40\x20\x00\x0D\xA0\x00\x00\x00\xEA\x21\x00\x10\x00\x08\x00\x48\xB8";
     assert_eq!((&image[..12], &image[16..][..code.len()]), (&header[..], &code[..]));
-    assert_eq!(image[39..43], [0xFF; 4]);
+    let main = u64::from_le_bytes(image[35..43].try_into().unwrap()) - 0xFFFF_FFFF_8010_0000;
+    assert_eq!((&image[main as usize..][..2], image.last()), (&[0xFA, 0xF4][..], Some(&160)));
+
+    let image = link(&["--cfg=feature=\"la57\"", "--cfg=feature=\"smp\""]);
+    // `or eax, 0x1000` and `jmp 8:0x100026`.
+    assert_eq!(image[26..38], *b"\x0D\x00\x10\x00\x00\xEA\x26\x00\x10\x00\x08\x00");
+    assert!(image.ends_with(&[160, 64]));
 }

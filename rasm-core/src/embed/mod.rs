@@ -14,7 +14,7 @@ pub use linkage::{Access, Container, Export, Linkage, Linker, Scope, SectionType
 pub use template::{Block, Check, Field, Piece, Role, Rule, SectionTemplate, SymbolTemplate, Template};
 pub use unwind::{DEPTH, Depths, Function, Unwinding};
 
-pub use crate::expr::{Binary, BlockId, Graph, Logarithm, Node, NodeId, Number, Unary, is_reserved};
+pub use crate::expr::{Binary, BlockId, Graph, Logarithm, Node, NodeId, Number, Unary, is_mnemonic, is_reserved};
 pub use crate::options::Convention;
 
 /// Makes an image into one with a [`Template`].

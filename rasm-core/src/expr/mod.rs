@@ -24,5 +24,5 @@ pub(crate) use parser::{Parser, Scope};
 pub(crate) use program::{Expr, LoneSymbol, Programs};
 pub(crate) use symbols::{Declaration, Definition, Meaning, Symbols};
 pub(crate) use value::{Address, BaseHint, Certainty, RegisterTerm, Value, Wrt};
-pub use words::is_reserved;
 pub(crate) use words::{Keyword, Pseudo, Word};
+pub use words::{is_mnemonic, is_reserved};

@@ -98,6 +98,11 @@ pub fn is_reserved(name: &str) -> bool {
     !matches!(classify(name.as_bytes()), Word::Symbol | Word::Mnemonic(_))
 }
 
+/// Whether an instruction starts with this name.
+pub fn is_mnemonic(name: &str) -> bool {
+    matches!(classify(name.as_bytes()), Word::Mnemonic(_) | Word::Prefix(_))
+}
+
 #[cold]
 fn classify(spelling: &[u8]) -> Word {
     let mut buffer = [0; Words::LONGEST];

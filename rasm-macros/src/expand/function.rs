@@ -62,7 +62,7 @@ fn naked(
         reports.error(name.span(), format!("`{name}` is x86 code, but the target is not"));
         return None;
     }
-    let mut parameters = Parameters::new(&header.signature, target);
+    let mut parameters = Parameters::new(header, target);
     let program = Program::linked(source, target, Some(&mut parameters), reports)?;
     let entry = reports.check(check(header, &program, target))?;
     let listing = Listing::write(Numbers { program: &program, runtime }, target, Owner::Function(name, entry), reports);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use proc_macro2::{Delimiter, Span, TokenTree};
+use proc_macro2::{Delimiter, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Attribute, Error, Lit, Macro, Token};
 
@@ -31,22 +31,17 @@ pub fn starts_text(mut trees: &[TokenTree]) -> bool {
 
 /// Parses strings, which are lines of one text, and then operands.
 pub fn parse_strings(stream: ParseStream<'_>, source: &mut Source, conditions: &mut Conditions) -> syn::Result<()> {
-    let mut whole: Option<Text> = None;
+    let mut texts = Vec::new();
     while !stream.is_empty() && is_string_next(stream) {
         let is_wanted = conditions.all_hold(&stream.call(Attribute::parse_outer)?)?;
         let expression = stream.parse()?;
         if is_wanted {
-            let text = evaluate(&expression, source)?;
-            match &mut whole {
-                Some(whole) => {
-                    [Text::at(text.lines[0].literal, "\n"), text].into_iter().for_each(|it| whole.append(it))
-                }
-                None => whole = Some(text),
-            }
+            texts.push(evaluate(&expression, source)?);
         }
         end_argument(stream)?;
     }
-    source.parts.push(match whole.unwrap_or_else(|| Text::at(Span::call_site(), "")) {
+    source.folders.extend(texts.iter().filter_map(|text| Some(text.file.as_deref()?.parent()?.into())));
+    source.parts.push(match Text::lines_of(texts) {
         Text { bytes, lines, file: Some(path) } => Part { path, text: bytes, form: Form::File(lines[0].literal) },
         Text { bytes, lines, .. } => Part { path: INLINE_PATH.into(), text: bytes, form: Form::Strings(lines) },
     });
@@ -61,6 +56,7 @@ pub fn parse_path(stream: ParseStream<'_>, source: &mut Source, conditions: &mut
     let path = evaluate(&stream.parse()?, source)?;
     let (literal, path) = (path.span(), PathBuf::from(path.into_string()));
     let text = read(&crate_folder().join(&path), &path, literal, "the crate's `Cargo.toml`", source)?;
+    source.folders.extend(path.parent().map(PathBuf::from));
     source.parts.push(Part { path, text, form: Form::File(literal) });
     end_argument(stream)?;
     parse_operands(stream, source, conditions)

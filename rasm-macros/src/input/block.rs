@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, LitStr, Signature, Token, Visibility};
+use syn::{Attribute, Error, FnArg, LitStr, PatType, Receiver, Signature, Token, Visibility};
 
 use super::{Conditions, Context, Source, flatten};
 use crate::report::Reports;
@@ -32,6 +32,8 @@ pub struct Header {
     pub signature: Signature,
     /// Whether it came with `#[unsafe(naked)]`, by which its author vouches for the body.
     is_marked_naked: bool,
+    /// The positions of the parameters that a `#[cfg(…)]` leaves out.
+    absent: Vec<usize>,
 }
 
 impl Parse for Header {
@@ -45,6 +47,7 @@ impl Parse for Header {
             visibility: stream.parse()?,
             signature: stream.parse()?,
             is_marked_naked: !marks.is_empty(),
+            absent: Vec::new(),
         })
     }
 }
@@ -57,6 +60,19 @@ impl ToTokens for Header {
 }
 
 impl Header {
+    /// The parameters that the function has on this target.
+    pub fn parameters(&self) -> impl Iterator<Item = &FnArg> {
+        let written = self.signature.inputs.iter().enumerate();
+        written.filter(|(position, _)| !self.absent.contains(position)).map(|(_, parameter)| parameter)
+    }
+
+    fn find_absent(&mut self, conditions: &mut Conditions) {
+        for (position, parameter) in self.signature.inputs.iter().enumerate() {
+            let (FnArg::Receiver(Receiver { attrs, .. }) | FnArg::Typed(PatType { attrs, .. })) = parameter;
+            self.absent.extend((!conditions.keeps(attrs)).then_some(position));
+        }
+    }
+
     fn check(&self) -> syn::Result<()> {
         let Signature { ident: name, unsafety, abi, .. } = &self.signature;
         let (word, reason) = match (unsafety, abi) {
@@ -99,7 +115,8 @@ impl Block {
 }
 
 impl Function {
-    fn read(header: Header, body: &Group, shared: &[Vec<TokenTree>], conditions: &mut Conditions) -> Function {
+    fn read(mut header: Header, body: &Group, shared: &[Vec<TokenTree>], conditions: &mut Conditions) -> Function {
+        header.find_absent(conditions);
         // What is wrong with the shared parts is the block's to report.
         let shared = read_shared(shared, &mut Context { conditions, reports: &mut Reports::default() });
         let mut reports = Reports::default();

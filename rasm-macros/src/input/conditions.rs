@@ -22,16 +22,28 @@ impl Conditions {
         self.asked.get(self.answers.len()).map(|(_, predicate)| predicate)
     }
 
-    /// Whether the attribute lets what follows it stay.
+    /// Whether an attribute in assembly lets what follows it stay.
     pub fn holds(&mut self, attribute: &Meta) -> syn::Result<bool> {
+        self.test(attribute, |other| {
+            Err(syn::Error::new_spanned(other.path(), "only `#[cfg(…)]` can stand in assembly"))
+        })
+    }
+
+    /// Whether rustc keeps the Rust that has these attributes. It reports itself what is wrong with them.
+    pub fn keeps(&mut self, attributes: &[Attribute]) -> bool {
+        attributes.iter().all(|attribute| self.test(&attribute.meta, |_| Ok(true)).unwrap_or(true))
+    }
+
+    /// `other` judges an attribute that is no condition.
+    fn test(&mut self, attribute: &Meta, other: fn(&Meta) -> syn::Result<bool>) -> syn::Result<bool> {
         match attribute {
             Meta::List(list) if list.path.is_ident("cfg") => Ok(self.answer(&list.tokens)),
             Meta::List(list) if list.path.is_ident("cfg_attr") => {
                 let (predicate, attributes) = list.parse_args_with(parse_cfg_attr)?;
                 let applies = self.answer(&predicate);
-                attributes.iter().try_fold(true, |so_far, attribute| Ok(so_far && (!applies || self.holds(attribute)?)))
+                attributes.iter().try_fold(true, |so_far, inner| Ok(so_far && (!applies || self.test(inner, other)?)))
             }
-            _ => Err(syn::Error::new_spanned(attribute.path(), "only `#[cfg(…)]` can stand in assembly")),
+            _ => other(attribute),
         }
     }
 

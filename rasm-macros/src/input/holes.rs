@@ -26,6 +26,8 @@ pub fn are_adjacent(items: &[Written]) -> bool {
 pub struct Holes {
     /// What precedes each hole that is yet to be filled.
     ahead: VecDeque<Separation>,
+    /// Whether those end a line, and with it a repetition.
+    ends_line: bool,
 }
 
 impl Holes {
@@ -39,7 +41,7 @@ impl Holes {
             None => gap_at_start_of_call(items),
         };
         // Nothing precedes the first token.
-        Holes { ahead: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect() }
+        Holes { ahead: gap.into_iter().flat_map(|gap| gap.holes).skip(1).collect(), ends_line: false }
     }
 
     /// `None` if the source is not at hand, or has changed.
@@ -51,10 +53,15 @@ impl Holes {
             return None;
         }
         let gap = Gap::scan(&file.text[from..], to.checked_sub(from).filter(|_| Rc::ptr_eq(&file, &item_file)));
-        if !gap.holes.is_empty() {
+        if !gap.holes.is_empty() || gap.ends_line {
             self.ahead = if gap.whole.is_some() { VecDeque::new() } else { gap.holes };
+            self.ends_line = gap.ends_line;
         }
-        Some(self.ahead.pop_front().or(gap.whole).unwrap_or_else(|| after_substitution(before, lead)))
+        Some(match self.ahead.pop_front() {
+            Some(separation) => separation,
+            None if std::mem::take(&mut self.ends_line) && !joins(before) && !joins(item) => Separation::LineBreak,
+            None => gap.whole.unwrap_or_else(|| after_substitution(before, lead)),
+        })
     }
 }
 
@@ -80,11 +87,15 @@ fn gap_at_start_of_call(items: &[Written]) -> Option<Gap> {
     gaps.next().filter(|first| gaps.all(|other| other.holes == first.holes))
 }
 
+/// Whether a token stands between two parts of a statement.
+fn joins(token: &Written) -> bool {
+    token.spelling.starts_with([',', '+', '-', '*', '|'])
+}
+
 /// The macro's text goes on, or repeats, after `lead`.
 fn after_substitution(before: &Written, lead: &str) -> Separation {
     let line = lead.rsplit('\n').next().unwrap_or(lead);
-    let expects_more = before.spelling.starts_with([',', '+', '-', '*', '|']);
-    if matches!(line.trim(), "" | "$(") && !expects_more {
+    if matches!(line.trim_start().trim_start_matches(")*").trim(), "" | "$(") && !joins(before) {
         Separation::LineBreak
     } else if line.ends_with(is_name_character) && line.trim_end_matches(is_name_character).ends_with('$') {
         Separation::Nothing
@@ -99,6 +110,8 @@ struct Gap {
     holes: VecDeque<Separation>,
     /// The widest separation in the gap, if it leads straight to the next token.
     whole: Option<Separation>,
+    /// Whether it ends in a line break and the end of a repetition.
+    ends_line: bool,
 }
 
 impl Gap {
@@ -109,7 +122,7 @@ impl Gap {
 
     /// `next` is the offset of the next token in `text`.
     fn scan(text: &str, next: Option<usize>) -> Gap {
-        let mut gap = Gap { holes: VecDeque::new(), whole: None };
+        let mut gap = Gap { holes: VecDeque::new(), whole: None, ends_line: false };
         let (mut rest, mut latest, mut widest) = (text, Separation::Nothing, Separation::Nothing);
         let mut repeats = false;
         while Some(text.len() - rest.len()) != next {
@@ -130,6 +143,7 @@ impl Gap {
                     return gap;
                 }
             } else {
+                gap.ends_line = latest == Separation::LineBreak && (rest.starts_with(")*") || rest.starts_with(")+"));
                 return gap;
             }
         }

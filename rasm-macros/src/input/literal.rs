@@ -15,6 +15,11 @@ pub fn bytes_of(literal: &Lit) -> Option<Vec<u8>> {
     }
 }
 
+/// A string of NASM's with these bytes.
+pub fn backquoted(bytes: &[u8]) -> String {
+    format!("`{}`", bytes.escape_ascii().to_string().replace('`', "\\`"))
+}
+
 /// For each line of a string literal's value, how many lines below the literal's start it begins.
 pub fn line_starts(spelling: &str) -> Vec<u32> {
     let (prefix, mut rest) = spelling.split_once('"').unwrap_or_default();

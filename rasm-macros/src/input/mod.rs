@@ -5,6 +5,7 @@ mod block;
 mod conditions;
 mod file;
 mod holes;
+mod line;
 mod literal;
 mod operand;
 mod spacing;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use block::{Block, Function, Header};
 pub use conditions::Conditions;
+pub use line::Line;
 pub use operand::{Operand, OperandKind, may_be_generic};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 pub use strings::LineStart;
@@ -37,6 +39,8 @@ pub struct Source {
     /// What a block shares with a function comes first, and the source proper last.
     pub parts: Vec<Part>,
     pub operands: Vec<Operand>,
+    /// The folders of the files that it was given as, where `%include` and `incbin` look too.
+    pub folders: Vec<PathBuf>,
     /// The files and the environment variables that were read.
     pub files: Vec<PathBuf>,
     pub variables: Vec<String>,
@@ -47,6 +51,17 @@ pub struct Part {
     pub path: PathBuf,
     pub text: Vec<u8>,
     pub form: Form,
+}
+
+impl Part {
+    pub fn lines(&self) -> impl Iterator<Item = Line> {
+        self.text.split(|&byte| byte == b'\n').map(Line::new)
+    }
+
+    /// The line with this number, counted from 1.
+    pub fn line(&self, number: u32) -> Option<Line> {
+        self.text.split(|&byte| byte == b'\n').nth((number as usize).checked_sub(1)?).map(Line::new)
+    }
 }
 
 /// How a part was given.

@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Macro, Token, UnOp};
 
-use super::literal::{bytes_of, line_starts};
+use super::literal::{backquoted, bytes_of, line_starts};
 use super::{Source, crate_folder};
 
 /// The macros that [`evaluate`] knows.
@@ -31,7 +31,7 @@ pub struct Text {
 
 impl Text {
     /// Text whose lines are all blamed on one place.
-    pub fn at(literal: Span, bytes: impl Into<Vec<u8>>) -> Text {
+    fn at(literal: Span, bytes: impl Into<Vec<u8>>) -> Text {
         let bytes = bytes.into();
         let lines = vec![LineStart { literal, below: 0 }; bytes.split(|&byte| byte == b'\n').count()];
         Text { bytes, lines, file: None }
@@ -42,7 +42,25 @@ impl Text {
         self.lines[0].literal
     }
 
-    pub fn append(&mut self, other: Text) {
+    /// Joins `texts` with line breaks. A file among others is included, so that it keeps its name and its lines.
+    pub fn lines_of(mut texts: Vec<Text>) -> Text {
+        if texts.len() > 1 {
+            texts = texts.into_iter().map(Text::by_reference).collect();
+        }
+        let join = |mut whole: Text, text: Text| {
+            whole.append(Text::at(text.span(), "\n"));
+            whole.append(text);
+            whole
+        };
+        texts.into_iter().reduce(join).unwrap_or_else(|| Text::at(Span::call_site(), ""))
+    }
+
+    fn by_reference(self) -> Text {
+        let Some(file) = &self.file else { return self };
+        Text::at(self.span(), format!("%include {}", backquoted(file.as_os_str().as_encoded_bytes())))
+    }
+
+    fn append(&mut self, other: Text) {
         if self.bytes.last().is_none_or(|&byte| byte == b'\n') {
             self.lines.pop();
             self.lines.extend(other.lines);

@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, LineColumn, Spacing, Span, TokenTree};
 use syn::Lit;
 use syn::ext::IdentExt;
 
-use super::literal::bytes_of;
+use super::literal::{backquoted, bytes_of};
 use super::spacing::{Separation, Written, separations};
 use super::{Context, Operand, OperandKind, is_mark};
 use crate::report::Blame;
@@ -191,10 +191,7 @@ impl Writer<'_, '_> {
 fn nasm_string(literal: &Lit, spelling: &str) -> String {
     let reads_the_same =
         spelling.starts_with(['"', '\'']) && !spelling.contains(|it: char| it == '\\' || it.is_control());
-    match bytes_of(literal).filter(|_| !reads_the_same) {
-        Some(bytes) => format!("`{}`", bytes.escape_ascii().to_string().replace('`', "\\`")),
-        None => spelling.into(),
-    }
+    bytes_of(literal).filter(|_| !reads_the_same).map_or_else(|| spelling.into(), |bytes| backquoted(&bytes))
 }
 
 fn holds_statements(group: &Group) -> bool {

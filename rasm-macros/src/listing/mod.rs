@@ -16,12 +16,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 pub use header::own_section;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use rasm_core::SectionId;
 use rasm_core::embed::{Container, NodeId, Number};
 
-use crate::expand::Numbers;
+use crate::expand::{Numbers, located_at};
 use crate::input::Operand;
 use crate::program::Program;
 use crate::report::Reports;
@@ -131,7 +131,7 @@ impl<'a> Listing<'a> {
     fn number(&mut self, number: Number) -> String {
         let Some(late) = number.late else { return format!("({})", number.constant) };
         let numbers = self.numbers;
-        let late = self.operand(Named::Number(late), || {
+        let late = self.operand(Named::Number(late), Span::call_site(), || {
             let (declarations, value) = (numbers.declare([Some(late).into()]), numbers.get(Some(late).into()));
             quote!(const { #declarations #value })
         });
@@ -140,13 +140,14 @@ impl<'a> Listing<'a> {
 
     /// An expression for the address of a `sym` operand.
     fn item(&mut self, index: usize) -> String {
-        let path = &self.program.source.operands[index].value;
-        self.operand(Named::Item(index), || quote!(sym #path))
+        let Operand { value: path, span, .. } = &self.program.source.operands[index];
+        self.operand(Named::Item(index), *span, || quote_spanned!(located_at(*span)=> sym #path))
     }
 
-    fn operand(&mut self, named: Named, value: impl FnOnce() -> TokenStream) -> String {
+    /// rustc's errors about the operand point at `place`.
+    fn operand(&mut self, named: Named, place: Span, value: impl FnOnce() -> TokenStream) -> String {
         let name = self.names.entry(named).or_insert_with(|| {
-            let (name, value) = (format_ident!("operand{}", self.operands.len()), value());
+            let (name, value) = (format_ident!("operand{}", self.operands.len(), span = located_at(place)), value());
             self.operands.push(quote!(#name = #value));
             name
         });

@@ -39,21 +39,41 @@ pub enum Place {
 }
 
 impl Place {
+    /// The operand for it, anywhere in the function.
+    pub fn definition(&self) -> String {
+        match *self {
+            Place::Stack(pointer, offset, size) => format!("{} [{pointer} + {DEPTH} + {offset}]", keyword(size)),
+            Place::General(..) | Place::Vector(..) | Place::Behind(..) => self.to_string(),
+        }
+    }
+
     pub fn is_register(&self) -> bool {
         matches!(self, Place::General(..) | Place::Vector(..))
     }
+
+    /// Whether code reaches the value through the register of this lower-case name.
+    pub fn is_reached_by(&self, name: &str) -> bool {
+        match *self {
+            Place::General(register, _) | Place::Behind(register, _) => register.contains(&name),
+            Place::Vector(number, _) => name.strip_prefix(['x', 'y', 'z']) == Some(&format!("mm{number}")),
+            Place::Stack(..) => ["rsp", "esp", "rbp", "ebp"].contains(&name),
+        }
+    }
+}
+
+fn keyword(size: u8) -> &'static str {
+    ["byte", "word", "dword", "qword", "oword", "yword", "zword"][size.ilog2() as usize]
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let keyword = |size: u8| ["byte", "word", "dword", "qword", "oword", "yword", "zword"][size.ilog2() as usize];
         match *self {
             Place::General(register, size) => formatter.write_str(register[size.ilog2() as usize]),
             Place::Vector(number, 32) => write!(formatter, "ymm{number}"),
             Place::Vector(number, 64) => write!(formatter, "zmm{number}"),
             Place::Vector(number, _) => write!(formatter, "xmm{number}"),
             Place::Stack(pointer, offset, size) => {
-                write!(formatter, "{} [{pointer} + {DEPTH} + {offset}]", keyword(size))
+                write!(formatter, "{} [{pointer} + {offset}]", keyword(size))
             }
             Place::Behind(register, size) => write!(formatter, "{} [{}]", keyword(size), register[3]),
         }
@@ -62,7 +82,7 @@ impl fmt::Display for Place {
 
 impl Convention {
     fn of(signature: &Signature, target: Target) -> Result<Convention, String> {
-        let name = signature.abi.as_ref().and_then(|abi| abi.name.as_ref()).map_or("C".into(), |name| name.value());
+        let name = name_of_convention(signature);
         Ok(match (name.trim_end_matches("-unwind"), target.bits()) {
             ("C" | "system" | "cdecl", 64) if target.container == Container::Coff => Convention::Win64,
             ("C" | "system" | "cdecl" | "sysv64", 64) => Convention::SystemV,
@@ -73,16 +93,23 @@ impl Convention {
     }
 }
 
+fn name_of_convention(signature: &Signature) -> String {
+    signature.abi.as_ref().and_then(|abi| abi.name.as_ref()).map_or("C".into(), |name| name.value())
+}
+
+/// Whether a parameter's place depends on the types of those before it.
+pub fn is_cumulative(signature: &Signature, target: Target) -> bool {
+    !matches!(Convention::of(signature, target), Ok(Convention::Win64))
+}
+
 /// What the function must give back to its caller, if rasm knows.
 pub fn duties(signature: &Signature, target: Target) -> Option<embed::Convention> {
-    let name = signature.abi.as_ref().and_then(|abi| abi.name.as_ref()).map(|name| name.value());
     match Convention::of(signature, target) {
         Ok(Convention::SystemV) => Some(embed::Convention::SystemV),
         Ok(Convention::Win64) => Some(embed::Convention::Microsoft),
         Ok(Convention::Cdecl) => Some(embed::Convention::I386),
-        Err(_) => {
-            matches!(name?.trim_end_matches("-unwind"), "fastcall" | "thiscall").then_some(embed::Convention::I386)
-        }
+        Err(_) => matches!(name_of_convention(signature).trim_end_matches("-unwind"), "fastcall" | "thiscall")
+            .then_some(embed::Convention::I386),
     }
 }
 
@@ -114,11 +141,11 @@ fn check_result(signature: &Signature, target: Target) -> Result<(), String> {
     }
 }
 
-/// The place of each parameter or why that is unknown, and whether it depends on the types before it.
-pub fn places(signature: &Signature, types: &[&Type], target: Target) -> (Vec<Result<Place, String>>, bool) {
+/// The place of each parameter or why that is unknown.
+pub fn places(signature: &Signature, types: &[&Type], target: Target) -> Vec<Result<Place, String>> {
     let convention = check_result(signature, target).and(Convention::of(signature, target));
-    let mut allocator = convention.clone().map(|convention| Allocator { convention, general: 0, vectors: 0, stack: 0 });
-    let is_cumulative = !matches!(convention, Ok(Convention::Win64));
+    let mut allocator = convention.map(|convention| Allocator { convention, general: 0, vectors: 0, stack: 0 });
+    let is_cumulative = is_cumulative(signature, target);
     let places = types.iter().enumerate().map(|(position, written)| {
         let next = allocator.as_mut().map_err(|reason| reason.clone())?;
         let place = Shape::of(written, target).and_then(|shape| next.place(shape, position));
@@ -129,7 +156,7 @@ pub fn places(signature: &Signature, types: &[&Type], target: Target) -> (Vec<Re
         }
         place
     });
-    (places.collect(), is_cumulative)
+    places.collect()
 }
 
 struct Allocator {

@@ -5,7 +5,7 @@
 mod convention;
 mod shape;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use rasm_core::Options;
 use rasm_core::embed::{Depths, Function, is_reserved};
@@ -16,11 +16,13 @@ use syn::{FnArg, Pat, ReturnType, Signature, Type};
 use self::convention::Place;
 use self::shape::Shape;
 use crate::expand::located_at;
-use crate::input::may_be_generic;
+use crate::input::{Header, Line, Source, may_be_generic};
+use crate::report::Reports;
 use crate::target::Target;
 
 struct Parameter<'a> {
     name: Option<String>,
+    span: Span,
     written_type: &'a Type,
     shape: Option<Shape>,
     /// Where it arrives, or why that cannot be told.
@@ -32,6 +34,8 @@ pub struct Parameters<'a> {
     all: Vec<Parameter<'a>>,
     /// Whether a parameter's place depends on the types of those before it.
     is_cumulative: bool,
+    /// The type of the result, if it was taken to need no hidden parameter.
+    result: Option<(&'a Type, Shape)>,
     function: Option<Function>,
 }
 
@@ -41,21 +45,29 @@ pub fn never_returns(signature: &Signature) -> bool {
 
 impl<'a> Parameters<'a> {
     pub fn none() -> Self {
-        Parameters { all: Vec::new(), is_cumulative: false, function: None }
+        Parameters { all: Vec::new(), is_cumulative: false, result: None, function: None }
     }
 
-    pub fn new(signature: &'a Signature, target: Target) -> Self {
-        let written = signature.inputs.iter().map(|input| match input {
-            FnArg::Receiver(receiver) => (Some("self".into()), &*receiver.ty),
+    pub fn new(header: &'a Header, target: Target) -> Self {
+        let signature = &header.signature;
+        let written = header.parameters().map(|input| match input {
+            FnArg::Receiver(receiver) => ((Some("self".into()), input.span()), &*receiver.ty),
             FnArg::Typed(typed) => match &*typed.pat {
-                Pat::Ident(binding) => (Some(binding.ident.unraw().to_string()), &*typed.ty),
-                _ => (None, &*typed.ty),
+                Pat::Ident(binding) => ((Some(binding.ident.unraw().to_string()), binding.ident.span()), &*typed.ty),
+                _ => ((None, input.span()), &*typed.ty),
             },
         });
         let (names, types): (Vec<_>, Vec<_>) = written.unzip();
-        let (places, is_cumulative) = convention::places(signature, &types, target);
-        let parameter = |((name, written_type), place)| Parameter {
+        let mut places = convention::places(signature, &types, target);
+        // A `macro_rules!` can give two parameters one spelling, and assembly has no hygiene.
+        for ((name, _), place) in names.iter().zip(&mut places) {
+            if names.iter().filter(|other| other.0 == *name).count() > 1 {
+                *place = Err("another parameter has this name too".into());
+            }
+        }
+        let parameter = |(((name, span), written_type), place)| Parameter {
             name,
+            span,
             shape: Shape::of(written_type, target),
             written_type,
             place,
@@ -66,7 +78,12 @@ impl<'a> Parameters<'a> {
             convention: convention::duties(signature, target),
             never_returns: never_returns(signature),
         });
-        Parameters { all: names.into_iter().zip(types).zip(places).map(parameter).collect(), is_cumulative, function }
+        let result = match &signature.output {
+            ReturnType::Type(_, written) => Shape::of(written, target).map(|shape| (&**written, shape)),
+            ReturnType::Default => None,
+        };
+        let all = names.into_iter().zip(types).zip(places).map(parameter).collect();
+        Parameters { all, is_cumulative: convention::is_cumulative(signature, target), result, function }
     }
 
     /// Tells the assembler what it needs to follow the function's frame.
@@ -83,7 +100,7 @@ impl<'a> Parameters<'a> {
             if let (Some(name), Ok(place)) = (&parameter.name, &parameter.place)
                 && undefined.contains(name)
             {
-                options.define(name.as_str(), place.to_string());
+                options.define(name.as_str(), place.definition());
                 (parameter.is_named_in_body, has_defined) = (true, true);
             }
         }
@@ -101,38 +118,74 @@ impl<'a> Parameters<'a> {
         })
     }
 
-    /// Help for a line that fails, if it has the name of a parameter that is one of NASM's own words.
-    pub fn advise_on(&self, line: &str) -> Option<String> {
-        let words = || line.split(|character: char| !character.is_alphanumeric() && character != '_');
-        let misread = self.all.iter().find_map(|parameter| {
-            let name = parameter.name.as_ref().filter(|name| is_reserved(name) && words().any(|word| word == *name))?;
-            // A parameter may be named after its own register.
-            parameter.place.as_ref().is_ok_and(|place| place.to_string() != *name).then_some(name)
-        })?;
-        Some(format!("`{misread}` is a word of NASM's, so it does not stand for the parameter; rename the parameter"))
+    /// Help for a line that fails, on what the names of parameters stand for in it.
+    pub fn advise_on(&self, line: &Line) -> Vec<String> {
+        let advise = |parameter: &Parameter<'_>| {
+            let (name, place) =
+                (parameter.name.as_ref().filter(|name| line.has(name))?, parameter.place.as_ref().ok()?);
+            if parameter.is_hidden() {
+                return Some(format!("{}; rename the parameter", hidden(name)));
+            }
+            let is_keyword = line.words().next() == Some(name) || line.code.contains(&format!("{{{name}}}"));
+            let remedy = if is_keyword { " all through this body; rename the parameter" } else { "" };
+            parameter.is_named_in_body.then(|| format!("the parameter `{name}` is `{place}`{remedy}"))
+        };
+        self.all.iter().filter_map(advise).collect()
+    }
+
+    /// Warns where the body has a parameter's name as a word of NASM's, and no other way to the parameter.
+    pub fn warn_of_hidden(&self, source: &Source, reports: &mut Reports) {
+        for parameter in self.all.iter().filter(|parameter| parameter.is_hidden()) {
+            let (Some(name), Ok(place), Some(body)) = (&parameter.name, &parameter.place, source.parts.last()) else {
+                continue;
+            };
+            let reaches = |line: Line| line.words().any(|word| place.is_reached_by(&word.to_ascii_lowercase()));
+            if body.lines().any(|line| line.has(name)) && !source.parts.iter().any(|part| part.lines().any(reaches)) {
+                let message = format!("{}, which is `{place}`\n= help: rename the parameter", hidden(name));
+                reports.warning(parameter.span, message);
+            }
+        }
     }
 
     /// Statements that hold the types to the sizes that their spellings promised.
     pub fn assertions(&self) -> TokenStream {
-        let last = self.all.iter().rposition(|parameter| parameter.is_named_in_body).map_or(0, |last| last + 1);
-        let relied_on = self.all[..last].iter().filter(|parameter| self.is_cumulative || parameter.is_named_in_body);
-        let assertions = relied_on.filter_map(|parameter| {
-            let (shape, written) = (parameter.shape?, shape::without_lifetimes(parameter.written_type)?);
-            let (span, size) = (located_at(parameter.written_type.span()), usize::from(shape.size()));
-            let message =
-                format!("rasm took this type for one of {size} bytes, so it cannot tell where the parameters arrive");
-            let needs_sse = (!matches!(shape, Shape::Integer(_))
-                && parameter.place.as_ref().is_ok_and(Place::is_register))
-            .then(|| {
-                let message = "this target has no SSE, so rasm cannot tell where this parameter arrives";
-                quote_spanned!(span=> ::core::assert!(::core::cfg!(target_feature = "sse"), #message);)
-            });
-            let checks = quote_spanned! {span=>
-                ::core::assert!(::core::mem::size_of::<#written>() == #size, #message);
-                #needs_sse
-            };
-            Some(if may_be_generic(&written, span) { checks } else { quote!(const _: () = { #checks };) })
+        let Some(last) = self.all.iter().rposition(|parameter| parameter.is_named_in_body) else {
+            return TokenStream::new();
+        };
+        let relied_on = self.all[..=last].iter().filter(|parameter| self.is_cumulative || parameter.is_named_in_body);
+        let parameters = relied_on.filter_map(|parameter| {
+            let shape = parameter.shape?;
+            let needs_sse =
+                !matches!(shape, Shape::Integer(_)) && parameter.place.as_ref().is_ok_and(Place::is_register);
+            assertion(parameter.written_type, shape, needs_sse)
         });
-        assertions.collect()
+        parameters.chain(self.result.and_then(|(written, shape)| assertion(written, shape, false))).collect()
     }
+}
+
+impl Parameter<'_> {
+    /// Whether its name is a word of NASM's, other than its own register's.
+    fn is_hidden(&self) -> bool {
+        let (Some(name), Ok(place)) = (&self.name, &self.place) else { return false };
+        is_reserved(name) && !(place.is_register() && place.is_reached_by(name))
+    }
+}
+
+fn hidden(name: &str) -> String {
+    format!("`{name}` is a word of NASM's, so it does not stand for the parameter")
+}
+
+fn assertion(written_type: &Type, shape: Shape, needs_sse: bool) -> Option<TokenStream> {
+    let (span, written) = (located_at(written_type.span()), shape::without_lifetimes(written_type)?);
+    let size = usize::from(shape.size());
+    let message = format!("rasm took this type for one of {size} bytes, so it cannot tell where the parameters arrive");
+    let has_sse = needs_sse.then(|| {
+        let message = "this target has no SSE, so rasm cannot tell where this parameter arrives";
+        quote_spanned!(span=> ::core::assert!(::core::cfg!(target_feature = "sse"), #message);)
+    });
+    let checks = quote_spanned! {span=>
+        ::core::assert!(::core::mem::size_of::<#written>() == #size, #message);
+        #has_sse
+    };
+    Some(if may_be_generic(&written, span) { checks } else { quote!(const _: () = { #checks };) })
 }

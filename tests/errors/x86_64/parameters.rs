@@ -7,4 +7,11 @@ rasm::x86_fn! {
     unsafe extern "Rust" fn unknown_convention(value: u64) { mov rax, value; ret }
 }
 
+macro_rules! with_second {
+    ($second:ident) => {
+        rasm::x86_fn! { unsafe extern "sysv64" fn twice(value: u64, $second: u64) { mov rax, value; ret } }
+    };
+}
+with_second!(value);
+
 fn main() {}

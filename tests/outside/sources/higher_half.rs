@@ -41,8 +41,8 @@ x86_global! {
 
 x86_global!(include_str!("entry.asm"), FRAME = const size_of::<Frame>(), #[cfg(feature = "smp")] CPUS = const 64);
 
-extern "C" fn kernel_main() -> ! {
-    loop {}
+rasm::x86_fn! {
+    unsafe extern "C" fn kernel_main() -> ! { cli; hlt; jmp $ }
 }
 
 #[panic_handler]

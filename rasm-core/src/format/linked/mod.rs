@@ -4,6 +4,7 @@
 
 mod section;
 mod symbol;
+mod weak;
 
 use self::section::Request;
 use super::error::{power_of_two, show};
@@ -120,6 +121,7 @@ impl Backend for Linked {
             late.adopt(&mut section.relocations);
         }
         symbol::export_all(&module.symbols, template, self.linker, environment);
+        weak::refer_by_name(module, self.linker.container, environment);
         Output::default()
     }
 }
