@@ -36,14 +36,14 @@ pub enum Piece {
     },
 }
 
-/// The copies that a piece is in, from the innermost.
-struct Copy<'a> {
+/// The copy of a block that is being written, with those of the blocks around it.
+struct Round<'a> {
     block: usize,
     drift: usize,
-    outer: Option<&'a Copy<'a>>,
+    outer: Option<&'a Round<'a>>,
 }
 
-const fn with_drift(mut value: i64, mut drifts: Drifts, copies: Option<&Copy<'_>>) -> i64 {
+const fn with_drift(mut value: i64, mut drifts: Drifts, copies: Option<&Round<'_>>) -> i64 {
     while let [(block, factor), others @ ..] = drifts {
         let mut rest = copies;
         while let Some(copy) = rest {
@@ -145,7 +145,7 @@ impl<const BYTES: usize, const RELOCATIONS: usize, const LABELS: usize> Tables<B
         mut pieces: &[Piece],
         section: usize,
         mut offset: usize,
-        copies: Option<&Copy<'_>>,
+        copies: Option<&Round<'_>>,
     ) -> usize {
         while let [piece, others @ ..] = pieces {
             match *piece {
@@ -164,7 +164,7 @@ impl<const BYTES: usize, const RELOCATIONS: usize, const LABELS: usize> Tables<B
                 Piece::Block { id, mut count, body } => {
                     let first = offset;
                     while count > 0 {
-                        let copy = Copy { block: id, drift: offset - first, outer: copies };
+                        let copy = Round { block: id, drift: offset - first, outer: copies };
                         (offset, count) = (self.write(body, section, offset, Some(&copy)), count - 1);
                     }
                 }
