@@ -15,7 +15,7 @@ impl Instruction {
         let registers: Vec<Register> = encoded.filter_map(|slot| self.register(slot)).chain(vector_index).collect();
         let loads_first = entry.slots().next().is_some_and(|slot| slot.source() == Source::Reg);
         let faults = |(index, register): (usize, &Register)| match (register.bank, register.number) {
-            (Bank::Control, 1 | 5..=7 | 9..) | (Bank::Debug, 8..) | (Bank::Segment, 6..) => true,
+            _ if register.is_reserved() => true,
             (Bank::Segment, 1) => index == 0 && loads_first,
             (Bank::Qword, 4) if entry.has(Flag::NoStackPointer) => true,
             (_, number) => {

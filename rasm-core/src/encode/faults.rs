@@ -72,7 +72,7 @@ fn operand_fault(request: &Request<'_>, form: Form, index: usize) -> Option<Faul
     let is_same = |other: &Operand| register(other).is_some_and(|other| other.number == named.number);
     Some(match (named.bank, named.number) {
         (Bank::Qword, 4) if form.has(Trait::NoStackPointer) => Fault::StackPointer,
-        (Bank::Control, 1 | 5..=7 | 9..) | (Bank::Debug, 8..) | (Bank::Segment, 6..) => Fault::NoSuchRegister { name },
+        _ if named.is_reserved() => Fault::NoSuchRegister { name },
         (Bank::Segment, 1) if loads_any_segment(form, index) && request.mode.cpu.level > Level::I8086 => {
             Fault::CodeSegment
         }

@@ -1,7 +1,9 @@
 //! Finds the form that an instruction is encoded in.
 
 use super::request::Request;
-use crate::isa::{Bank, Bits, Class, Form, Mnemonic, Prefix, Register, Scheme, Sizing, Slot, Trait, mark};
+use crate::isa::{
+    Bank, Bits, Class, Form, Mnemonic, Prefix, Register, Scheme, Sizing, Slot, Trait, is_beyond_rex2, mark,
+};
 use crate::options::Optimization;
 use crate::parse::instruction::{Operand, OperandKind};
 
@@ -170,10 +172,8 @@ fn check_scheme(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// REX2 reaches the first two opcode maps, except for rows of them that APX reserves.
 fn takes_rex2(form: Form) -> bool {
-    let is_reserved =
-        matches!((form.map(), form.opcode() >> 4), (0, 0x4 | 0x7 | 0xA | 0xE) | (1, 0x3 | 0x8) | (2.., _));
+    let is_reserved = is_beyond_rex2(form.map(), form.opcode());
     form.has(Trait::Rex2) || form.scheme() == Scheme::Legacy && !is_reserved && !form.has(Trait::NoRex2)
 }
 

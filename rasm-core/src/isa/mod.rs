@@ -21,7 +21,7 @@ pub(crate) use size::Size;
 pub(crate) use vocabulary::form::MOST_OPERANDS;
 #[cfg(feature = "disassemble")]
 pub(crate) use vocabulary::words;
-pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Sizing, Trait, Width, mark, place};
+pub(crate) use vocabulary::{Class, Immediate, Level, Scheme, Sizing, Trait, Width, is_beyond_rex2, mark, place};
 
 /// The processor mode that code is assembled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -120,6 +120,11 @@ impl Register {
         matches!(self.bank, Bank::Xmm | Bank::Ymm | Bank::Zmm)
     }
 
+    /// Whether it has a name and an encoding, but no processor has it.
+    pub fn is_reserved(self) -> bool {
+        matches!((self.bank, self.number), (Bank::Control, 1 | 5..=7 | 9..) | (Bank::Debug, 8..) | (Bank::Segment, 6..))
+    }
+
     /// Whether this is one of the two segment registers that have a base in 64-bit mode.
     pub fn is_fs_or_gs(self) -> bool {
         matches!(self, Register { bank: Bank::Segment, number: 4 | 5 })

@@ -139,6 +139,11 @@ words! {
 
 const _: () = assert!(Trait::ALL.len() <= 8 * (form::SLOTS - form::TRAITS), "the traits need another byte");
 
+/// REX2 reaches the first two opcode maps, except for rows of them that APX reserves.
+pub(crate) fn is_beyond_rex2(map: u8, opcode: u8) -> bool {
+    matches!((map, opcode >> 4), (0, 0x4 | 0x7 | 0xA | 0xE) | (1, 0x3 | 0x8) | (2.., _))
+}
+
 /// The bits that say where a register or memory operand is encoded. An operand that serves twice has two.
 pub(crate) mod place {
     pub const REG: u8 = 1;

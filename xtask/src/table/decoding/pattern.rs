@@ -4,7 +4,7 @@ use super::reading::{Further, Reading};
 use super::rules::Rule;
 use super::vocabulary::sign;
 use crate::table::encoding::ModRm;
-use crate::table::vocabulary::{Class, Level, Scheme, Trait, Width, mark, place};
+use crate::table::vocabulary::{Class, Level, Scheme, Trait, Width, is_beyond_rex2, mark, place};
 
 #[derive(Clone, Copy)]
 pub struct Pattern<'a> {
@@ -145,10 +145,6 @@ fn legacy_prefixes(reading: &Reading) -> u64 {
     let is_nop = (encoding.map, encoding.bytes[0]) == (0, 0x90) && !encoding.adds_register;
     let refuses_66 = reading.prefix() > 1 && reading.obeys(Rule::Unprefixed);
     all_but(sign::PREFIXES, taken) | when(refuses_66, sign::HAS_66) | rex2 | when(is_nop, sign::RM_8 | sign::RM_16)
-}
-
-fn is_beyond_rex2(map: u8, opcode: u8) -> bool {
-    matches!((map, opcode >> 4), (0, 0x4 | 0x7 | 0xA | 0xE) | (1, 0x3 | 0x8) | (2.., _))
 }
 
 /// What the row refuses when it fits exactly, and when it ignores a size that no other row has.
