@@ -102,15 +102,13 @@ impl<'a> Program<'a> {
     /// The offset that a branch leads to, if that lies among the bytes or at their end.
     fn target(&self, line: &Line<'_>) -> Option<usize> {
         let (instruction, distance) = (line.instruction, line.instruction.branch_distance()?);
-        let inside = |offset: i128| usize::try_from(offset).ok().filter(|&offset| offset <= self.bytes.len());
-        let straight = line.range.end as i128 + i128::from(distance);
-        // A word goes round its segment.
-        let wrapped = || {
-            i128::from(instruction.end() & !0xFFFF | instruction.branch_target()? & 0xFFFF)
-                .checked_sub(self.origin.into())
-        };
-        inside(straight)
-            .or_else(|| inside(wrapped().filter(|_| instruction.immediate_width == 2 && self.mode == Mode::Bits16)?))
+        let inside = |offset: u64| usize::try_from(offset).ok().filter(|&offset| offset <= self.bytes.len());
+        let straight = inside((line.range.end as u64).wrapping_add_signed(distance));
+        if straight.is_some() || self.mode != Mode::Bits16 || instruction.immediate_width != 2 {
+            return straight;
+        }
+        // A near branch of 16 bits goes round its segment.
+        inside((instruction.end() & !0xFFFF | instruction.branch_target()? & 0xFFFF).wrapping_sub(self.origin))
     }
 
     /// The start of the line that covers an offset, or the offset itself among data.
