@@ -105,7 +105,7 @@ fn is_unspellable(instruction: &Instruction, bits: u32) -> bool {
     use Mnemonic::*;
     let is_word = instruction.op0_register().is_gpr16();
     match instruction.mnemonic() {
-        Vpermil2ps | Vpermil2pd => true,
+        Vpermil2ps | Vpermil2pd | Vpcmpestri64 | Vpcmpestrm64 => true,
         Rdpkru | Wrpkru | Skinit | Wrmsrns => bits != 64,
         Movsxd => !instruction.op0_register().is_gpr64(),
         Bswap => is_word,
@@ -113,6 +113,15 @@ fn is_unspellable(instruction: &Instruction, bits: u32) -> bool {
         // The assembler drops a size that makes no difference.
         Mov => instruction.op0_register().is_segment_register() || instruction.op1_register().is_segment_register(),
         Sldt => instruction.op0_register().is_gpr64(),
+        // W changes nothing in these, but iced-x86 then names a wider register.
+        Vmovmskps | Vmovmskpd | Vpmovmskb | Vmovw | Vpinsrb | Vpinsrw | Vpextrb | Vpextrw | Vextractps => {
+            (0..instruction.op_count()).any(|index| instruction.op_register(index).is_gpr64())
+        }
+        // That of the accumulator with itself becomes `nop`.
+        Xchg => {
+            [instruction.op0_register(), instruction.op1_register()].map(Register::full_register) == [Register::RAX; 2]
+        }
+        Prefetch | Prefetchw => !matches!(instruction.code(), Code::Prefetch_m8 | Code::Prefetchw_m8),
         // Its reg field is no operand in NASM, and so loses REX.R.
         Reservednop => true,
         _ => false,

@@ -6,7 +6,7 @@ mod sources;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use lexopt::{Arg::Long, Parser, ValueExt};
 use object::{Object, ObjectSection};
 use xshell::cmd;
@@ -41,8 +41,18 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     }
     let (rasm, rdisasm, folder) = (tools::rasm()?, tools::rdisasm()?, tools::work_folder("decode")?);
     let check = Check { rasm, rdisasm, helper: helper("dev")?, folder, count, seed };
+    only_those_who_ask_compile_it()?;
     let results = [check.random_lengths(), check.sweep_lengths(), meaning::check(&check), sources::check(&check)];
     results.into_iter().collect()
+}
+
+fn only_those_who_ask_compile_it() -> Result<()> {
+    let shell = tools::shell()?;
+    for (package, is_wanted) in [("rasm", false), ("rasm-build", false), ("nasm-rs", false), ("rasm-cli", true)] {
+        let tree = cmd!(shell, "cargo tree --quiet --package {package} --edges no-dev --format '{p} {f}'").read()?;
+        ensure!(tree.contains("disassemble") == is_wanted, "the features of `{package}` are wrong:\n{tree}");
+    }
+    Ok(())
 }
 
 impl Check {
