@@ -45,6 +45,7 @@ impl Instruction {
     }
 
     /// Appends the text that `Display` gives, which is ASCII, in less time than a formatter takes.
+    #[doc(hidden)]
     pub fn append_to(&self, text: &mut Vec<u8>) {
         Text::new().spell(self, Style::LISTING).append_to(text);
     }
@@ -58,6 +59,7 @@ impl Instruction {
     /// let call = rasm_core::decode(&[0xE8, 0x10, 0, 0, 0], rasm_core::Mode::Bits64, 0).unwrap();
     /// assert_eq!(call.to_string_with(|_, target| (target == Some(0x15)).then(|| "log".into())), "call log");
     /// ```
+    #[doc(hidden)]
     pub fn to_string_with(&self, name: impl FnMut(usize, Option<u64>) -> Option<String>) -> String {
         Text::new().spell(self, Style::LISTING).with_names(name)
     }

@@ -2,6 +2,8 @@
 //!
 //! `prefixes` reads up to the opcode, `index` finds the row, and `read` takes the address and the immediates that the
 //! row calls for. `text` spells the result as ndisasm does, and `source` so that it assembles to the same bytes.
+//!
+//! What is public and hidden serves `rdisasm` and `Code::disassemble`, whose crates pin this one's version.
 
 mod address;
 mod cursor;
@@ -48,6 +50,7 @@ impl Mode {
 
 /// Whose instruction is meant where two makers used one opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub enum Vendor {
     /// Intel's, which AMD and VIA follow.
@@ -82,6 +85,8 @@ impl std::error::Error for DecodeError {}
 
 /// Decodes the instruction at the start of `bytes`. `address` is where it lies, which gives branches their targets.
 ///
+/// What a processor refuses in this mode is [`DecodeError::Invalid`], such as `lock nop`. No bytes make it panic.
+///
 /// ```
 /// use rasm_core::{DecodeError, Mode, decode};
 ///
@@ -105,6 +110,7 @@ pub fn decode(bytes: &[u8], mode: Mode, address: u64) -> Result<Instruction, Dec
 /// assert!(decode(&[0xF0, 0x90], Mode::Bits32, 0).is_err());
 /// assert_eq!(decode_leniently(&[0xF0, 0x90], Mode::Bits32, 0, Vendor::Intel).unwrap().to_string(), "lock nop");
 /// ```
+#[doc(hidden)]
 #[inline]
 pub fn decode_leniently(bytes: &[u8], mode: Mode, address: u64, vendor: Vendor) -> Result<Instruction, DecodeError> {
     let mut instruction = Instruction::blank(mode, address);

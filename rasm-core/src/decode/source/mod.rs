@@ -35,19 +35,20 @@ const BYTES_PER_LINE: usize = 12;
 /// assert_eq!(source, "bits 16\norg 0x7c00\n\nloc_7c00:\n    hlt\n    jmp loc_7c00\n    db 0x55, 0xaa\n");
 /// # Ok::<(), rasm_core::DecodeError>(())
 /// ```
+#[doc(hidden)]
 pub fn to_source(bytes: &[u8], mode: Mode, origin: u64, instructions: &[Instruction]) -> String {
-    let mut program = Program { bytes, mode, origin, lines: Vec::new(), labels: BTreeSet::new() };
-    program.place(instructions);
+    let mut writer = Writer { bytes, mode, origin, lines: Vec::new(), labels: BTreeSet::new() };
+    writer.place(instructions);
     // Whether a jump ends up near can hang on the history of an assembler's passes, so the whole is tried too.
     for jumps in [Jumps::Free, Jumps::Settled] {
-        let source = program.write(jumps);
+        let source = writer.write(jumps);
         if trial::gives(&source, bytes) {
             return source;
         }
     }
     // The instructions were not decoded from these bytes.
-    program.lines.clear();
-    program.write(Jumps::Free)
+    writer.lines.clear();
+    writer.write(Jumps::Free)
 }
 
 /// Which near jumps to labels say `near`.
@@ -66,7 +67,7 @@ struct Line<'a> {
     style: Option<Style>,
 }
 
-struct Program<'a> {
+struct Writer<'a> {
     bytes: &'a [u8],
     mode: Mode,
     origin: u64,
@@ -75,7 +76,7 @@ struct Program<'a> {
     labels: BTreeSet<usize>,
 }
 
-impl<'a> Program<'a> {
+impl<'a> Writer<'a> {
     fn place(&mut self, instructions: &'a [Instruction]) {
         let mut end = 0;
         for instruction in instructions {
