@@ -21,8 +21,10 @@ fn lists(arguments: &str, bytes: &[u8], lines: &[&str]) {
     assert_eq!(run(arguments, bytes).succeeds().lines().collect::<Vec<_>>(), lines);
 }
 
-fn piped() -> Child {
-    Command::new(RDISASM).arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+fn piped(flags: &str) -> Child {
+    let mut command = Command::new(RDISASM);
+    command.args(flags.split_whitespace()).arg("-");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 #[test]
@@ -44,6 +46,7 @@ fn flags_have_ndisasms_spellings() {
     for flags in ["-u -o 256 -e 1", "-b32 -o100h -e0x1", "-B 32 -uo$100 -E 1b"] {
         lists(&format!("a.bin {flags}"), b"\xFF\x40", &["00000100  40                inc eax"]);
     }
+    lists("-o -1 a.bin", b"\x90\xF4", &["FFFFFFFFFFFFFFFF  90                nop", "00000000  F4                hlt"]);
     lists("-u -p cyrix a.bin", b"\x0F\x51\xC1", &["00000000  0F51C1            paddsiw mm0,mm1"]);
     assert!(run("-v", b"").succeeds().starts_with("NDISASM version 2.16.03"));
     assert!(run("-h", b"").succeeds().contains("--source"));
@@ -72,6 +75,25 @@ fn instructions_and_skips_cross_the_buffers() {
     assert_eq!(listing.lines().count(), 60_000 - 33_333 + 1);
 }
 
+/// A file is sought in, and a pipe is read through.
+#[test]
+fn a_file_and_a_pipe_skip_alike() {
+    let bytes = [vec![0; 300_000], JUMP.into()].concat();
+    let rest = ["00030D40  EB01              jmp short 0xd43", "00030D42  B89090            mov ax,0x9090"];
+    for (flags, lines) in [
+        ("-e 100000 -k 0,200000", &["00000000  skipping 0x30D40 bytes", rest[0], rest[1]][..]),
+        ("-e 300006", &[]),
+        ("-e 0xffffffffffffffff", &[]),
+        ("-k 0,0xffffffffffffffff", &["00000000  skipping 0xFFFFFFFFFFFFFFFF bytes"]),
+    ] {
+        lists(&format!("{flags} a.bin"), &bytes, lines);
+        let mut child = piped(flags);
+        child.stdin.take().unwrap().write_all(&bytes).unwrap();
+        let listing = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+        assert_eq!(listing.lines().collect::<Vec<_>>(), lines);
+    }
+}
+
 #[test]
 fn a_source_assembles_back() {
     let source = run("--source -a -o 0x7c00 a.bin", JUMP).succeeds();
@@ -84,7 +106,7 @@ fn a_source_assembles_back() {
 
 #[test]
 fn endless_input_streams_and_a_closed_pipe_ends_it_quietly() {
-    let mut child = piped();
+    let mut child = piped("");
     let mut stdin = child.stdin.take().unwrap();
     let feeder = thread::spawn(move || while stdin.write_all(&[0x90; 64]).is_ok() {});
     let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();

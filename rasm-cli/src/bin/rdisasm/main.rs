@@ -1,6 +1,7 @@
 //! The `rdisasm` command: disassembles a flat binary, and takes ndisasm's flags.
 
 mod error;
+mod input;
 mod listing;
 mod settings;
 mod walk;
@@ -10,6 +11,7 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use crate::error::Error;
+use crate::input::Input;
 use crate::listing::Listing;
 use crate::settings::{Settings, Task};
 use crate::walk::{Piece, walk};
@@ -38,13 +40,13 @@ fn run() -> Result<(), Error> {
         Task::Version => print(VERSION),
         Task::List => {
             let mut listing = Listing::new(io::stdout().lock(), settings.mode);
-            let walked = walk(open(&settings)?, &settings, |address, piece| listing.add(address, piece));
+            let walked = walk(&mut *open(&settings)?, &settings, |address, piece| listing.add(address, piece));
             walked.and(listing.flush())
         }
         Task::WriteSource => {
             let (mut bytes, mut instructions) = (Vec::new(), Vec::new());
             open(&settings)?.read_to_end(&mut bytes).map_err(|error| settings.unreadable(error))?;
-            walk(&bytes[..], &settings, |_, piece| {
+            walk(&mut &bytes[..], &settings, |_, piece| {
                 if let Piece::Instruction(instruction, _) = piece {
                     instructions.push(*instruction);
                 }
@@ -56,12 +58,12 @@ fn run() -> Result<(), Error> {
 }
 
 /// The input, after its header.
-fn open(settings: &Settings) -> Result<Box<dyn Read>, Error> {
-    let mut input: Box<dyn Read> = match settings.input.as_ref().ok_or(Error::NoInput)? {
+fn open(settings: &Settings) -> Result<Box<dyn Input>, Error> {
+    let mut input: Box<dyn Input> = match settings.input.as_ref().ok_or(Error::NoInput)? {
         path if path.as_os_str() == "-" => Box::new(io::stdin().lock()),
         path => Box::new(File::open(path).map_err(|error| settings.unreadable(error))?),
     };
-    io::copy(&mut input.by_ref().take(settings.header), &mut io::sink()).map_err(|error| settings.unreadable(error))?;
+    input.skip(settings.header).map_err(|error| settings.unreadable(error))?;
     Ok(input)
 }
 

@@ -56,7 +56,7 @@ impl Settings {
                 Arg::Short('u') => settings.mode = Mode::Bits32,
                 Arg::Short('b') => settings.mode = value(&mut parser, 'b', "16, 32 or 64", mode)?,
                 Arg::Short('p') => settings.vendor = value(&mut parser, 'p', "intel, amd, cyrix or idt", vendor)?,
-                Arg::Short('o') => settings.origin = value(&mut parser, 'o', "an address", number)?,
+                Arg::Short('o') => settings.origin = value(&mut parser, 'o', "an address", origin)?,
                 Arg::Short('e') => settings.header = value(&mut parser, 'e', "a number of bytes", number)?,
                 Arg::Short('s') => {
                     let address = value(&mut parser, 's', "an address", number)?;
@@ -105,6 +105,11 @@ fn vendor(text: &str) -> Option<Vendor> {
 
 fn number(text: &str) -> Option<u64> {
     rasm_core::flags::number(text)
+}
+
+/// A negative one puts the address 0 inside the file.
+fn origin(text: &str) -> Option<u64> {
+    text.strip_prefix('-').map_or_else(|| number(text), |text| number(text).map(u64::wrapping_neg))
 }
 
 fn skip(text: &str) -> Option<SyncPoint> {

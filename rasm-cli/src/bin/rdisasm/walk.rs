@@ -1,11 +1,12 @@
 //! Cuts a stream into instructions, stray bytes and skipped data, in constant memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read};
+use std::io;
 
 use rasm_core::{Instruction, Mode, decode_leniently};
 
 use crate::error::Error;
+use crate::input::Input;
 use crate::settings::Settings;
 
 const BUFFER: usize = 1 << 16;
@@ -25,7 +26,7 @@ pub enum Piece<'a> {
 
 /// Shows each piece of the input, and its address, to `visit`.
 pub fn walk(
-    input: impl Read,
+    input: &mut dyn Input,
     settings: &Settings,
     mut visit: impl FnMut(u64, Piece<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -122,15 +123,15 @@ impl SyncPoints {
 }
 
 /// The part of the input that has been read and not yet passed.
-struct Window<R> {
-    input: R,
+struct Window<'a> {
+    input: &'a mut dyn Input,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
     is_exhausted: bool,
 }
 
-impl<R: Read> Window<R> {
+impl Window<'_> {
     fn bytes(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
     }
@@ -156,7 +157,7 @@ impl<R: Read> Window<R> {
         let buffered = count.min((self.end - self.start) as u64);
         self.start += buffered as usize;
         if count > buffered {
-            io::copy(&mut self.input.by_ref().take(count - buffered), &mut io::sink())?;
+            self.input.skip(count - buffered)?;
         }
         Ok(())
     }
