@@ -94,6 +94,7 @@ impl Forms {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::isa::Scheme;
 
     #[test]
     fn every_name_finds_its_mnemonic() {
@@ -102,5 +103,21 @@ mod tests {
         }
         assert_eq!(Mnemonic::named(b"move"), None);
         assert_eq!(Mnemonic::named(b""), None);
+    }
+
+    /// The first form that fits wins, and the older encoding runs on more processors.
+    #[test]
+    fn evex_wins_over_vex_only_where_it_came_first() {
+        let prefers_evex = |mnemonic: &Mnemonic| {
+            let forms = mnemonic.forms();
+            forms.iter().enumerate().filter(|(_, form)| form.scheme() == Scheme::Vex).any(|(index, vex)| {
+                let registers = |form: Form| form.slots().map(|slot| slot.registers()).collect::<Vec<_>>();
+                let is_twin = |form: Form| form.scheme() == Scheme::Evex && registers(form) == registers(vex);
+                forms.iter().take(if vex.has(Trait::LateVex) { usize::MAX } else { index }).any(is_twin)
+            })
+        };
+        let mut names: Vec<&str> = Mnemonic::all().filter(prefers_evex).map(Mnemonic::name).collect();
+        names.sort_unstable();
+        assert_eq!(names.join(" "), "vcvtneps2bf16 vpdpbusd vpdpbusds vpdpwssd vpdpwssds vpmadd52huq vpmadd52luq");
     }
 }
