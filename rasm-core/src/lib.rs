@@ -28,7 +28,7 @@
 //! |---|---|
 //! | `objects` (default) | The ELF, COFF and Mach-O formats |
 //! | `debug-info` (default) | DWARF and CodeView in those objects |
-//! | `disassemble` | `decode`, which turns bytes back into instructions, and `to_source` |
+//! | `disassemble` | `decode`, which turns bytes back into instructions |
 //! | `omf` | The OMF format, with its segments and groups |
 //! | `flags` | A parser of NASM's command-line flags |
 
