@@ -65,12 +65,6 @@ fn a_32_bit_slot_is_lost_where_a_callee_may_have_popped() {
 }
 
 #[test]
-fn a_label_keeps_llvm_from_lengthening_a_carrier() {
-    let expansion = global("macho x86_64", "extern x; mov eax, [x]; add eax, [x]");
-    assert_eq!(expansion.matches(r"(%rip), %eax\n2:").count(), 2, "{expansion}");
-}
-
-#[test]
 fn names_stay_text_in_the_template() {
     assert!(global("elf x86_64", r#""section .a{b}\n db 1""#).contains(r#".pushsection \".a{{b}}\""#));
     assert!(global("elf x86_64", r#"r"section a\b""#).contains("cannot have the characters"));

@@ -28,8 +28,7 @@ impl Listing<'_> {
         let Some((lead, tail)) = instruction_with(*opcode, usize::from(mod_rm >> 3)) else { return false };
         let (symbol, value) = (self.symbol(aim).unwrap_or_default(), self.value(field));
         self.bytes(before);
-        // LLVM may add prefixes to an instruction to fill a later alignment, but not across a label.
-        self.line(format_args!("{lead} {symbol} + {value} + 4(%rip){tail}\n2:"));
+        self.line(format_args!("{lead} {symbol} + {value} + 4(%rip){tail}"));
         true
     }
 }
