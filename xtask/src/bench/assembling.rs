@@ -32,6 +32,12 @@ fn rav1e_with(rasm: &Path, peers: &mut Peers) -> Result<Figures> {
     Ok(Figures::seconds(seconds(rasm, &jobs)?, nasm))
 }
 
+pub fn with_tables(_: &mut Peers) -> Result<Figures> {
+    let (rasm, plain, mut jobs) = (tools::rasm()?, corpus::jobs(RAV1E)?, corpus::jobs(RAV1E)?);
+    jobs.iter_mut().for_each(|job| job.flags.push("--unwind".into()));
+    in_turns(|| seconds(&rasm, &jobs), || seconds(&rasm, &plain))
+}
+
 pub fn small_files(_: &mut Peers) -> Result<Figures> {
     beside(&tools::nasm()?, &corpus::jobs(SMALL_FILES)?)
 }

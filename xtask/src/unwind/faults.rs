@@ -42,11 +42,15 @@ pub fn seed(group: &[Job], count: usize, rasm: &Path) -> Result<Tally> {
         let messages = assemble(&job, &["-w+abi"], rasm)?.0;
         Ok(of_class(&messages, "abi").map(String::from).collect())
     };
+    let mut without_faults = vec![None; texts.len()];
     for (file, site) in sites.into_iter().take(count) {
         let mut lines: Vec<&str> = texts[file].lines().collect();
-        let known = warnings(&lines)?;
+        let known = match &mut without_faults[file] {
+            Some(known) => known,
+            unknown => unknown.insert(warnings(&lines)?),
+        };
         let dropped = std::mem::take(&mut lines[site.line]).trim();
-        match warnings(&lines)?.is_subset(&known) {
+        match warnings(&lines)?.is_subset(known) {
             true => tally.missed.push(format!(
                 "{} {}: `{dropped}` after {}",
                 group[file].group,

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::suites::{assemble, least_seconds};
+use super::suites::with_flags;
 use crate::compare::corpus::Job;
 use crate::tools;
 
@@ -45,9 +45,10 @@ pub fn check() -> Result<()> {
                 let parts: Vec<String> = (0..count).map(|index| number(part, index)).collect();
                 let source = format!("extern g|{head}|{}|{}|", parts.join("|"), number(tail, count)).replace('|', "\n");
                 std::fs::write(folder.join(&job.source), source)?;
-                let messages = assemble(&job, &["--unwind", "-w+unwind"], &rasm)?.0;
-                ensure!(messages.is_empty(), "{name}: {messages}");
-                least_seconds(&job, &["--unwind"], &rasm)
+                let job = with_flags(&job, &["--unwind", "-w+unwind"]);
+                let (first, second) = (job.assemble(&rasm)?.0, job.assemble(&rasm)?.0);
+                ensure!(first.succeeded() && first.messages.is_empty(), "{name}: {}", first.messages);
+                Ok(first.seconds.min(second.seconds))
             };
             let (small, large) = (seconds(SMALL)?, seconds(10 * SMALL)?);
             println!("{format}, {name}: {small:.3} s, and {large:.3} s at ten times the size");

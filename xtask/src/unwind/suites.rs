@@ -1,4 +1,4 @@
-//! What the analysis of frames makes of published assembly: its coverage, its warnings and its cost.
+//! What the analysis of frames makes of published assembly: its coverage and its warnings.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,15 +16,10 @@ pub fn report(names: &[String]) -> Result<()> {
     let (rasm, folder) = (tools::rasm()?, tools::work_folder("unwind")?);
     let jobs = corpus::jobs(&if names.is_empty() { corpus::groups() } else { names.to_vec() })?;
     let (mut all_faults, mut warnings) = (Tally::default(), String::new());
-    println!(
-        "| Sources | Functions | Wholly covered | Time | `abi` warnings | Faults caught |\n|---|---|---|---|---|---|"
-    );
+    println!("| Sources | Functions | Wholly covered | `abi` warnings | Faults caught |\n|---|--:|--:|--:|--:|");
     for group in jobs.chunk_by(|first, second| first.group == second.group) {
         let [mut functions, mut covered, mut warned] = [0; 3];
-        let [mut plain_seconds, mut seconds] = [0.0; 2];
         for job in group {
-            plain_seconds += least_seconds(job, &[], &rasm)?;
-            seconds += least_seconds(job, &["--unwind"], &rasm)?;
             let (messages, object) = assemble(job, &["--unwind", "-w+unwind", "-w+abi"], &rasm)?;
             let gaps: BTreeSet<&str> =
                 of_class(&messages, "unwind").filter_map(|line| line.split('`').nth(1)).collect();
@@ -40,8 +35,8 @@ pub fn report(names: &[String]) -> Result<()> {
         let tally = faults::seed(group, FAULTS_PER_GROUP, &rasm)?;
         let share =
             if functions == 0 { "-".into() } else { format!("{:.1}%", 100.0 * covered as f64 / functions as f64) };
-        let (name, cost) = (&group[0].group, seconds / plain_seconds);
-        println!("| {name} | {functions} | {share} | {cost:.2} | {warned} | {} of {} |", tally.caught, tally.seeded());
+        let name = &group[0].group;
+        println!("| {name} | {functions} | {share} | {warned} | {} of {} |", tally.caught, tally.seeded());
         all_faults.caught += tally.caught;
         all_faults.missed.extend(tally.missed);
     }
@@ -57,7 +52,7 @@ pub fn report(names: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn with_flags(job: &Job, more: &[&str]) -> Job {
+pub fn with_flags(job: &Job, more: &[&str]) -> Job {
     let flags = job.flags.iter().map(String::as_str).chain(["-Xgnu"]).chain(more.iter().copied());
     Job {
         group: job.group.clone(),
@@ -72,11 +67,6 @@ pub fn assemble(job: &Job, flags: &[&str], rasm: &Path) -> Result<(String, Vec<u
     let (run, output) = with_flags(job, flags).assemble(rasm)?;
     let output = output.with_context(|| format!("{} does not assemble: {}", job.source.display(), run.messages))?;
     Ok((run.messages, output))
-}
-
-pub fn least_seconds(job: &Job, flags: &[&str], rasm: &Path) -> Result<f64> {
-    let job = with_flags(job, flags);
-    Ok(job.assemble(rasm)?.0.seconds.min(job.assemble(rasm)?.0.seconds))
 }
 
 pub fn of_class<'m>(messages: &'m str, class: &str) -> impl Iterator<Item = &'m str> {
