@@ -84,7 +84,7 @@ pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, 
     let convention = cx.options.frames.function.as_ref().and_then(|function| function.convention).unwrap_or(convention);
     let tables = tables.filter(|_| cx.options.frames.unwind != Unwind::Nowhere);
     let externals = draft.scope.symbols.all().iter().map(|symbol| match symbol.meaning {
-        Some(Meaning { base: Some(Base::External(_)), .. }) => Callee::named(cx.names.text(symbol.name)),
+        Some(Meaning { base: Some(Base::External(_)), .. }) => Callee::named(cx.names.text(symbol.name), convention),
         _ => Callee::Conventional,
     });
     let externals = externals.collect();

@@ -25,7 +25,7 @@ pub(super) struct Analysis<'a> {
     pub entries: Map<StepId, bool>,
     pub findings: Vec<Finding>,
     pub notes: Notes,
-    /// Global labels that lie in the middle of a function's frame. Those that are doubted too are no functions.
+    /// Global labels that lie in the middle of a function's frame. They are not checked, and if doubted too, are no functions.
     inner: Map<StepId>,
     /// The entries whose own walks end in doubt.
     doubted: Map<StepId>,
@@ -65,7 +65,7 @@ impl<'a> Analysis<'a> {
         for (start, is_function) in &mut analysis.entries.entries {
             *is_function = !(analysis.inner.contains(start) && analysis.doubted.contains(start));
         }
-        analysis.findings.retain(|finding| analysis.entries.get(&finding.function) == Some(&true));
+        analysis.findings.retain(|finding| !analysis.inner.contains(&finding.function));
         Ok(analysis)
     }
 
@@ -153,6 +153,9 @@ impl<'a> Analysis<'a> {
                     Progress::Needs(callee) => self.summarise(callee)?,
                     Progress::OutOfBudget => return Err(OutOfBudget),
                 }
+            }
+            if is_call && code.may_start_callback(start) {
+                checks::check_subroutine(&walk, code, &mut self.findings);
             }
             let returns = || walk.exits().filter(|exit| matches!(exit.ending, Ending::Return | Ending::TailCall));
             let keeps_registers = returns().all(|exit| code.convention.saved().all(|reg| exit.state.is_intact(reg)));

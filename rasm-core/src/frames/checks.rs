@@ -1,7 +1,7 @@
 //! Holds a function's walk against the calling convention. Only what the walk proves is found.
 
 use super::code::Code;
-use super::machine::{Convention, Reg};
+use super::machine::{Convention, Reg, RegSet};
 use super::state::{Base, State};
 use super::step::{Flow, StepId};
 use super::walk::{Block, Call, Depths, Ending, Exit, Walk};
@@ -124,7 +124,17 @@ impl Checker<'_> {
                     }
                 }
             }
-            Ending::Unbalanced(_) | Ending::Lost => self.stack(exit),
+            Ending::Unbalanced(_) if !state.is_assumed => self.stack(exit),
+            Ending::Unbalanced(_) | Ending::Lost => {
+                self.stack(exit);
+                // This may be a `longjmp`, but that saves nothing, and a switch of contexts saves everything.
+                let saved = self.code.convention.saved();
+                if ending != Ending::Lost || saved.without(RegSet::of(Reg::BP)).any(|reg| state.has_in_slot(reg)) {
+                    for reg in saved.filter(|&reg| state.is_lost(reg)) {
+                        self.find(Fault::Changed(reg), state.culprits[reg.index()], at);
+                    }
+                }
+            }
             Ending::End => self.runs_off(at),
             // Bytes with a label that the code loads from are no instruction.
             Ending::Opaque if self.code.ways[at.index()].by_operand => self.runs_off(at),
@@ -137,7 +147,10 @@ impl Checker<'_> {
 
     fn runs_off(&mut self, end: StepId) {
         let before = (self.walk.start.0..end.0).rev().map(StepId).find(|&id| !self.code[id].is_padding).unwrap_or(end);
-        if !matches!(self.code[before].flow, Flow::Call(_) | Flow::MayStop) {
+        // Two branches on the same flags may leave no third way.
+        let is_branch = |id: StepId| matches!(self.code[id].flow, Flow::Branch(_));
+        let may_be_exhaustive = before > self.walk.start && is_branch(before) && is_branch(StepId(before.0 - 1));
+        if !may_be_exhaustive && !matches!(self.code[before].flow, Flow::Call(_) | Flow::MayStop) {
             self.find(Fault::RunsOff, before, before);
         }
     }

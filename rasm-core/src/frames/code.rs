@@ -3,7 +3,7 @@
 use super::idioms;
 use super::labels::{Labels, in_order};
 use super::lower::lower;
-use super::machine::{Convention, RegSet};
+use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
 use super::step::{Action, Callee, Flow, Operand, Step, StepId, Target};
 use crate::layout::{Placed, Pointer, Spot};
@@ -164,9 +164,12 @@ impl Code {
                 let own_address = Operand::Label(labels.set_of(vec![self[target].spot]));
                 (step.action, step.flow) = (Action::Push([Some(own_address), None]), Flow::Next);
             }
-            Flow::Call(Target::Outside(Callee::StackProbe)) if self.convention != Convention::I386 => {
+            Flow::Call(Target::Outside(Callee::StackProbe)) => {
                 (step.action, step.flow, step.writes) = (Action::Compute, Flow::Next, RegSet::numbered(&[10, 11]));
                 step.reads = RegSet::NONE;
+            }
+            Flow::Call(Target::Outside(Callee::StackAllocator)) => {
+                (step.action, step.flow) = (Action::Subtract(Reg::SP, Operand::Register(Reg::AX)), Flow::Next);
             }
             Flow::Call(Target::Step(target)) => self.ways[target.index()].by_call = true,
             Flow::Jump(Target::Step(target)) | Flow::Branch(Target::Step(target)) => {
@@ -238,6 +241,12 @@ impl Code {
             id = id.next();
         }
         id
+    }
+
+    /// Whether the step has a name of its own, and only its address is used.
+    pub fn may_start_callback(&self, id: StepId) -> bool {
+        let ways = self.ways[id.index()];
+        ways.by_address && !ways.by_jump && !ways.from_outside && self.names.contains(&id)
     }
 
     /// The last global function that starts at or before `id`.

@@ -42,11 +42,13 @@ enum RegisterRule {
     Register(Reg),
 }
 
+/// Memory goes before a register, here and for the frame. Code that the analysis cannot see may have changed the register:
+/// a private helper, an instruction in bytes, or a path from another module or through a computed jump.
 impl From<Kept> for RegisterRule {
     fn from(kept: Kept) -> Self {
         match kept {
+            Kept { in_memory: Some(home), is_reloaded: false, .. } => RegisterRule::Memory(home),
             Kept { in_place: true, .. } => RegisterRule::Same,
-            Kept { in_memory: Some(home), .. } => RegisterRule::Memory(home),
             Kept { in_register: Some(reg), .. } => RegisterRule::Register(reg),
             _ => RegisterRule::Undefined,
         }
@@ -102,10 +104,13 @@ impl Program {
     /// With no rules, the return address is undefined, which is how DWARF tells an unwinder to stop.
     pub fn change_to(&mut self, rules: Option<&Rules>) {
         let above_sp = |by| Offset { from: Reg::SP, by };
-        let frame = rules.and_then(|Rules { frame, .. }| {
-            let frame_pointer = frame.in_register.filter(|offset| offset.from == Reg::BP);
-            let direct = frame_pointer.or(frame.above_sp.map(above_sp)).or(frame.in_register).map(FrameRule::Register);
-            direct.or(frame.in_memory.map(|(address, added)| FrameRule::Memory(address, added)))
+        let frame = rules.and_then(|rules @ Rules { frame, .. }| {
+            let frame_pointer = frame
+                .in_register
+                .filter(|at| at.from == Reg::BP && rules.kept(Reg::BP).in_memory == Some(Home::Frame(-at.by)));
+            (frame_pointer.or(frame.above_sp.map(above_sp)).map(FrameRule::Register))
+                .or(frame.in_memory.map(|(address, added)| FrameRule::Memory(address, added)))
+                .or(frame.in_register.map(FrameRule::Register))
         });
         self.set_frame(frame.unwrap_or(FrameRule::Register(above_sp(self.convention.word()))));
         for reg in COLUMNS {

@@ -42,8 +42,22 @@ impl Execution<'_> {
                 }
             }
             Action::LoadAddress(reg) => {
-                let value = self.step.memory.map_or(Value::Made, |memory| self.address(memory.address));
-                self.set(reg, value);
+                let Some(MemoryUse { address, .. }) = self.step.memory else { return self.set(reg, Value::Made) };
+                // A sum of two registers may disguise either.
+                for part in address
+                    .index
+                    .iter()
+                    .flat_map(|&index| [address.base, Some(index)])
+                    .flatten()
+                    .filter(|&part| part != reg)
+                {
+                    self.state.let_escape(self.state.value(part));
+                }
+                match self.address(address) {
+                    Value::Made if address.base == Some(reg) => self.set(reg, altered(self.state.value(reg))),
+                    value if address.base == Some(reg) => self.set(reg, value),
+                    value => self.set(reg, self.foreign(Operand::Register(reg), value)),
+                }
             }
             Action::Add(reg, amount) => self.add(reg, amount, 1),
             Action::Subtract(reg, amount) => self.add(reg, amount, -1),
@@ -51,13 +65,14 @@ impl Execution<'_> {
             Action::Push(operands) => {
                 for operand in operands.into_iter().flatten() {
                     let value = self.read(operand);
+                    let value = self.stored_by_sp(value);
                     self.push(value);
                 }
             }
             Action::Pop(operands) => {
                 for operand in operands.into_iter().flatten() {
                     let value = self.pop();
-                    self.write(operand, value);
+                    self.write(operand, self.foreign(operand, self.loaded_by_sp(operand, value)));
                     if let Operand::Register(reg) = operand {
                         self.note_pop(reg);
                     }
@@ -109,6 +124,13 @@ impl Execution<'_> {
             return self.set_sp(value);
         }
         let was_intact = self.state.is_intact(reg);
+        // A copy that is changed like this could be changed back.
+        if let (Value::Sum(Base::Entry(owner), _), Value::Altered | Value::Unknown) = (self.state.value(reg), value)
+            && owner != reg
+            && !matches!(self.step.action, Action::Copy { .. } | Action::Pop(_))
+        {
+            self.state.escaped.insert(owner);
+        }
         self.state.values[reg.index()] = value;
         match (was_intact, self.state.is_intact(reg)) {
             (true, false) => self.state.culprits[reg.index()] = self.id,
@@ -154,6 +176,43 @@ impl Execution<'_> {
         let value = self.load_slot(self.state.sp(), self.convention.word() as u8);
         self.move_sp(self.convention.word());
         value
+    }
+
+    /// A register that is saved by an assumed stack pointer may lie elsewhere, and with an anchor nothing would show it.
+    fn stored_by_sp(&mut self, value: Value) -> Value {
+        match value.as_entry() {
+            Some(reg) if self.state.anchor().is_some() && !self.state.has_in_slot(reg) => {
+                self.state.let_escape(value);
+                Value::Unknown
+            }
+            _ => value,
+        }
+    }
+
+    /// If the stack pointer is higher than assumed, a load that seems to miss the register's own slot may hit it.
+    fn loaded_by_sp(&self, to: Operand, value: Value) -> Value {
+        match to {
+            Operand::Register(reg)
+                if self.state.is_assumed
+                    && (value == Value::Made || value.as_entry().is_some_and(|owner| owner != reg))
+                    && self.state.has_in_slot(reg) =>
+            {
+                Value::Unknown
+            }
+            _ => value,
+        }
+    }
+
+    /// Whatever an unknown value from elsewhere is, it is not one that was never saved.
+    fn foreign(&self, to: Operand, value: Value) -> Value {
+        match (to, value) {
+            (Operand::Register(reg), Value::Unknown | Value::Altered)
+                if self.convention.saved().contains(reg) && self.state.is_unsaved(reg) =>
+            {
+                Value::Made
+            }
+            _ => value,
+        }
     }
 
     fn note_pop(&mut self, reg: Reg) {
@@ -235,7 +294,7 @@ impl Execution<'_> {
         match value {
             Value::Made | Value::Incoming(_) | Value::Sum(Base::Zero, _) => {}
             _ if is_safe && self.state.slots.len() < MOST_SLOTS => {
-                self.state.slots.push(Slot { position, size, value })
+                self.state.slots.push(Slot { position, size, value, is_spent: false })
             }
             _ => self.state.let_escape(value),
         }
@@ -253,6 +312,18 @@ impl Execution<'_> {
         {
             // The pointer is not followed, so this may be how the saved value comes back.
             value = Value::Unknown;
+        }
+        if self.state.is_assumed && self.step.memory.is_some_and(|memory| memory.address.base == Some(Reg::SP)) {
+            value = if to == Operand::Memory { self.stored_by_sp(value) } else { self.loaded_by_sp(to, value) };
+        }
+        if let (Operand::Memory, Some(memory)) = (from, self.step.memory)
+            && value.as_entry().is_some_and(|reg| to == Operand::Register(reg))
+        {
+            let position = self.address(memory.address).as_stack();
+            self.state.slots.iter_mut().for_each(|slot| slot.is_spent |= Some(slot.position) == position);
+        }
+        if from != to {
+            value = self.foreign(to, value);
         }
         match (to, value) {
             (Operand::Register(Reg::SP), _) if value.as_stack().is_none() => {

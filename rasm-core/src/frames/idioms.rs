@@ -11,6 +11,11 @@ pub(super) enum Idiom {
     Padding,
     /// Prefixes that end in `rep`, which may count `rcx` down.
     Repeat,
+    ClearDirection,
+    /// `rep movs` or `rep stos`.
+    Fill {
+        copies: bool,
+    },
     Return,
     Compute {
         to: Register,
@@ -28,6 +33,13 @@ impl Idiom {
         match self {
             Idiom::Padding => Step { is_padding: true, ..step },
             Idiom::Repeat => Step { action: Action::Compute, writes: RegSet::of(Reg::CX), ..step },
+            Idiom::ClearDirection => Step { action: Action::Reset(Reg::DIRECTION), ..step },
+            Idiom::Fill { copies } => {
+                let (source, others) =
+                    (RegSet::of(if copies { Reg::SI } else { Reg::AX }), RegSet::of(Reg::CX).or(RegSet::of(Reg::DI)));
+                let (reads, writes) = if copies { (RegSet::NONE, others.or(source)) } else { (source, others) };
+                Step { action: Action::Compute, reads, writes, writes_others: true, ..step }
+            }
             Idiom::Return => Step { flow: Flow::Return(0), ..step },
             Idiom::Compute { to, from } => {
                 let (reads, writes) = (followed(from), followed(to));
@@ -57,6 +69,12 @@ fn first(bytes: &[u8], convention: Convention) -> Option<(Idiom, &[u8])> {
     let is_prefix = |byte: u8| matches!(byte, 0x2E | 0x3E) || byte == 0x67 && convention != Convention::I386;
     Some(match bytes {
         [0xF2 | 0xF3] => (Idiom::Repeat, &[]),
+        [0xFC, rest @ ..] => (Idiom::ClearDirection, rest),
+        [0xF3, opcode @ (0xA4 | 0xA5 | 0xAA | 0xAB), rest @ ..] => (Idiom::Fill { copies: *opcode < 0xAA }, rest),
+        [0xF3, 0x48, opcode @ (0xA5 | 0xAB), rest @ ..] if convention != Convention::I386 => {
+            (Idiom::Fill { copies: *opcode < 0xAA }, rest)
+        }
+        [0x62, rest @ ..] if convention != Convention::I386 => return evex(rest),
         [0xC3, rest @ ..] | [0xF3, 0xC3, rest @ ..] => (Idiom::Return, rest),
         [prefix, rest @ ..] if is_prefix(*prefix) => (Idiom::Padding, rest),
         // A jump over the rest.
@@ -97,6 +115,29 @@ fn vector(bytes: &[u8], convention: Convention) -> Option<(Idiom, &[u8])> {
     (*mod_rm >= 0xC0).then_some((Idiom::Compute { to, from }, rest))
 }
 
+/// What follows the `0x62` of an AES round, a carry-less multiplication or a double shift. Each writes only a vector.
+fn evex(bytes: &[u8]) -> Option<(Idiom, &[u8])> {
+    let [first, second, _, opcode, mod_rm, rest @ ..] = bytes else { return None };
+    let immediate = match (first & 0xF, second & 7, opcode) {
+        (2, 5, 0xDC..=0xDF) => 0,
+        (3, 5, 0x44 | 0x70..=0x73) => 1,
+        _ => return None,
+    };
+    let to = Register { bank: Bank::Xmm, number: mod_rm >> 3 & 7 | !first >> 4 & 8 | !first & 16 };
+    Some((Idiom::Compute { to, from: to }, split_address(*mod_rm, rest)?.1.get(immediate..)?))
+}
+
+/// The displacement of the operand that `mod_rm` opens, and what follows it.
+fn split_address(mod_rm: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (base, rest) = if mod_rm < 0xC0 && mod_rm & 7 == 4 { bytes.split_first()? } else { (&mod_rm, bytes) };
+    rest.split_at_checked(match mod_rm >> 6 {
+        0 if base & 7 == 5 => 4,
+        1 => 1,
+        2 => 4,
+        _ => 0,
+    })
+}
+
 fn after_no_op(bytes: &[u8], convention: Convention) -> Option<&[u8]> {
     let is_32 = convention == Convention::I386;
     let names_one_register = |mod_rm: u8, base: u8| mod_rm >> 3 & 7 == base & 7;
@@ -117,13 +158,9 @@ fn after_no_op(bytes: &[u8], convention: Convention) -> Option<&[u8]> {
 
 /// What follows the address that `mod_rm` opens, if that has a base and no displacement but zero.
 fn after_zero_address(mod_rm: u8, bytes: &[u8]) -> Option<&[u8]> {
-    let (base, rest) = if mod_rm & 7 == 4 { bytes.split_first()? } else { (&mod_rm, bytes) };
-    match mod_rm >> 6 {
-        0 if base & 7 != 5 => Some(rest),
-        1 => rest.strip_prefix(&[0]),
-        2 => rest.strip_prefix(&[0; 4]),
-        _ => None,
-    }
+    let (displacement, rest) = split_address(mod_rm, bytes)?;
+    let has_base = mod_rm < 0xC0 && (mod_rm >= 0x40 || displacement.is_empty());
+    (has_base && displacement.iter().all(|&byte| byte == 0)).then_some(rest)
 }
 
 #[cfg(test)]

@@ -255,7 +255,22 @@ impl Lowering<'_> {
         })
     }
 
+    /// Whether it only sets the flags, as `or rbx, rbx` does, or is a fence or a probe, as `lock add dword [rsp], 0` is.
+    fn changes_nothing(&self, name: &str) -> bool {
+        match self.operands() {
+            [Given::Register(first), Given::Register(second)] => {
+                first == second && matches!(name, "or" | "and") && self.whole(*first).is_some()
+            }
+            [Given::Memory { .. }, Given::Immediate { is_zero: true }] => matches!(name, "or" | "add" | "xor" | "shl"),
+            _ => false,
+        }
+    }
+
     fn computation(&mut self, name: &str) -> Action {
+        if self.changes_nothing(name) {
+            (self.step.writes, self.step.memory) = (RegSet::NONE, None);
+            return Action::Nothing;
+        }
         let Step { reads, writes, memory, .. } = self.step;
         if writes.is_empty() && reads.and(self.convention.saved()).is_empty() && memory.is_none() {
             return Action::Nothing;

@@ -12,6 +12,8 @@ impl Reg {
     pub const CX: Reg = Reg(1);
     pub const SP: Reg = Reg(4);
     pub const BP: Reg = Reg(5);
+    pub const SI: Reg = Reg(6);
+    pub const DI: Reg = Reg(7);
     /// No register: it names the return address, which is saved and found like one.
     pub const RETURN: Reg = Reg(16);
     const XMM6: Reg = Reg(17);

@@ -3,7 +3,8 @@
 //! A walk starts from the idea that its entry is called, and may take a table's word or the convention's on the way.
 //! The function's returns put all that to the test. Code that leads only to a return that fails it gets no rules.
 
-use super::machine::{Reg, RegSet};
+use super::code::Code;
+use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
 use super::rules::{Cause, Duties, Gap, Rules};
 use super::state::{Base, Position, State, Value};
@@ -72,7 +73,10 @@ impl Review<'_, '_> {
             needed,
             described: if is_helper { saved.or(kept.and(RegSet::GENERAL).without(RegSet::of(Reg::SP))) } else { saved },
         };
-        let doubts = self.doubts();
+        let mut doubts = self.doubts();
+        if is_public && !ways.by_call && self.looks_uncalled(&summary) {
+            doubts.fill(Some(Gap { cause: Cause::Uncalled, at: self.walk.start }));
+        }
         for (position, (start, block)) in self.walk.blocks.entries.iter().enumerate() {
             self.block(*start, block, duties, doubts[position], &mut summary);
         }
@@ -124,6 +128,16 @@ impl Review<'_, '_> {
             }
         }
         summary
+    }
+
+    /// A thread's entry never returns. It gives itself away if it calls what a saved register holds, or calls with a
+    /// stack that would be misaligned had it been called itself.
+    fn looks_uncalled(&self, summary: &Summary) -> bool {
+        let Code { convention, start, .. } = *self.world.code;
+        let is_misaligned = convention != Convention::I386 && summary.calls_out[1..].iter().any(Option::is_some);
+        summary.exit.is_none()
+            && start != Some(self.walk.start)
+            && (is_misaligned || !summary.jumps_through.and(convention.saved()).is_empty())
     }
 
     /// For each block, a doubtful exit that it leads to, unless it leads to a return as well.
@@ -202,7 +216,7 @@ impl Review<'_, '_> {
 
     fn depth(&self, id: StepId, state: &State, is_doubted: bool) -> Option<i32> {
         let (code, sp) = (self.world.code, state.sp());
-        let is_unproved = state.is_assumed && (is_doubted || state.value(Reg::BP).as_stack().is_some());
+        let is_unproved = state.is_assumed && is_doubted || state.anchor().is_some();
         // `pop` works out its operand's address once it has moved the stack pointer.
         let words = if matches!(code[id].action, Action::Pop(_)) { 2 } else { 1 };
         (code.start == Some(self.walk.start) && sp.base == Base::Frame && !is_unproved)
@@ -216,7 +230,7 @@ impl Review<'_, '_> {
         if position.base == Base::Frame && position.offset >= 0 {
             summary.stores.add((position.offset, memory.size), ());
         }
-        // A probe such as `or dword [rsp - 4096], 0` keeps nothing there.
+        // A probe such as `inc dword [rsp - 4096]` keeps nothing there.
         let is_probe = memory.is_read && step.reads.is_empty();
         if is_sure && !is_probe && !state.is_speculative && position.is_below(state.sp()) {
             self.notes.low_writes.add((id, state.sp().offset - position.offset), ());

@@ -36,10 +36,12 @@ pub(super) struct Kept {
     pub in_place: bool,
     pub in_memory: Option<Home>,
     pub in_register: Option<Reg>,
+    /// It has come back from memory, which the function may now use for something else.
+    pub is_reloaded: bool,
 }
 
 impl Kept {
-    const IN_PLACE: Kept = Kept { in_place: true, in_memory: None, in_register: None };
+    const IN_PLACE: Kept = Kept { in_place: true, in_memory: None, in_register: None, is_reloaded: false };
 
     pub fn is_destroyed(self) -> bool {
         self == Kept::default()
@@ -62,6 +64,8 @@ pub(super) enum Cause {
     Shared,
     Unbalanced,
     Far,
+    /// It may be entered by other means than a call.
+    Uncalled,
     Opaque,
     Unreached,
     /// The rules are known, but the format has no way to say them.
@@ -92,19 +96,23 @@ impl Rules {
             return Err(Gap { cause: Cause::StackPointer, at: state.culprits[Reg::SP.index()] });
         }
         self.kept.clear();
-        let mut homes = [None; Reg::COUNT];
+        let (mut homes, mut spent) = ([None; Reg::COUNT], RegSet::NONE);
         for slot in &state.slots {
             // A slot that has been popped is of no more use.
             if let Some(reg) =
                 slot.value.as_entry().filter(|&reg| !(state.is_intact(reg) && slot.position.is_below(sp)))
+                && homes[reg.index()].is_none()
             {
-                homes[reg.index()] = homes[reg.index()].or_else(|| home(state, slot.position));
+                homes[reg.index()] = home(state, slot.position);
+                spent.extend(slot.is_spent.then_some(reg));
             }
         }
         for reg in duties.described.or(RegSet::of(Reg::RETURN)) {
             let (value, in_place, in_memory) = (Value::entry(reg), state.is_intact(reg), homes[reg.index()]);
             let mut copies = if in_place || in_memory.is_some() { RegSet::NONE } else { RegSet::GENERAL };
-            let kept = Kept { in_place, in_memory, in_register: copies.find(|&copy| state.value(copy) == value) };
+            let in_register = copies.find(|&copy| state.value(copy) == value);
+            let is_reloaded = in_place && in_memory.is_some() && spent.contains(reg);
+            let kept = Kept { in_place, in_memory, in_register, is_reloaded };
             match kept.is_destroyed() {
                 true if reg == Reg::RETURN => return Err(Gap { cause: Cause::Register(reg), at: id }),
                 true if duties.needed.contains(reg) => {
@@ -135,11 +143,10 @@ impl Rules {
         let mut rules = Rules { frame, kept: Vec::new() };
         for reg in self.kept.iter().chain(&other.kept).map(|kept| kept.0).collect::<RegSet>() {
             let (mine, theirs) = (self.kept(reg), other.kept(reg));
-            let shared = Kept {
-                in_place: mine.in_place && theirs.in_place,
-                in_memory: both(mine.in_memory, theirs.in_memory),
-                in_register: both(mine.in_register, theirs.in_register),
-            };
+            let (in_place, in_memory) = (mine.in_place && theirs.in_place, both(mine.in_memory, theirs.in_memory));
+            let is_reloaded = in_place && in_memory.is_some() && (mine.is_reloaded || theirs.is_reloaded);
+            let shared =
+                Kept { in_place, in_memory, in_register: both(mine.in_register, theirs.in_register), is_reloaded };
             // No caller counts on a register that its callee destroys.
             let kept = match (mine.is_destroyed(), theirs.is_destroyed()) {
                 (true, _) => theirs,
@@ -161,8 +168,10 @@ fn frame_address(state: &State) -> FrameAddress {
     };
     let frame_pointer = from(Reg::BP);
     if let Some(Offset { by, .. }) = from(Reg::SP) {
-        let above_sp = Some(by).filter(|_| !(state.is_assumed && frame_pointer.is_some()));
-        return FrameAddress { above_sp, in_register: frame_pointer, in_memory: None };
+        return match state.anchor() {
+            Some(anchor) => FrameAddress { above_sp: None, in_register: from(anchor), in_memory: None },
+            None => FrameAddress { above_sp: Some(by), in_register: frame_pointer, in_memory: None },
+        };
     }
     // Windows cannot name `rax`, which comes first. Later registers also tend to keep their values longer.
     let in_register = frame_pointer.or_else(|| RegSet::GENERAL.filter_map(from).last());

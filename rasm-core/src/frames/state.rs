@@ -124,6 +124,8 @@ pub(super) struct Slot {
     pub position: Position,
     pub size: u8,
     pub value: Value,
+    /// It has given a register its entry value back on some path, so the function may use the place for something else.
+    pub is_spent: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -168,7 +170,7 @@ impl State {
         let position = Position { base: Base::Frame, offset: -word };
         State {
             values,
-            slots: vec![Slot { position, size: word as u8, value: Value::entry(Reg::RETURN) }],
+            slots: vec![Slot { position, size: word as u8, value: Value::entry(Reg::RETURN), is_spent: false }],
             escaped: RegSet::NONE,
             restored: RegSet::NONE,
             culprits: Default::default(),
@@ -199,6 +201,20 @@ impl State {
         !self.is_intact(reg) && self.value(reg) != Value::Unknown && !self.escaped.contains(reg)
     }
 
+    /// Whether the register's entry value can be nowhere but in the register itself.
+    pub fn is_unsaved(&self, reg: Reg) -> bool {
+        let holds = |value: Value| matches!(value, Value::Sum(Base::Entry(owner), _) if owner == reg);
+        self.value(reg) != Value::Unknown
+            && !self.escaped.contains(reg)
+            && !RegSet::ALL.without(RegSet::of(reg)).any(|other| holds(self.value(other)))
+            && !self.slots.iter().any(|slot| holds(slot.value))
+    }
+
+    /// Whether the register lacks its entry value on some path, and no load could bring that back.
+    pub fn is_lost(&self, reg: Reg) -> bool {
+        !self.is_intact(reg) && self.is_unsaved(reg)
+    }
+
     #[inline(always)]
     pub fn sp(&self) -> Position {
         self.value(Reg::SP).as_stack().unwrap_or(Position { base: Base::Floating, offset: 0 })
@@ -211,6 +227,16 @@ impl State {
     /// Whether the register's entry value is on the stack.
     pub fn has_in_slot(&self, reg: Reg) -> bool {
         self.slots.iter().any(|slot| slot.value == Value::entry(reg))
+    }
+
+    /// Where the stack pointer is only assumed, a register that could set it right again, so that no return would tell.
+    pub fn anchor(&self) -> Option<Reg> {
+        let holds_frame = |reg: &Reg| matches!(self.value(*reg), Value::Sum(Base::Frame, _));
+        if !self.is_assumed {
+            return None;
+        }
+        // Only in 32-bit code do callees take arguments off, and only its saved registers outlast them.
+        Some(Reg::BP).filter(holds_frame).or_else(|| Convention::I386.saved().find(holds_frame))
     }
 
     /// Whether a `ret` would go to the caller.
@@ -234,7 +260,7 @@ impl State {
     }
 
     /// A slot that is still in use may yet bring its value back.
-    fn lose_slot(&mut self, slot: Slot) {
+    pub fn lose_slot(&mut self, slot: Slot) {
         match slot.value.as_entry() {
             Some(reg) if self.is_intact(reg) && slot.position.is_below(self.sp()) => {}
             _ => self.let_escape(slot.value),
@@ -279,14 +305,16 @@ impl State {
         }
         for slot in std::mem::take(&mut self.slots) {
             let twin = other.slots.iter().position(|twin| (twin.position, twin.size) == (slot.position, slot.size));
-            let twin = twin.map_or(Value::Made, |index| other.slots.remove(index).value);
+            let twin = twin.map(|index| other.slots.remove(index));
+            let is_spent = slot.is_spent || twin.is_some_and(|twin| twin.is_spent);
+            let twin = twin.map_or(Value::Made, |twin| twin.value);
             let value = slot.value.join(twin, labels);
             if slot.value != twin {
                 self.lose_slot(slot);
                 other.lose_slot(Slot { value: twin, ..slot });
             }
             if value != Value::Made {
-                self.slots.push(Slot { value, ..slot });
+                self.slots.push(Slot { value, is_spent, ..slot });
             }
         }
         for slot in std::mem::take(&mut other.slots) {

@@ -1,7 +1,7 @@
 //! An instruction as the analysis sees it.
 
 use super::labels::LabelSet;
-use super::machine::{Reg, RegSet};
+use super::machine::{Convention, Reg, RegSet};
 use crate::layout::Spot;
 use crate::source::Origin;
 
@@ -49,14 +49,17 @@ pub(crate) enum Callee {
     Conventional,
     /// A local label, such as `idct.main`. It is private to its callers, and follows no convention.
     Private,
-    /// In 64-bit code it only touches the pages that `sub rsp, rax` is about to take, and changes `r10` and `r11`.
+    /// It only touches the pages that `sub rsp, rax` is about to take, and may change `r10` and `r11`.
     StackProbe,
+    /// It also does that `sub`.
+    StackAllocator,
 }
 
 impl Callee {
-    pub fn named(name: &[u8]) -> Callee {
+    pub fn named(name: &[u8], convention: Convention) -> Callee {
         match name {
-            b"__chkstk" | b"___chkstk_ms" => Callee::StackProbe,
+            b"__chkstk" | b"__alloca_probe" | b"__alloca" if convention == Convention::I386 => Callee::StackAllocator,
+            b"__chkstk" | b"___chkstk_ms" | b"____chkstk_darwin" => Callee::StackProbe,
             [b'.', ..] => Callee::Conventional,
             _ if name.contains(&b'.') => Callee::Private,
             _ => Callee::Conventional,

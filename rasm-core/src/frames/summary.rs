@@ -1,7 +1,7 @@
 //! What a call does to its caller's state: by the callee's summary, or by the convention for another module's.
 
 use super::execute::{Execution, altered};
-use super::machine::{Reg, RegSet};
+use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
 use super::state::{Base, Position, State, Value};
 use super::step::StepId;
@@ -48,6 +48,9 @@ impl Execution<'_> {
     /// Applies what the convention lets a callee do.
     pub fn call_outside(&mut self) {
         self.lend_stack();
+        if self.convention == Convention::Microsoft {
+            self.lend_home_space();
+        }
         for reg in self.convention.scratch() {
             self.state.lose_copy(self.state.value(reg));
             self.set(reg, Value::Made);
@@ -85,8 +88,19 @@ impl Execution<'_> {
     /// Applies the summary of a callee whose frame is at `frame`.
     pub fn call_inside(&mut self, summary: &Summary, frame: Position) {
         let Some(exit) = &summary.exit else { return self.call_outside() };
+        // Only the return address is sure to overwrite anything.
+        let below = frame.plus(-self.convention.word());
+        for index in 0..self.state.slots.len() {
+            if self.state.slots[index].position.is_below(below) {
+                self.state.lose_slot(self.state.slots[index]);
+            }
+        }
         self.lend_stack();
         let before = self.state.values;
+        let lost: RegSet = match summary.is_vague {
+            true => self.convention.saved().filter(|&reg| self.state.is_lost(reg)).collect(),
+            false => RegSet::NONE,
+        };
         for &((offset, size), ()) in &summary.stores.entries {
             self.overwrite(frame.plus(offset), size.into());
         }
@@ -103,6 +117,7 @@ impl Execution<'_> {
             let is_reset = matches!(reg, Reg::DIRECTION | Reg::UPPER_HALVES) && exit.restored.contains(reg);
             let value = match exit.value(reg) {
                 value if is_reset => value,
+                Value::Unknown if lost.contains(reg) => Value::Made,
                 Value::Altered => altered(before[reg.index()]),
                 Value::Incoming(offset) => {
                     self.load_slot(frame.plus(offset), if reg.is_vector() { 16 } else { self.convention.word() as u8 })
@@ -114,10 +129,13 @@ impl Execution<'_> {
                 self.state.culprits[reg.index()] = exit.culprits[reg.index()];
             }
         }
-        for slot in exit.slots.iter().filter(|slot| slot.position.base == Base::Frame && slot.position.offset >= 0) {
+        self.set(Reg::SP, translate(exit.value(Reg::SP), &before, frame));
+        // A subroutine may push registers for its caller.
+        let lowest = if exit.sp().base == Base::Frame { exit.sp().offset.min(0) } else { 0 };
+        for slot in exit.slots.iter().filter(|slot| slot.position.base == Base::Frame && slot.position.offset >= lowest)
+        {
             self.store(Some(frame.plus(slot.position.offset)), slot.size, translate(slot.value, &before, frame));
         }
-        self.set(Reg::SP, translate(exit.value(Reg::SP), &before, frame));
         if exit.has_called_privately {
             self.doubt_scratch();
         }
@@ -129,6 +147,15 @@ impl Execution<'_> {
     fn lend_stack(&mut self) {
         let sp = self.state.sp();
         self.state.slots.retain(|slot| !slot.position.is_below(sp));
+    }
+
+    /// On Windows it is also free to use the four words above, so a copy there that has served its turn is gone.
+    fn lend_home_space(&mut self) {
+        let end = self.state.sp().plus(32);
+        while let Some(index) = self.state.slots.iter().position(|slot| slot.is_spent && slot.position.is_below(end)) {
+            let slot = self.state.slots.remove(index);
+            self.state.let_escape(slot.value);
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl Verdicts {
             (Known(old), Known(new)) if old != new => {
                 self.in_common(old, new).map_or(Unknown(Gap { cause: Cause::Shared, at: id }), Known)
             }
-            (old @ Unknown(_), _) | (old, Doubted(_) | Unreached) | (old @ Known(_), Outermost) => old,
+            (old @ Unknown(_), _) | (old, Doubted(_) | Unreached) | (old @ Outermost, Known(_)) => old,
             _ => new,
         };
     }

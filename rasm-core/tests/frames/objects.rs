@@ -71,6 +71,13 @@ fn a_usual_windows_function_has_one_entry_with_its_prologue() {
 }
 
 #[test]
+fn a_register_that_is_back_from_a_callees_home_space_is_no_longer_there() {
+    let source = "sub rsp, 40|mov [rsp + 16], rbx|cpuid|mov rbx, [rsp + 16]|call g|nop|add rsp, 40|ret";
+    let (_, _, at_call) = windows_entries(source).into_iter().find(|entry| (entry.0..entry.1).contains(&21)).unwrap();
+    assert_eq!(at_call[4..], [0, 0x42]);
+}
+
+#[test]
 fn windows_fragments_that_a_frame_jumps_between_are_chained() {
     let entries = windows_entries("push rbx|jmp h.tail|global h|h: push rbx|.tail: pop rbx|ret|global i|i: jmp h");
     let chained: Vec<_> = entries.iter().map(|(start, _, info)| (*start, info[0] >> 3 == 4)).collect();
@@ -82,6 +89,9 @@ fn on_windows_the_address_after_a_last_call_is_the_callers_or_nobodys() {
     let ranges = |source| windows_entries(source).into_iter().map(|entry| entry.0..entry.1).collect::<Vec<_>>();
     assert_eq!(ranges("push rax|call g|int3|global h|h: ret"), [0..7, 7..8]);
     assert_eq!(ranges("push rax|call g|global h|h: nop|ret"), [0..6, 7..8]);
+    // While the subroutine runs, `rbx` is not yet where it will be.
+    let saves = "push rax|call .save|nop|nop|pop rax|ret|.save: mov [rsp + 8], rbx|ret";
+    assert!(ranges(saves).iter().all(|range| !range.contains(&6)));
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn pushes_and_allocations_move_the_frame() {
     check(
         Format::Elf64,
         "push rbx      ; rsp+8
-         mov ebx, 1    ; rsp+16
+         mov ebx, 1    ; rsp+16 rbx@-16
          sub rsp, 32   ; rsp+16 rbx@-16
          call g        ; rsp+48 rbx@-16
          sub rsp, -32
@@ -105,7 +105,7 @@ fn a_realigned_stack_is_found_through_the_old_pointer() {
          and rsp, -32
          push rax      ; rax+8
          push rbx
-         call g        ; computed
+         call g        ; computed rbx@computed
          mov ebx, 1
          pop rbx       ; computed rbx@computed
          pop rsp
@@ -133,6 +133,33 @@ fn a_saved_register_is_followed_or_else_stops_the_unwinder() {
 }
 
 #[test]
+fn memory_goes_before_a_register_that_unseen_code_may_have_changed() {
+    let mulx = "db 0xC4, 0xE2, 0xE3, 0xF6, 0xC0";
+    check(Format::Elf64, &format!("push rbx|.again:|dec ecx ; rsp+16 rbx@-16|{mulx}|jnz .again|pop rbx|ret"));
+    check(Format::Elf64, &format!("mov rax, rsp|and rsp, -32|push rax|.again:|dec ecx ; computed|{mulx}|jnz .again"));
+    check(Format::Elf64, &format!("push rbp|lea rbp, [rsp - 64]|.again:|dec ecx ; rsp+16 rbp@-16|{mulx}|jnz .again"));
+    check(Format::Elf32, "extern get_pc.bx|push ebx|call get_pc.bx ; esp+8 ebx@-8|pop ebx|ret");
+    check(Format::Elf64, "push rbx|cpuid|mov rbx, [rsp]|rep stosq ; rsp+16|pop rax|ret");
+}
+
+#[test]
+fn nothing_rests_on_a_depth_that_a_32_bit_callee_may_have_changed_unnoticed() {
+    check(Format::Elf32, "push esi|mov esi, esp|push 1|call g|mov esp, esi ; esi+8 esi@-8|pop esi|ret");
+    check(Format::Elf32, "enter 0, 0|push 1|call g|push ebx|mov ebx, 1|pop ebx ; stop|leave|ret");
+    check(Format::Elf32, "push 1|call g|push ebx|mov ebx, 1|pop ebx ; esp+12 ebx@-12|pop eax|ret");
+}
+
+#[test]
+fn a_subroutine_may_save_a_register_for_its_caller() {
+    check(Format::Elf64, "call .save|mov ebx, 1|pop rbx ; rsp+16 rbx@-16|ret|.save: pop rax|push rbx|push rax|ret");
+}
+
+#[test]
+fn a_fence_leaves_the_return_address_alone() {
+    check(Format::Elf64, "lock add dword [rsp], 0|ret ; rsp+8");
+}
+
+#[test]
 fn a_table_leads_only_to_its_own_labels() {
     check(
         Format::Elf64,
@@ -141,7 +168,7 @@ fn a_table_leads_only_to_its_own_labels() {
          .deep:|push rbx|lea rax, [.base]|movsxd rsi, [rax + rsi * 4 + .deep_table - .base]|add rax, rsi|jmp rax
          .base:|ud2
          .a:|ret       ; rsp+8
-         .b:|pop rbx   ; rsp+16
+         .b:|pop rbx   ; rsp+16 rbx@-16
          ret
          section .data|.shallow_table: dq .a|.deep_table: dd .b - .base",
     );
@@ -150,14 +177,17 @@ fn a_table_leads_only_to_its_own_labels() {
 #[test]
 fn a_label_that_no_known_path_reaches_must_return_properly() {
     let hidden = "lea rax, [.a]|mov [rdi], rax|lea rax, [.b]|mov [rsi], rax";
-    check(Format::Elf64, &format!("push rbx|{hidden}|jmp [rdx]|.a:|pop rbx ; rsp+16|ret|.b:|call g ; stop|ud2"));
+    check(
+        Format::Elf64,
+        &format!("push rbx|{hidden}|jmp [rdx]|.a:|pop rbx ; rsp+16 rbx@-16|ret|.b:|call g ; stop|ud2"),
+    );
     check(Format::Elf64, &format!("{hidden}|ret|.a:|push rax|pop rax ; rsp+16|ret|.b:|pop rax ; stop|ret"));
 }
 
 #[test]
 fn shared_code_has_rules_only_where_its_functions_agree() {
     check(Format::Elf64, "push rbx|jmp h.tail|global h|h:|push rbx|mov ebx, 1|.tail:|pop rbx ; rsp+16 rbx@-16|ret");
-    check(Format::Elf64, "push rbx|jmp h.tail|global h|h:|nop ; rsp+8|.tail:|call g ; stop|ud2");
+    check(Format::Elf64, "sub rsp, 24|jmp h.tail|global h|h:|push rax ; rsp+8|.tail:|call g ; stop|ud2");
 }
 
 #[test]
@@ -165,6 +195,8 @@ fn a_call_that_never_returns_spoils_nothing_after_it() {
     check(Format::Elf64, "test edi, edi|jz .fine|push rax|call g ; rsp+16|.fine:|ret ; rsp+8");
     check(Format::Elf64, "push rax|call g ; rsp+16|align 16|global h|h:|ret ; rsp+8");
     check(Format::Elf64, "jz .a|push rax|call g|.a:|nop ; stop|jz .b|pop rax|.b:|ret");
+    check(Format::Elf64, "push rax|lea rdi, [callback]|call g ; rsp+16|callback:|jmp g ; rsp+8");
+    check(Format::Elf64, "push 0|lea rdi, [back]|call g ; rsp+16|back:|pop rax ; rsp+16|ret");
 }
 
 #[test]
@@ -176,6 +208,10 @@ fn a_global_label_inside_a_frame_is_no_function() {
 fn what_does_not_return_to_a_caller_has_no_rules() {
     check(Format::Elf64, "push rax ; stop|pop rax|iretq|global h|h:|ret ; rsp+8");
     check(Format::Elf64, "ret ; rsp+8|global _start|_start:|call g ; stop|ud2");
+    check(Format::Elf64, "ret|global _start|_start:|jmp main|global main|main:|hlt ; stop|jmp main");
+    // Threads start like this, with the stack aligned and their work in saved registers.
+    check(Format::Elf64, "call g ; stop|ud2");
+    check(Format::Elf32, "push esi|call ebx ; stop|ud2");
     // The callee must have taken its argument, as `stdcall` does.
     check(Format::Elf32, "push eax|call g|nop ; stop|ret");
 }

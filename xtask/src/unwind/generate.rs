@@ -61,17 +61,18 @@ impl Generator {
 
     fn body(&mut self, scope: &Scope) {
         let inner = &Scope { depth: scope.depth + 1, ..scope.clone() };
+        let callee = if scope.may_hide { "callee" } else { "plain_callee" };
         for _ in 0..self.rng.usize(1..=3) {
             let (label, other, condition) = (self.label(), self.label(), self.condition());
             match self.rng.u8(..if scope.depth < MOST_DEPTH { 14 } else { 3 }) {
-                0 => self.line("call callee"),
+                0 => self.line(format!("call {callee}")),
                 1 | 2 => {
                     let register = self.rng.choice(&scope.free).unwrap_or(&"rax");
                     self.line(format!("mov {register}, 77"));
                 }
                 3 => {
                     let closers: Vec<&str> = scope.closers.iter().rev().map(String::as_str).collect();
-                    let exit = if self.rng.bool() { "ret" } else { "jmp callee" };
+                    let exit = if self.rng.bool() { "ret".into() } else { format!("jmp {callee}") };
                     self.line(format!("{condition}|jz {label}|{}|{exit}|{label}:", closers.join("|")));
                 }
                 4 => {

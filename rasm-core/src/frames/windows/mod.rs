@@ -10,7 +10,7 @@ use super::code::Code;
 use super::functions::Extent;
 use super::machine::Reg;
 use super::map::Map;
-use super::rules::{Cause, Gap, Kept};
+use super::rules::{Cause, FrameAddress, Gap, Kept};
 use super::step::{Action, Flow, Operand, StepId, Target};
 use super::verdicts::{RulesId, Verdict, Verdicts};
 use crate::module::SectionId;
@@ -100,12 +100,24 @@ impl Cutter<'_> {
     /// Windows looks a caller up by the address after its call, even if the callee never returns.
     fn rules_as_seen(&self, id: StepId) -> Option<RulesId> {
         let before = id.0.checked_sub(1).map(StepId).filter(|&before| matches!(self.code[before].flow, Flow::Call(_)));
-        let depth = |rules| self.verdicts.rules(rules).frame.above_sp;
         match (before.and_then(|call| self.rules(call)), self.rules(id)) {
             (Some(call), None) if self.verdicts.of(id) == Verdict::Unreached => Some(call),
-            (Some(call), Some(own)) if self.code.ways[id.index()].any() && depth(call) != depth(own) => None,
+            (Some(call), Some(own)) if call != own && !self.hold_during(own, call) => None,
             (_, own) => own,
         }
+    }
+
+    /// Whether the rules after a call say nothing that only its callee, or another path, has made true.
+    fn hold_during(&self, after: RulesId, call: RulesId) -> bool {
+        let (after, call) = (self.verdicts.rules(after), self.verdicts.rules(call));
+        let finds_frame = match after.frame {
+            FrameAddress { above_sp: Some(_), .. } => after.frame.above_sp == call.frame.above_sp,
+            FrameAddress { in_register: Some(_), .. } => after.frame.in_register == call.frame.in_register,
+            _ => after.frame.in_memory == call.frame.in_memory,
+        };
+        let saved = self.code.convention.saved();
+        let mut homes = after.kept.iter().filter(|(reg, kept)| saved.contains(*reg) && kept.in_memory.is_some());
+        finds_frame && homes.all(|(reg, kept)| kept.in_memory == call.kept(*reg).in_memory)
     }
 
     fn function(&mut self, extent: &Extent) -> Option<StepId> {

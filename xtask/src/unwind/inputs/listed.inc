@@ -1,6 +1,17 @@
 ; Has each `function` add itself to the list that step.c goes through.
 %include "machine.inc"
-extern callee, choice, stash
+extern callee, callee.changes_s1, fills_home_space, pops_its_argument, choice, stash
+
+; In 32-bit code another module's function might take arguments off the stack, which would hide a later save.
+%if W == 8
+    %define plain_callee callee
+%else
+plain_callee:
+    xor eax, eax
+    xor ecx, ecx
+    xor edx, edx
+    ret
+%endif
 
 section .data
 global functions

@@ -241,7 +241,30 @@ function callback
     pop s2
     ret
 
+function private_helper
+    push s1
+    call callee.changes_s1
+    pop s1
+    ret
+
+function fence
+    push s1
+    mov s1, 1
+    lock add dword [rsp], 0
+    pop s1
+    ret
+
 %ifdef WINDOWS
+function saves_in_home_space
+    sub rsp, 40
+    mov [rsp + 16], s1
+    mov s1, 1
+    mov s1, [rsp + 16]
+    call fills_home_space
+    nop
+    add rsp, 40
+    ret
+
 function saves_vectors
     push s1
     movaps [rsp + 16], xmm6
@@ -296,6 +319,26 @@ function pushes_all
     ret
 .takes_its_argument:
     ret 4
+
+function stdcall_callee
+    push esi
+    mov esi, esp
+    push eax
+    call pops_its_argument
+    nop
+    mov esp, esi
+    pop esi
+    ret
+
+function lost_after_stdcall
+    enter 0, 0
+    push eax
+    call pops_its_argument
+    push ebx
+    xor ebx, ebx
+    pop ebx
+    leave
+    ret
 %elifndef WINDOWS
 function red_zone
     mov [rsp - 8], s1
@@ -325,6 +368,37 @@ function lost_in_bytes
     db 0x53
     xor s1, s1
     db 0x5B
+    ret
+
+function lost_in_a_subroutine
+    sub rsp, 40
+    mov [rsp + 32], rcx
+    call .save
+    xor s1, s1
+    mov s1, [rsp + 32]
+    add rsp, 40
+    call .push
+    xor s3, s3
+    pop s3
+    ret
+.save:
+    mov [rsp + W + 32], s1
+    ret
+.push:
+    pop rax
+    push s3
+    push rax
+    ret
+
+function lost_in_a_loop
+    push s1
+    mov ecx, 2
+.again:
+    dec ecx
+    db 0x31, 0xDB ; xor ebx, ebx
+    test ecx, ecx
+    jnz .again
+    pop s1
     ret
 
 ; In `x86_global!` these two are Rust constants, 0 and 3.

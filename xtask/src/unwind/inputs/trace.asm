@@ -72,6 +72,18 @@ function callee
     pop s1
     ret
 
+global callee.changes_s1
+callee.changes_s1:
+    mov s1, 1
+    ret
+
+function fills_home_space
+    mov [rsp + 3 * W], rcx
+    ret
+
+function pops_its_argument
+    ret W
+
 section .bss
 global caller_sp, choice, stash
 caller_sp: resq 1

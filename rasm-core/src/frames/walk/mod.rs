@@ -3,19 +3,22 @@
 //! Every entry has a walk of its own, so code that two functions share is seen once for each. A call does not go into
 //! its callee. It applies the summary of the callee's own walk, and this walk waits until there is one.
 
+mod block_end;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
+use self::block_end::BlockEnd;
 use super::code::Code;
 use super::deepest::{self, Choice};
 use super::execute::Execution;
 use super::labels::Labels;
 use super::machine::{Reg, RegSet};
 use super::map::Map;
-use super::state::{Base, Position, Relation, State, Value};
-use super::step::{Action, Callee, Flow, StepId, Target};
-use super::summary::{Summary, during_call};
+use super::state::{Base, Position, State, Value};
+use super::step::{Action, Flow, StepId};
+use super::summary::Summary;
 
 /// Where a subroutine starts, and the addresses that it is given to jump to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -131,6 +134,8 @@ pub(super) struct Walk {
     pub blocks: Map<StepId, Block>,
     /// Those whose entry values meet a label's address at a join, and so may be addresses to jump to as well.
     pub mixed_with_labels: RegSet,
+    /// Those that hold a label's address on only some paths, so that a call through one may stay in this module.
+    sometimes_labels: RegSet,
     pub depths: Depths,
     pending: BinaryHeap<Reverse<StepId>>,
     /// The states after calls that may never return, each with the block that its call ends.
@@ -167,6 +172,7 @@ impl Walk {
             start,
             blocks,
             mixed_with_labels: RegSet::NONE,
+            sometimes_labels: RegSet::NONE,
             depths: Depths::Agreed,
             pending: BinaryHeap::from([Reverse(start)]),
             postponed: Vec::new(),
@@ -272,6 +278,7 @@ impl Walk {
                         (block.state.value(reg), state.value(reg))
                     {
                         self.mixed_with_labels.extend(other.as_entry());
+                        self.sometimes_labels.extend((!matches!(other, Value::Label(..))).then_some(reg));
                     }
                 }
                 block.state.join(state, target, &mut world.labels)
@@ -289,9 +296,20 @@ impl Walk {
     /// Goes on after a call, unless other paths come there with another depth: then it is one like `abort`.
     ///
     /// Or else the depth really varies. That takes a copy of the stack pointer to undo, or shows at a return.
-    fn return_if_plausible(&mut self, source: StepId, state: State, world: &mut World<'_>) {
-        let next = self.block(source).outcome.last.next();
-        let other = self.blocks.get(&world.code.after_padding(next)).filter(|block| block.source != Some(source));
+    fn return_if_plausible(&mut self, source: StepId, mut state: State, world: &mut World<'_>) {
+        let (code, call) = (world.code, self.block(source).outcome.last);
+        let following = code.after_padding(call.next());
+        let other = self.blocks.get(&following).filter(|block| block.source != Some(source));
+        if other.is_none() && code.may_start_callback(following) {
+            // Whichever of the two returns properly is found when the ways to that label are tried.
+            return self.block(source).outcome.exits.push(Exit { at: call, ending: Ending::Unfollowed, state });
+        }
+        // Nor is a register proved to be lost, if it is only on the way to such a call.
+        for reg in other.map_or(RegSet::NONE, |_| code.convention.saved()) {
+            if state.is_spoiled(reg) && other.is_some_and(|it| it.state.is_intact(reg)) && !state.has_in_slot(reg) {
+                state.values[reg.index()] = Value::Unknown;
+            }
+        }
         let has_only_sp = |state: &State| {
             let values = state.values.iter().chain(state.slots.iter().map(|slot| &slot.value));
             state.sp().base == Base::Frame && values.filter(|value| value.as_stack().is_some()).count() == 1
@@ -309,202 +327,5 @@ impl Walk {
         let next = self.block(source).outcome.last.next();
         self.block(source).outcome.successors.push(next);
         self.enter(next, source, state, world);
-    }
-}
-
-/// Works out where a block's last step leads.
-struct BlockEnd<'b, 'w> {
-    walk: &'b mut Walk,
-    world: &'b mut World<'w>,
-    start: StepId,
-    edges: Edges,
-    outcome: Outcome,
-}
-
-impl BlockEnd<'_, '_> {
-    fn follow(&mut self, state: State) -> Result<(), Entry> {
-        let id = self.outcome.last;
-        match self.world.code[id].flow {
-            Flow::Next => self.go_to(id.next(), state)?,
-            Flow::MayStop => self.go_on_if_it_returns(state)?,
-            Flow::Jump(target) => self.jump(target, state)?,
-            Flow::Branch(target) => {
-                self.jump(target, state.clone())?;
-                self.edges.push((id.next(), state));
-            }
-            Flow::Call(target) => self.call(target, state)?,
-            Flow::Return(arguments) => self.ret(arguments, state)?,
-            Flow::Far => self.exit(Ending::Far, state),
-            Flow::Opaque => self.exit(Ending::Opaque, state),
-            Flow::End => self.exit(Ending::End, state),
-            Flow::Trap => {}
-        }
-        Ok(())
-    }
-
-    fn exit(&mut self, ending: Ending, state: State) {
-        self.outcome.exits.push(Exit { at: self.outcome.last, ending, state });
-    }
-
-    fn has_no_frame(&self, state: &State) -> bool {
-        let at_entry = Position { base: Base::Frame, offset: -self.world.code.convention.word() };
-        state.sp() == at_entry && state.has_return_address_on_top()
-    }
-
-    /// A plain tail call takes the callee's summary, so that a chain of them is walked only once.
-    fn go_to(&mut self, target: StepId, mut state: State) -> Result<(), Entry> {
-        let code = self.world.code;
-        if code.ways[target.index()].as_function
-            && target != self.walk.start
-            && self.outcome.tail_callee.is_none()
-            && self.has_no_frame(&state)
-            && code.convention.saved().all(|reg| state.is_intact(reg))
-            && let Some(summary) = self.world.summary(target, &State::at_entry(code.convention))?
-            && !summary.is_vague
-            && summary.jumps_through.is_empty()
-        {
-            let frame = Position { base: Base::Frame, offset: 0 };
-            self.world.execution(self.outcome.last, &mut state).call_inside(&summary, frame);
-            if summary.exit.is_some() {
-                self.exit(Ending::Return, state);
-            }
-            self.outcome.tail_callee = Some(summary);
-        } else {
-            self.edges.push((target, state));
-        }
-        Ok(())
-    }
-
-    /// The steps that an address may be, if it is known to be one of them.
-    fn steps_at(&mut self, address: Value) -> Vec<StepId> {
-        self.outcome.jumps_through.extend(address.as_entry());
-        let Value::Label(Relation::Exact | Relation::Listed, labels) = address else { return Vec::new() };
-        let code = self.world.code;
-        self.world
-            .labels
-            .spots(labels)
-            .iter()
-            .filter_map(|&spot| code.find(spot))
-            .filter(|&id| code[id].is_code())
-            .collect()
-    }
-
-    fn jump(&mut self, target: Target, mut state: State) -> Result<(), Entry> {
-        match target {
-            Target::Step(target) => return self.go_to(target, state),
-            Target::Outside(_) if self.has_no_frame(&state) => self.exit(Ending::TailCall, state),
-            Target::Outside(_) => self.exit(Ending::Unfollowed, state),
-            Target::Indirect(operand) => {
-                let address = self.world.execution(self.outcome.last, &mut state).read(operand);
-                self.jump_to_address(address, state);
-            }
-        }
-        Ok(())
-    }
-
-    fn jump_to_address(&mut self, address: Value, state: State) {
-        if address == Value::entry(Reg::RETURN) {
-            return self.exit(Ending::Return, state);
-        }
-        let (code, targets) = (self.world.code, self.steps_at(address));
-        if targets.is_empty() {
-            return self
-                .exit(if self.has_no_frame(&state) { Ending::IndirectTailCall } else { Ending::Unfollowed }, state);
-        }
-        let is_listed = matches!(address, Value::Label(Relation::Listed, _));
-        for target in targets {
-            let is_foreign = code.function_around(target) != code.function_around(self.outcome.last);
-            let is_speculative = state.is_speculative || is_listed && is_foreign;
-            self.edges.push((target, State { is_speculative, ..state.clone() }));
-        }
-    }
-
-    fn ret(&mut self, arguments: u16, mut state: State) -> Result<(), Entry> {
-        let (word, sp) = (self.world.code.convention.word(), state.sp());
-        let address = state.slot_at(sp).map_or(Value::Unknown, |slot| slot.value);
-        if address == Value::entry(Reg::RETURN)
-            || matches!(address, Value::Label(Relation::Exact | Relation::Listed, _))
-        {
-            self.world.execution(self.outcome.last, &mut state).move_sp(word + i32::from(arguments));
-            self.jump_to_address(address, state);
-        } else if sp.base == Base::Frame && sp.offset != -word {
-            self.exit(Ending::Unbalanced(-word - sp.offset), state);
-        } else {
-            self.exit(Ending::Lost, state);
-        }
-        Ok(())
-    }
-
-    fn call(&mut self, target: Target, mut before: State) -> Result<(), Entry> {
-        let id = self.outcome.last;
-        let mut is_conventional = target == Target::Outside(Callee::Conventional);
-        let starts = match target {
-            Target::Step(start) => vec![start],
-            Target::Outside(_) => Vec::new(),
-            Target::Indirect(operand) => {
-                let address = self.world.execution(id, &mut before).read(operand);
-                is_conventional = !self.world.code.has_private_callees && !matches!(address, Value::Label(..));
-                self.steps_at(address)
-            }
-        };
-        let mut callees =
-            starts.iter().map(|&start| self.world.summary(start, &before)).collect::<Result<Vec<_>, _>>()?;
-        if callees.is_empty() {
-            callees.push(None);
-        }
-
-        let (frame, mut during, mut returned) = (before.sp(), before.clone(), None::<State>);
-        let is_private = target == Target::Outside(Callee::Private);
-        for callee in &callees {
-            let mut after = before.clone();
-            let mut execution = self.world.execution(id, &mut after);
-            match callee {
-                Some(summary) => execution.call_inside(summary, frame),
-                None if is_private => execution.call_private_helper(),
-                None => execution.call_outside(),
-            }
-            for reg in callee.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through) {
-                self.outcome.jumps_through.extend(before.value(reg).as_entry());
-            }
-            self.world.work += callee.as_ref().map_or(1, |summary| 1 + summary.stores.entries.len() / 8);
-            during = during_call(&during, &after);
-            match &mut returned {
-                _ if callee.as_ref().is_some_and(|summary| summary.exit.is_none()) => {}
-                Some(others) => _ = others.join(after, id, &mut self.world.labels),
-                None => returned = Some(after),
-            }
-        }
-        match returned {
-            Some(state) if callees.iter().any(|callee| callee.as_ref().is_some_and(|summary| !summary.is_vague)) => {
-                self.edges.push((id.next(), state));
-            }
-            Some(state) => self.go_on_if_it_returns(state)?,
-            None => {}
-        }
-        let direction_set_by = before.is_spoiled(Reg::DIRECTION).then_some(before.culprits[Reg::DIRECTION.index()]);
-        self.outcome.call = Some(Box::new(Call { during, frame, callees, direction_set_by, is_conventional }));
-        Ok(())
-    }
-
-    /// Nothing tells whether another module's function returns, but what follows its call may.
-    fn go_on_if_it_returns(&mut self, state: State) -> Result<(), Entry> {
-        let (code, next) = (self.world.code, self.outcome.last.next());
-        let following = code.after_padding(next);
-        let ways = code.ways[following.index()];
-        // A global label may only mark where the call returns to. Then the code after it closes this frame.
-        let closes_frame = |summary: Rc<Summary>| summary.closes_at == Some(state.sp());
-        let is_another = match ways.as_function {
-            true => !self.world.summary(following, &State::at_entry(code.convention))?.is_some_and(closes_frame),
-            false => ways.by_call,
-        };
-        if is_another || code[following].flow == Flow::End {
-            return Ok(());
-        }
-        if ways.any() {
-            self.walk.postponed.push((self.start, state));
-        } else {
-            self.edges.push((next, state));
-        }
-        Ok(())
     }
 }
