@@ -61,10 +61,7 @@ mod preprocess;
 mod sort;
 mod source;
 
-// For the command alone.
-#[doc(hidden)]
-pub use assembly::assemble_owned;
-pub use assembly::{Assembly, assemble, preprocess};
+pub use assembly::{Assembly, assemble, assemble_owned, preprocess};
 #[cfg(feature = "disassemble")]
 pub use decode::{DecodeError, Instruction, Mode, Vendor, decode, decode_leniently, to_source};
 pub use diagnostic::{Diagnostic, Frame, FrameKind, Severity, Span, Style, WarningClass};

@@ -182,7 +182,7 @@ impl Draft {
         let (id, pos) = self.scope.programs.symbols(expression).find(has_none)?;
         let name = names.show(self.scope.symbols.get(id).name);
         let help = format!("define `{name}` above this line, since its value decides what the following lines are");
-        Some(Problem::error(NeededNow::Undefined { name }).at(pos).help(help).into_lasting())
+        Some(Problem::error(NeededNow::Undefined { name }).at(pos).help(help).into_persistent())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::expr::{Declaration, Graph, Meaning, Number};
 use crate::format::{Backend, Environment};
 use crate::frames::Frames;
 use crate::layout::Item;
-use crate::lex;
+use crate::lex::lex_at;
 use crate::limits::Limits;
 use crate::module::{Base, Section, SectionId, SymbolId};
 use crate::options::Options;
@@ -103,11 +103,7 @@ impl Environment for FormatEnvironment<'_, '_> {
     }
 
     fn number(&mut self, expression: &[u8]) -> Result<Number, Problem> {
-        let mut tokens = Vec::new();
-        lex::tokenize(expression, self.origin.pos, &mut self.cx.names, &mut tokens);
-        for token in &mut tokens {
-            token.pos = self.origin.pos;
-        }
+        let tokens = lex_at(expression, self.origin.pos, &mut self.cx.names);
         let mut parser = self.draft.parser(&tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;

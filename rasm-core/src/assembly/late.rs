@@ -7,7 +7,7 @@ use crate::diagnostic::Problem;
 use crate::embed::Uses;
 use crate::expr::{Expr, Meaning, Node};
 use crate::layout::{Cursor, Item, LateAction, LateItem};
-use crate::lex::{self, Token};
+use crate::lex::{Token, lex_at};
 use crate::module::Module;
 use crate::parse::{Count, Repeater};
 use crate::preprocess::Opener;
@@ -130,9 +130,7 @@ impl FrontEnd<'_, '_> {
         }
         let start = specification.windows(KEY.len()).position(|window| window.eq_ignore_ascii_case(KEY))?;
         let (value, _) = crate::format::split_outside_parentheses(&specification[start + KEY.len()..]);
-        let (mut tokens, pos) = (Vec::new(), self.origin().pos);
-        lex::tokenize(value, pos, &mut self.cx.names, &mut tokens);
-        tokens.iter_mut().for_each(|token| token.pos = pos);
+        let tokens = lex_at(value, self.origin().pos, &mut self.cx.names);
         self.draft.late_expression(self.cx, &tokens)?;
         specification.drain(start..start + KEY.len() + value.len());
         Some(tokens)

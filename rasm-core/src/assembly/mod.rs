@@ -119,7 +119,8 @@ pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Opti
     assemble_owned(path, source.as_ref().into(), options, host)
 }
 
-/// The same as [`assemble`], for a source that is too long to be worth copying.
+/// For the command alone: [`assemble`] for a source that is too long to be worth copying.
+#[doc(hidden)]
 pub fn assemble_owned(path: impl AsRef<Path>, source: Vec<u8>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
     let main = cx.sources.add(path.as_ref(), source);

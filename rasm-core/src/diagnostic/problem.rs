@@ -12,7 +12,7 @@ pub(super) enum Level {
     Warning(WarningClass),
     Error,
     /// An error that running the front end again must not drop.
-    Lasting,
+    Persistent,
     /// An error after which nothing more is read.
     Fatal,
 }
@@ -58,8 +58,8 @@ impl Problem {
     }
 
     /// The same error, which keeps the front end from running again.
-    pub fn into_lasting(mut self) -> Self {
-        self.0.level = Level::Lasting;
+    pub fn into_persistent(mut self) -> Self {
+        self.0.level = Level::Persistent;
         self
     }
 

@@ -89,7 +89,7 @@ impl Reporter {
 
     /// Whether all that was reported may be dropped, for another run of the front end.
     pub fn may_start_over(&self) -> bool {
-        !self.stopped && self.entries.iter().all(|entry| entry.problem.0.level != Level::Lasting)
+        !self.stopped && self.entries.iter().all(|entry| entry.problem.0.level != Level::Persistent)
     }
 
     /// Whether a fatal error, or too many errors, ended the assembly.
