@@ -39,14 +39,20 @@ impl Host for Mirror<'_> {
     }
 }
 
-/// Runs `stage` on `input`, and checks that there is an output exactly when there is no error.
+/// Runs `stage` on `input`, and checks that there is an output exactly when there is no error, and that the
+/// fast paths of the preprocessor change neither.
 pub fn exercise(input: &[u8], stage: fn(&[u8], &Options, &dyn Host) -> Assembly) {
     // A source that raises its own limits may take as long as it likes.
     if input.windows(5).any(|word| word.eq_ignore_ascii_case(b"limit")) {
         return;
     }
     let run = || {
-        let assembly = stage(input, &options(input), &Mirror(input));
+        let [assembly, plain] =
+            ["on", "off"].map(|fast_paths| stage(input, &options(input, fast_paths), &Mirror(input)));
+        // The two ways count their work differently.
+        if let (Some(said), Some(said_plainly)) = (messages_within_limits(&assembly), messages_within_limits(&plain)) {
+            assert_eq!((assembly.output(), said), (plain.output(), said_plainly));
+        }
         let diagnostics = assembly.diagnostics();
         assert_ne!(assembly.output().is_some(), diagnostics.iter().any(|found| found.severity() == Severity::Error));
         for diagnostic in diagnostics.iter().take(4) {
@@ -57,8 +63,16 @@ pub fn exercise(input: &[u8], stage: fn(&[u8], &Options, &dyn Host) -> Assembly)
     std::thread::scope(|scope| _ = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run).unwrap());
 }
 
-fn options(input: &[u8]) -> Options {
+fn messages_within_limits(assembly: &Assembly) -> Option<Vec<&str>> {
+    let messages = assembly.diagnostics().iter().map(|diagnostic| diagnostic.message());
+    messages
+        .map(|message| (!message.contains("` limit is") || message.contains("`errors`")).then_some(message))
+        .collect()
+}
+
+fn options(input: &[u8], fast_paths: &str) -> Options {
     let mut options = Options::new(Format::Bin);
+    options.before(format!("%pragma preproc fast_paths {fast_paths}"));
     let first_line = input.split(|&byte| byte == b'\n').next().and_then(|line| line.strip_prefix(b";"));
     let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
     // The flags before a bad one still count.

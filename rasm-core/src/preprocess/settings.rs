@@ -1,7 +1,5 @@
 //! What directives and pragmas have set for the lines that follow. Only the interpreter changes it.
 
-use std::collections::BTreeSet;
-
 use super::standard::Package;
 use crate::lex::Token;
 use crate::source::Pos;
@@ -18,8 +16,8 @@ pub(super) struct Settings {
     pub text_mode: Option<u64>,
     /// `%use`
     pub packages: Vec<Package>,
-    /// Where the files start that `%require` does not read again.
-    pub included: BTreeSet<Pos>,
+    /// Where the files start that `%require` does not read again, in order.
+    pub included: Vec<Pos>,
     /// `sectalign off`
     pub align_leaves_section: bool,
     /// `alignmode`: the mode and the threshold, as `[smartalign]` takes them.

@@ -230,7 +230,7 @@ impl Writer {
             }
             14..17 => format!("a %+ {}", self.index()),
             17 => format!("a%[{}]", self.index()),
-            18 => self.pick(&["K", "'a'", "i0"]).into(),
+            18 => self.pick(&["K", "('a')", "i0"]).into(),
             19..26 => self.number(),
             _ => format!("v{}", self.random.usize(..VARIABLES)),
         }

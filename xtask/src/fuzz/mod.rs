@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use lexopt::{Arg, Parser, ValueExt};
-use rasm_cases::{Case, CaseFile};
+use rasm_cases::{Case, CaseFile, macro_program};
 use xshell::cmd;
 
 use crate::tools;
@@ -18,6 +18,8 @@ const FORMATS: [&str; 9] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", 
 const BUILD: [&str; 2] = ["--sanitizer=none", "--no-trace-compares"];
 /// A run of this many seconds, or this many megabytes, counts as a finding.
 const BOUNDS: [&str; 3] = ["-timeout=10", "-rss_limit_mb=1024", "-max_len=2048"];
+/// So many random macro programs are seeds too.
+const MACRO_PROGRAMS: u64 = 200;
 
 pub fn run(arguments: &mut Parser) -> Result<()> {
     let (mut seconds, mut targets) = (60_u64, Vec::new());
@@ -54,6 +56,8 @@ fn write_seeds(folder: &Path, cases: &[Case]) -> Result<()> {
         let flags = format!("-f{} {extra} {}", FORMATS[index % FORMATS.len()], case.flags.join(" "));
         shell.write_file(folder.join(index.to_string()), format!(";{flags}\n{}", case.source))?;
     }
+    (0..MACRO_PROGRAMS)
+        .try_for_each(|seed| shell.write_file(folder.join(format!("macros-{seed}")), macro_program(seed).join("\n")))?;
     Ok(())
 }
 

@@ -37,62 +37,78 @@ enum Action {
     SkipIf(bool, u16),
 }
 
-#[derive(Default)]
 struct Routine {
     /// Those for the first registers.
     inputs: Box<[Atom]>,
-    /// None if the expression must be interpreted.
+    /// What the accumulator starts as.
+    first: Term,
     actions: Box<[(Action, Term)]>,
+    registers: [i64; REGISTERS],
 }
 
 pub(in crate::preprocess) struct Formula {
     pieces: Box<[Piece]>,
-    routine: Routine,
+    /// `None` if the expression must be interpreted.
+    routine: Option<Box<Routine>>,
     /// The generation of the macro table that the routine is for.
     generation: u64,
 }
 
 impl Formula {
     pub(super) fn new(pieces: Box<[Piece]>) -> Self {
-        Formula { pieces, routine: Routine::default(), generation: 0 }
+        Formula { pieces, routine: None, generation: 0 }
     }
 
     #[cold]
     fn compile(&mut self, operands: &mut Operands<'_, '_>) {
-        let (macros, cx) = operands.table();
+        let Operands { macros, cx, .. } = operands;
         let pieces = Inliner::new(macros, cx).flatten(&self.pieces);
-        self.routine = pieces.and_then(|pieces| Compiler::run(&pieces, macros, cx)).unwrap_or_default();
+        self.routine = pieces.and_then(|pieces| Compiler::run(&pieces, macros, cx)).map(Box::new);
         self.generation = macros.generation();
-        operands.charge(self.pieces.len() + self.routine.actions.len());
+        operands.charge(self.pieces.len() + self.routine.as_ref().map_or(0, |routine| routine.actions.len()));
     }
 
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, operands: &mut Operands<'_, '_>) -> Option<i64> {
-        if self.generation != operands.macros().generation() {
+        if self.generation != operands.macros.generation() {
             self.compile(operands);
         }
-        let Routine { inputs, actions } = &self.routine;
-        let mut registers = [0; REGISTERS];
-        let mut next = 0;
-        while next < inputs.len() {
-            let Some(value) = operands.number(&inputs[next]) else { return None };
-            registers[next] = value;
-            next += 1;
+        let Some(routine) = &mut self.routine else { return None };
+        let mut index = 0;
+        while index < routine.inputs.len() {
+            let Some(value) = operands.number(&routine.inputs[index]) else { return None };
+            routine.registers[index] = value;
+            index += 1;
         }
-        operands.charge(actions.len() / 16);
-        let (macros, mut accumulator) = (operands.macros(), 0);
-        next = 0;
-        while next < actions.len() {
-            let (action, term) = actions[next];
+        let first = routine.value_of(routine.first, operands.macros);
+        if routine.actions.is_empty() {
+            return Some(first);
+        }
+        operands.charge(routine.actions.len() / 16);
+        routine.run(first, operands.macros)
+    }
+}
+
+impl Routine {
+    #[inline(always)]
+    fn value_of(&self, term: Term, macros: &MacroTable) -> i64 {
+        match term {
+            Term::Constant(value) => value,
+            Term::Variable(id) => macros.watched_number(id),
+            Term::Register(index) => self.registers[index as usize],
+        }
+    }
+
+    fn run(&mut self, mut accumulator: i64, macros: &MacroTable) -> Option<i64> {
+        let mut next = 0;
+        while next < self.actions.len() {
+            let (action, term) = self.actions[next];
+            let term = self.value_of(term, macros);
             next += 1;
-            let term = match term {
-                Term::Constant(value) => value,
-                Term::Variable(id) => macros.watched_number(id),
-                Term::Register(index) => registers[index as usize],
-            };
             let result = match action {
                 Action::Load => Ok(term),
                 Action::Store(index) => {
-                    registers[index as usize] = accumulator;
+                    self.registers[index as usize] = accumulator;
                     continue;
                 }
                 Action::Unary(operator) => operator.apply(accumulator),
@@ -107,7 +123,7 @@ impl Formula {
             let Ok(value) = result else { return None };
             accumulator = value;
         }
-        if next == 0 { None } else { Some(accumulator) }
+        Some(accumulator)
     }
 }
 
@@ -129,7 +145,27 @@ impl<'p, 'c> Compiler<'p, 'c> {
             Compiler { rest, macros, cx, inputs: Vec::new(), actions: Vec::new(), kept: 0, most_kept: 0 };
         compiler.expression(0)?;
         let is_whole = compiler.rest.is_empty() && compiler.inputs.len() + compiler.most_kept <= REGISTERS;
-        is_whole.then(|| Routine { inputs: compiler.inputs.into(), actions: compiler.actions.into() })
+        compiler.chain_skips();
+        let [(Action::Load, first), ref actions @ ..] = *compiler.actions else { return None };
+        is_whole.then(|| Routine {
+            inputs: compiler.inputs.into(),
+            first,
+            actions: actions.into(),
+            registers: [0; REGISTERS],
+        })
+    }
+
+    /// Lets a skip that lands on another of its kind go on to where that one leads, as in `a && b && c`.
+    fn chain_skips(&mut self) {
+        for index in (0..self.actions.len()).rev() {
+            if let Action::SkipIf(truth, count) = self.actions[index].0
+                && let Some(&(Action::SkipIf(next_truth, further), _)) =
+                    self.actions.get(index + 1 + usize::from(count))
+                && next_truth == truth
+            {
+                self.actions[index].0 = Action::SkipIf(truth, count + 1 + further);
+            }
+        }
     }
 
     fn emit(&mut self, action: Action) {
@@ -157,8 +193,11 @@ impl<'p, 'c> Compiler<'p, 'c> {
         match (operator, &self.actions[start + 1..]) {
             (_, &[(Action::Load, term)]) => _ = self.actions.splice(start.., [(Action::Binary(operator), term)]),
             (Binary::LogicalAnd | Binary::LogicalOr, right) if !right.iter().any(can_fail) => {
-                self.actions[start].0 = Action::SkipIf(operator == Binary::LogicalOr, right.len() as u16 + 1);
-                self.emit(Action::Binary(Binary::NotEqual));
+                if !matches!(right, [.., (Action::Binary(Binary::Equal | Binary::NotEqual), _)]) {
+                    self.emit(Action::Binary(Binary::NotEqual));
+                }
+                let count = self.actions.len() - start - 1;
+                self.actions[start].0 = Action::SkipIf(operator == Binary::LogicalOr, count as u16);
             }
             _ => {
                 self.actions.push((Action::Reversed(operator), Term::Register(register)));

@@ -26,16 +26,7 @@ pub(in crate::preprocess) struct Operands<'m, 'c> {
     pub budget: &'m mut Budget,
 }
 
-impl<'c> Operands<'_, 'c> {
-    #[inline(always)]
-    pub(super) fn macros(&self) -> &MacroTable {
-        self.macros
-    }
-
-    pub(super) fn table(&mut self) -> (&mut MacroTable, &mut Context<'c>) {
-        (self.macros, self.cx)
-    }
-
+impl Operands<'_, '_> {
     #[inline(always)]
     pub(super) fn charge(&mut self, lines: usize) {
         self.budget.add(lines);

@@ -1,7 +1,5 @@
 //! Reads what `%define` and `%macro` say: a name, parameters, and a body or defaults.
 
-use std::collections::BTreeMap;
-
 use super::Expander;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{Kind, Name, Token};
@@ -26,14 +24,23 @@ pub(in crate::preprocess) struct Signature {
 #[derive(Default)]
 struct ParameterList {
     parameters: Vec<Parameter>,
-    /// The index of each that has a name.
-    indices: BTreeMap<Name, u32>,
+    /// The index of each that has a name, in the order of the names.
+    indices: Vec<(Name, u32)>,
 }
 
 impl ParameterList {
+    /// Names the parameter that is added next. Of two with one name, the later counts.
+    fn name_next(&mut self, name: Name) {
+        let place = self.indices.partition_point(|entry| entry.0 <= name);
+        self.indices.insert(place, (name, self.parameters.len() as u32));
+    }
+
     /// Puts placeholders where `line` has the parameters' names.
     fn mark(&self, line: &mut Line) {
-        let mark = |token: &Token| self.indices.get(&token.name).map_or(*token, |&index| token.into_placeholder(index));
+        let mark = |token: &Token| match self.indices[..self.indices.partition_point(|entry| entry.0 <= token.name)] {
+            [.., (name, index)] if name == token.name => token.into_placeholder(index),
+            _ => *token,
+        };
         let (marked, ends_in_space): (Vec<Token>, _) = (line.tokens().iter().map(mark).collect(), line.ends_in_space());
         line.clear();
         line.extend(&marked);
@@ -109,7 +116,7 @@ impl Expander<'_, '_> {
         while let [token, rest @ ..] = tokens {
             match (token.kind, rest) {
                 (Kind::Identifier, _) if !has_name => {
-                    list.indices.insert(token.name, list.parameters.len() as u32);
+                    list.name_next(token.name);
                     has_name = true;
                 }
                 (Kind::Equal, _) => parameter.evaluated = Some(NumberStyle::default()),

@@ -75,7 +75,10 @@ impl Interpreter<'_, '_> {
         };
         let source = self.cx.sources.file(file);
         let length = source.text.len();
-        if self.parts.settings.included.insert(source.start) || !once {
+        let included = &mut self.parts.settings.included;
+        let is_new =
+            included.binary_search(&source.start).map_err(|place| included.insert(place, source.start)).is_err();
+        if is_new || !once {
             self.session().charge(1 + length / 1024)?;
             self.open(file, Some(Step::Include), Visibility::Listed)?;
         }

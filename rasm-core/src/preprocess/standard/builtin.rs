@@ -80,7 +80,9 @@ pub(super) const OF_MASM: &[Row] = &[
 impl Builtin {
     /// The parameters and the meaning of the standard macro with this lower-case name.
     pub fn named(name: &[u8], format: Format) -> Option<(Arity, Builtin)> {
-        let (parameters, builtin) = match STANDARD.binary_search_by(|row| row.0.as_bytes().cmp(name)) {
+        // Each new name is looked for, and for most the first letters decide.
+        let order = |row: &Row| row.0.as_bytes().first().cmp(&name.first()).then_with(|| row.0.as_bytes().cmp(name));
+        let (parameters, builtin) = match STANDARD.binary_search_by(order) {
             Ok(index) => (STANDARD[index].1, STANDARD[index].2),
             Err(_) => format.macro_named(name).map(|found| (found.parameters, Builtin::Line(found.body)))?,
         };
