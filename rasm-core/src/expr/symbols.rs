@@ -169,13 +169,12 @@ impl Symbols {
         if is_same { Definition::Unchanged } else { Definition::Changed }
     }
 
-    /// [`Symbols::define`] for a label that an earlier pass defined in the same place. Tells whether it changed.
+    /// Gives a label that an earlier pass defined another offset in the same section.
     #[inline(always)]
-    pub fn move_label(&mut self, id: SymbolId, offset: i64) -> bool {
-        let symbol = &mut (*self.symbols)[id.0 as usize];
-        let (Some(meaning), false) = (&mut symbol.meaning, symbol.pass == self.pass) else { return false };
-        symbol.pass = self.pass;
-        std::mem::replace(&mut meaning.offset, offset) != offset
+    pub fn move_label(&mut self, id: SymbolId, offset: i64) {
+        if let Some(meaning) = &mut (*self.symbols)[id.0 as usize].meaning {
+            meaning.offset = offset;
+        }
     }
 
     pub fn is_defined_in_this_pass(&self, id: SymbolId) -> bool {

@@ -1,7 +1,9 @@
 //! The record with all that has a settled size summed up, for a program that needs many sweeps.
 //!
 //! A jump sees the previous sweep's value of a label ahead, so a change early in a long source takes dozens of sweeps
-//! to die down. Those go over labels and jumps alone, and give each label the value that the whole record would.
+//! to die down. Those go over the *stops* alone: the jumps, and whatever else may still change its size. Between two
+//! stops lies a *run* of settled size, and a label is a fixed distance into its run. So a sweep only updates where
+//! each run starts, in place and in order, which gives each label the history that the whole record would.
 
 use super::item::{JumpSizing, Sizing};
 use super::sweep::Sweep;
@@ -10,79 +12,150 @@ use crate::expr::Scope;
 use crate::module::SymbolId;
 use crate::source::Origin;
 
-pub(super) struct Outline(Vec<Stop>);
+pub(super) struct Outline {
+    /// Each ends the run of the same index, which has this size.
+    stops: Vec<(u32, Stop)>,
+    /// The offset of each run in its section.
+    starts: Vec<i64>,
+    labels: Vec<OutlinedLabel>,
+    /// Some stop may look a label up in the symbol table. If none does, the table can wait for the last sweep.
+    reads_symbols: bool,
+}
 
-/// Where a sweep has something to do, `gap` bytes after the stop before.
 enum Stop {
-    Label { gap: u32, symbol: SymbolId, origin: Origin },
-    Jump { gap: u32, target: SymbolId, short_size: u8, near_size: u8 },
-    Other { gap: u32, item: u32 },
+    Jump { target: RunOffset, short_size: u8, near_size: u8 },
+    Other { item: u32, labels_before: u32 },
+}
+
+#[derive(Clone, Copy, Default)]
+struct RunOffset {
+    run: u32,
+    distance: u32,
+}
+
+impl RunOffset {
+    #[inline(always)]
+    fn in_section(self, starts: &[i64]) -> i64 {
+        starts[self.run as usize].wrapping_add(self.distance as i64)
+    }
+}
+
+struct OutlinedLabel {
+    symbol: SymbolId,
+    origin: Origin,
+    place: RunOffset,
+    /// Its value on the latest sweep.
+    offset: i64,
 }
 
 impl Outline {
     pub fn new(items: &[Item], scope: &Scope) -> Outline {
-        // A label stays in its section, so only its offset needs to be followed. Other symbols can go anywhere.
-        let mut is_label = vec![None; scope.symbols.all().len()];
-        for item in items {
-            match *item {
-                Item::Label { symbol, .. } => _ = is_label[symbol.index()].get_or_insert(true),
-                Item::Equ(ref equ) => is_label[equ.symbol.index()] = Some(false),
-                Item::Common { symbol, .. } | Item::Segment { symbol, .. } => is_label[symbol.index()] = Some(false),
-                _ => {}
-            }
-        }
-        let (mut stops, mut gap) = (Vec::new(), 0_u32);
-        for (entry, item) in items.iter().zip(0..) {
-            let is_last = item as usize + 1 == items.len();
-            let widened = settled_size(entry).and_then(|size| gap.checked_add(size.try_into().ok()?));
-            if let (Some(widened), false) = (widened, is_last) {
-                gap = widened;
+        let is_label = plain_labels(items, scope);
+        let mut outline = Outline { stops: Vec::new(), starts: vec![0], labels: Vec::new(), reads_symbols: false };
+        let (mut places, mut jumps, mut size) = (vec![RunOffset::default(); is_label.len()], Vec::new(), 0_u32);
+        for (item, index) in items.iter().zip(0..) {
+            let run = outline.stops.len();
+            if let Item::Label { symbol, origin } = *item
+                && let (true, Some(meaning)) = (is_label[symbol.index()], scope.symbols.get(symbol).meaning)
+            {
+                let place = RunOffset { run: run as u32, distance: size };
+                places[symbol.index()] = place;
+                outline.starts[run] = meaning.offset.wrapping_sub(size.into());
+                outline.labels.push(OutlinedLabel { symbol, origin, place, offset: meaning.offset });
                 continue;
             }
-            stops.push(match *entry {
-                Item::Label { symbol, origin } => Stop::Label { gap, symbol, origin },
-                Item::Branch(branch) => match (branch.sizing, scope.programs.symbol(branch.target).0) {
-                    (Sizing::Jump(JumpSizing { short_size, near_size, .. }), target)
-                        if is_label[target.index()] == Some(true) =>
-                    {
-                        Stop::Jump { gap, target, short_size, near_size }
-                    }
-                    _ => Stop::Other { gap, item },
-                },
-                _ => Stop::Other { gap, item },
-            });
-            gap = 0;
+            if let Some(larger) = settled_size(item).and_then(|added| size.checked_add(added.try_into().ok()?)) {
+                size = larger;
+                continue;
+            }
+            let stop = match jump_to_symbol(item, scope) {
+                Some((target, JumpSizing { short_size, near_size, .. })) if is_label[target.index()] => {
+                    jumps.push((run, target));
+                    Stop::Jump { target: RunOffset::default(), short_size, near_size }
+                }
+                _ => {
+                    outline.reads_symbols |= !matches!(item, Item::Section(_) | Item::Warnings(_));
+                    Stop::Other { item: index, labels_before: outline.labels.len() as u32 }
+                }
+            };
+            outline.stops.push((std::mem::take(&mut size), stop));
+            outline.starts.push(0);
         }
-        Outline(stops)
+        for (run, symbol) in jumps {
+            if let (_, Stop::Jump { target, .. }) = &mut outline.stops[run] {
+                *target = places[symbol.index()];
+            }
+        }
+        outline
     }
 
     #[inline(never)]
-    pub fn replay(&self, items: &mut [Item], sweep: &mut Sweep, scope: &mut Scope) -> Replay {
-        let mut replay = Replay::Complete;
-        for stop in &self.0 {
-            match *stop {
-                Stop::Label { gap, symbol, origin } => {
-                    sweep.cursor.advance(gap as u64);
-                    if scope.symbols.move_label(symbol, sweep.cursor.here.offset) {
-                        sweep.note_change(symbol, origin);
-                    }
+    pub fn replay(&mut self, items: &mut [Item], sweep: &mut Sweep, scope: &mut Scope) -> Replay {
+        let (mut replay, mut here, mut labels_moved) = (Replay::Complete, sweep.cursor.here.offset, 0);
+        for run in 0..self.stops.len() {
+            here = here.wrapping_add(self.stops[run].0 as i64);
+            match self.stops[run].1 {
+                Stop::Jump { target, short_size, near_size } => {
+                    let is_short = relax::reaches(here, short_size, target.in_section(&self.starts));
+                    here = here.wrapping_add(std::hint::select_unpredictable(is_short, short_size, near_size) as i64);
                 }
-                Stop::Jump { gap, target, short_size, near_size } => {
-                    sweep.cursor.advance(gap as u64);
-                    let target = scope.symbols.get(target).meaning.map_or(0, |label| label.offset);
-                    let is_short = relax::reaches(sweep.cursor.here.offset, short_size, target);
-                    sweep.cursor.advance(if is_short { short_size } else { near_size } as u64);
-                }
-                Stop::Other { gap, item } => {
-                    sweep.cursor.advance(gap as u64);
+                Stop::Other { item, labels_before } => {
+                    self.move_labels(labels_moved, labels_before as usize, sweep, scope);
+                    (labels_moved, sweep.cursor.here.offset) = (labels_before as usize, here);
                     if let Replay::Stale = sweep.replay(&mut items[item as usize], scope) {
                         replay = Replay::Stale;
                     }
+                    here = sweep.cursor.here.offset;
+                }
+            }
+            self.starts[run + 1] = here;
+        }
+        self.move_labels(labels_moved, self.labels.len(), sweep, scope);
+        replay
+    }
+
+    fn move_labels(&mut self, first: usize, end: usize, sweep: &mut Sweep, scope: &mut Scope) {
+        for label in &mut self.labels[first..end] {
+            let offset = label.place.in_section(&self.starts);
+            if offset != label.offset {
+                label.offset = offset;
+                sweep.note_change(label.symbol, label.origin);
+                if self.reads_symbols {
+                    scope.symbols.move_label(label.symbol, offset);
                 }
             }
         }
-        replay
     }
+
+    /// Brings the symbol table up to date.
+    pub fn publish(&self, scope: &mut Scope) {
+        for label in &self.labels {
+            scope.symbols.move_label(label.symbol, label.offset);
+        }
+    }
+}
+
+/// For each symbol, whether one label defines it and nothing else does. That stays in its section, so only its offset
+/// needs to be followed.
+fn plain_labels(items: &[Item], scope: &Scope) -> Vec<bool> {
+    let mut is_plain = vec![false; scope.symbols.all().len()];
+    let mut is_defined = is_plain.clone();
+    for item in items {
+        let symbol = match *item {
+            Item::Label { symbol, .. } | Item::Common { symbol, .. } | Item::Segment { symbol, .. } => symbol,
+            Item::Equ(ref equ) => equ.symbol,
+            _ => continue,
+        };
+        is_plain[symbol.index()] = matches!(item, Item::Label { .. }) && !is_defined[symbol.index()];
+        is_defined[symbol.index()] = true;
+    }
+    is_plain
+}
+
+fn jump_to_symbol(item: &Item, scope: &Scope) -> Option<(SymbolId, JumpSizing)> {
+    let Item::Branch(branch) = item else { return None };
+    let Sizing::Jump(sizing) = branch.sizing else { return None };
+    Some((scope.programs.symbol(branch.target).0, sizing))
 }
 
 /// The size of an item that a sweep only steps over.

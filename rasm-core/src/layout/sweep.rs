@@ -121,10 +121,17 @@ impl Layout {
         }
         self.sweep.begin(scope);
         let outline = self.outline.get_or_insert_with(|| Outline::new(&self.record.items, scope));
-        outline.replay(&mut self.record.items, &mut self.sweep, scope)
+        let replay = outline.replay(&mut self.record.items, &mut self.sweep, scope);
+        if self.sweep.changes == 0 {
+            outline.publish(scope);
+        }
+        replay
     }
 
     pub fn replay_every_item(&mut self, scope: &mut Scope) -> Replay {
+        if let Some(outline) = self.outline.take() {
+            outline.publish(scope);
+        }
         self.sweep.begin(scope);
         let (mut replay, mut short_jumps, is_grow_only) = (Replay::Complete, Vec::new(), self.is_grow_only());
         for (index, item) in self.record.items.iter_mut().enumerate() {
@@ -151,7 +158,7 @@ impl Layout {
 
     /// Gives up NASM's order of sweeps for one that is sure to end soon.
     pub fn switch_to_grow_only(&mut self) {
-        (self.sweep.regime, self.outline) = (Regime::GrowOnly, None);
+        self.sweep.regime = Regime::GrowOnly;
         for item in &mut self.record.items {
             if let Some((_, jump)) = jump_of(item) {
                 jump.is_near = false;
@@ -176,13 +183,15 @@ impl Layout {
     /// `short_jumps` has the index of each, and where it stood on the latest sweep.
     fn grow_jumps(&mut self, short_jumps: Vec<(usize, Location)>, scope: &Scope) {
         let mut sections = HashMap::<_, Vec<ShortJump>>::new();
-        for (index, location) in short_jumps {
-            if let Some((target, jump)) = jump_of(&mut self.record.items[index])
-                && let Some(target) = self.sweep.target_in_section(target, location, scope)
-            {
-                let (size, growth) = (jump.short_size, jump.near_size.saturating_sub(jump.short_size));
-                let short = ShortJump { item: index, offset: location.offset, target, size, growth };
-                sections.entry(location.base).or_default().push(short);
+        for neighbours in short_jumps.chunk_by(|one, next| one.1.base == next.1.base) {
+            let section = sections.entry(neighbours[0].1.base).or_default();
+            for &(index, location) in neighbours {
+                if let Some((target, jump)) = jump_of(&mut self.record.items[index])
+                    && let Some(target) = self.sweep.target_in_section(target, location, scope)
+                {
+                    let (size, growth) = (jump.short_size, jump.near_size.saturating_sub(jump.short_size));
+                    section.push(ShortJump { item: index, offset: location.offset, target, size, growth });
+                }
             }
         }
         for index in sections.values().flat_map(|jumps| relax::grow(jumps)) {
