@@ -15,6 +15,10 @@ const OPERATORS: &[&str] = &[
     "||",
 ];
 
+/// Tells operands apart, as the packages that wrap instructions do.
+const SORT: &str = "%macro sort 2\n%ifid v%1\ndb 1\n%elifnum v%1\ndb 2\n%endif\n%ifidn %1,%2\ndb 3\n%elifnid %2\ndb 4\n%endif\n\
+                    %xdefine kept %1\n%defstr text <kept>\ndb text\n%endmacro";
+
 /// The statements of the program with this seed. Each is a line or a whole block, so any can be dropped.
 pub fn macro_program(seed: u64) -> Vec<String> {
     let mut writer = Writer { random: Rng::with_seed(seed), macros: Vec::new(), place: Place::default() };
@@ -22,6 +26,7 @@ pub fn macro_program(seed: u64) -> Vec<String> {
     statements.extend((0..ELEMENTS).map(|index| format!("%assign a{index} {}", index + 10)));
     statements.extend(["%assign i0 0", "%assign i1 1", "%define nothing", "K equ 5"].map(String::from));
     statements.push("%macro show 0-*\n%defstr text <%0|%1|%2|%3>\ndb text\n%endmacro".into());
+    statements.push(SORT.into());
     statements.extend((0..3).map(|index| writer.function(index)));
     if writer.random.bool() {
         statements.push("%pragma preproc sane_empty_expansion true".into());
@@ -120,7 +125,8 @@ impl Writer {
             52..54 if self.place.is_in_loop => format!("%if {}\n%exitrep\n%endif", self.expression(1)),
             54..58 => format!("%defstr text <{}>\ndb text", self.soup()),
             58..61 => format!("show {}", self.soup()),
-            61..72 => format!("dq {}", self.expression(2)),
+            61..64 => format!("sort {}, {}", self.operand(), self.operand()),
+            64..74 => format!("dq {}", self.expression(2)),
             _ => self.assignment(),
         }
     }
@@ -258,6 +264,14 @@ impl Writer {
             0..3 if self.place.is_in_macro => self.pick(&["w%1", "%1", "%2", "%3", "%4", "x%1y", "%1%1", "%1x"]).into(),
             3 | 4 => self.pick(&["w0", "w1", "W1", "w %+ i0", "v0", "v3", "a %+ i1", "i0 %+ i1"]).into(),
             _ => self.pick(&["x", "X", "1", "01", "'x'", "\"x\"", "-1", "1.5", "[x]", "x y", "(", "nothing"]).into(),
+        }
+    }
+
+    fn operand(&mut self) -> String {
+        match self.random.u32(0..4) {
+            0 => self.pick(&["x", "0", "v0", "[x]"]).into(),
+            1 => format!("{{[{}]}}", self.soup()),
+            _ => format!("[x{}{}]", self.pick(&["+", " + ", "<", " "]), self.word()),
         }
     }
 

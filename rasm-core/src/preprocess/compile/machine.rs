@@ -4,14 +4,15 @@ use super::atom::Atom;
 use super::{Branch, Op, Predicate, Stage, Value};
 use crate::context::Context;
 use crate::lex::{Kind, Token};
+use crate::preprocess::arguments::Argument;
 use crate::preprocess::body::Body;
-use crate::preprocess::budget::Budget;
+use crate::preprocess::budget::{Budget, TOKENS_PER_LINE};
 use crate::preprocess::buffer::Extent;
 use crate::preprocess::conditions::{ConditionStack, OpenCondition, Progress};
 use crate::preprocess::contexts::ContextStack;
 use crate::preprocess::directive::Case;
 use crate::preprocess::input::Call;
-use crate::preprocess::line::{Lexeme, Line};
+use crate::preprocess::line::{Kinds, Lexeme, Line};
 use crate::preprocess::speller::Speller;
 use crate::preprocess::table::{Lookup, MacroTable};
 use crate::source::Pos;
@@ -114,6 +115,37 @@ impl Operands<'_, '_> {
         }
     }
 
+    /// The tokens of an argument such as `[rsp+8]`: it opens with a bracket, has no comma, and expands to itself.
+    fn address(&mut self, atom: &Atom) -> Option<&[Token]> {
+        const UNUSUAL: Kinds = Kinds::OF_PREPROCESSOR.or(Kinds::of(&[Kind::Comma]));
+        let (Atom::Argument(index), Some(call)) = (atom, &self.call) else { return None };
+        let Argument { tokens, ends_in_space: false } = call.argument(*index as usize) else { return None };
+        let ([Token { kind: Kind::OpenBracket, spaced: false, .. }, _, ..], false) = (tokens, call.may_fuse()) else {
+            return None;
+        };
+        self.budget.add(tokens.len() / TOKENS_PER_LINE);
+        let mut rest = tokens;
+        while let [token, tail @ ..] = rest {
+            let stays = match token.kind {
+                Kind::Identifier => matches!(self.macros.look_up(token.name, self.cx), Lookup::Undefined),
+                kind => !UNUSUAL.has(kind),
+            };
+            if !stays {
+                return None;
+            }
+            rest = tail;
+        }
+        Some(tokens)
+    }
+
+    /// What an [address](Self::address) starts with, alone or after a name that is no macro, as in `sizeof%1`.
+    fn first_kind(&mut self, atom: &Atom) -> Option<Kind> {
+        let Atom::Glued(parts) = atom else { return self.address(atom).map(|_| Kind::OpenBracket) };
+        let [Atom::Literal(Lexeme { kind: Kind::Identifier, name }), argument] = &**parts else { return None };
+        let Lookup::Undefined = self.macros.look_up(*name, self.cx) else { return None };
+        self.address(argument).map(|_| Kind::Identifier)
+    }
+
     #[inline(always)]
     fn decide(&mut self, predicate: &mut Predicate) -> Option<bool> {
         match predicate {
@@ -127,7 +159,15 @@ impl Operands<'_, '_> {
                 _ => None,
             },
             Predicate::Identical(left, right, case) => {
-                let (Some(left), Some(right)) = (self.expand(left), self.expand(right)) else { return None };
+                let (left, right) = match (self.expand(left), self.expand(right)) {
+                    (Some(left), Some(right)) => (left, right),
+                    (Some(Lexeme { kind: Kind::Comma, .. }), _) | (_, Some(Lexeme { kind: Kind::Comma, .. })) => {
+                        return None;
+                    }
+                    (None, Some(_)) => return self.address(left).map(|_| false),
+                    (Some(_), None) => return self.address(right).map(|_| false),
+                    (None, None) => return None,
+                };
                 match (left.kind, right.kind, *case) {
                     (Kind::Comma, ..) | (_, Kind::Comma, _) | (Kind::String, Kind::String, _) => None,
                     (.., Case::Sensitive) => Some(left.name.0 == right.name.0),
@@ -137,7 +177,8 @@ impl Operands<'_, '_> {
                 }
             }
             Predicate::Is(atom, wanted) => match self.expand(atom) {
-                None | Some(Lexeme { kind: Kind::Float, .. }) => None,
+                None => self.first_kind(atom).map(|kind| kind == *wanted),
+                Some(Lexeme { kind: Kind::Float, .. }) => None,
                 Some(lexeme) => Some(lexeme.kind as u8 == *wanted as u8),
             },
             Predicate::Empty(atom) => match (&*atom, &self.call) {
@@ -152,7 +193,13 @@ impl Operands<'_, '_> {
         let Some(Lexeme { kind: Kind::Identifier, name }) = self.spell(name) else { return false };
         let lexeme = match value {
             Value::Verbatim(atom) => self.spell(atom),
-            Value::Expanded(atom) => self.expand(atom),
+            Value::Expanded(atom) => match self.expand(atom) {
+                None => {
+                    let body = self.address(atom).map(<[Token]>::to_vec);
+                    return body.is_some_and(|body| self.macros.set_variable(name, &body, self.cx));
+                }
+                lexeme => lexeme,
+            },
             Value::Number(formula) => match formula.evaluate(self) {
                 Some(value @ 0..) => Some(self.speller.number(value as u64, &mut self.cx.names)),
                 Some(negative) => {

@@ -94,6 +94,17 @@ fn every_kind_of_test_is_decided() {
 }
 
 #[test]
+fn an_address_with_no_macro_in_it_is_tested_and_kept() {
+    with_body("%ifnum %1; %elifnid size%1; %elifidn %1,x; %elifnidn x,%1; %xdefine r %1; %endif", |mut it| {
+        it.define("m", "1 + 2");
+        assert_eq!(it.run("[a + 4]"), Ok("[a + 4]".into()));
+        assert_eq!(["[m]", "{[a,b]}", "{[a] }", "a + 4"].map(|argument| it.run(argument)), [const { Err(0) }; 4]);
+        it.define("size", "1");
+        assert_eq!(it.run("[a + 4]"), Err(1));
+    });
+}
+
+#[test]
 fn a_formula_follows_the_macros_that_it_inlined() {
     with_body("%assign r f(%1) * g - f(b)", |mut it| {
         [("f", "(v %+ x + 1)"), ("g", "2 + 3"), ("va", "10"), ("vb", "20")]
