@@ -78,6 +78,7 @@ impl Default for Limits {
 }
 
 impl Limits {
+    #[inline(always)]
     pub fn get(&self, limit: Limit) -> u64 {
         self.0[limit as usize]
     }

@@ -71,6 +71,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The token `distance` after the next.
+    #[inline(always)]
     pub fn peek_at(&self, distance: usize) -> Option<Token> {
         let index = self.next + distance;
         if index < self.tokens.len() { Some(self.tokens[index]) } else { None }
@@ -87,10 +88,12 @@ impl<'a> Parser<'a> {
         self.next += count;
     }
 
+    #[inline(always)]
     pub fn is_at(&self, kind: Kind) -> bool {
         self.next < self.tokens.len() && self.tokens[self.next].kind as u8 == kind as u8
     }
 
+    #[inline(always)]
     pub fn is_at_end(&self) -> bool {
         self.next >= self.tokens.len()
     }
@@ -125,14 +128,18 @@ impl<'a> Parser<'a> {
     }
 
     /// What the next token means as a word.
+    #[inline(always)]
     pub fn word(&self) -> Word {
         self.word_at(0)
     }
 
+    #[inline]
     pub fn word_at(&self, distance: usize) -> Word {
-        match self.peek_at(distance) {
-            Some(Token { kind: Kind::Identifier, name, .. }) => self.scope.words.get(name, self.names),
-            _ => Word::None,
+        let index = self.next + distance;
+        if index < self.tokens.len() && matches!(self.tokens[index].kind, Kind::Identifier) {
+            self.scope.words.get(self.tokens[index].name, self.names)
+        } else {
+            Word::None
         }
     }
 

@@ -27,13 +27,24 @@ pub(crate) struct Names {
     entries: Vec<Entry>,
     /// Open addressing: `VACANT`, or an entry's index below its [`tag`]. The length is a power of two.
     slots: Vec<u32>,
+    /// `VACANT` or the name of each number below [`DECIMALS`], once the slots are too many for the processor's cache.
+    decimals: Vec<u32>,
 }
+
+/// These tokens have the first names, in this order.
+pub(super) const PUNCTUATION: &[u8] = b",:()[]{}+-*";
+pub(super) const DECIMALS: usize = 10_000;
 
 const VACANT: u32 = u32::MAX;
 
 impl Default for Names {
     fn default() -> Self {
-        Names { long_spellings: Vec::new(), entries: Vec::with_capacity(128), slots: [VACANT; 256].into() }
+        let (entries, slots) = (Vec::with_capacity(128), [VACANT; 256].into());
+        let mut names = Names { long_spellings: Vec::new(), entries, slots, decimals: Vec::new() };
+        for byte in PUNCTUATION {
+            names.intern(&[*byte]);
+        }
+        names
     }
 }
 
@@ -70,6 +81,18 @@ impl Names {
         self.insert(&key.to_be_bytes()[SHORT - length..], key, hash, slot)
     }
 
+    /// Interns `digits`, which spell `value` with no leading zero.
+    #[inline(always)]
+    pub(super) fn intern_decimal(&mut self, value: usize, digits: &[u8]) -> Name {
+        if value >= self.decimals.len() {
+            return self.intern(digits);
+        }
+        if self.decimals[value] == VACANT {
+            self.decimals[value] = self.intern(digits).0;
+        }
+        Name(self.decimals[value])
+    }
+
     fn intern_long(&mut self, text: &[u8]) -> Name {
         let hash = hash_long(text);
         let (mut slot, tag) = (first_slot(hash, self.slots.len()), tag(hash, self.slots.len()));
@@ -98,15 +121,19 @@ impl Names {
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
-        if !matches!(text, [b'\'' | b'"' | b'`', ..]) && text.iter().any(u8::is_ascii_uppercase) {
+        if !matches!(text, [b'\'' | b'"' | b'`', ..]) && has_capital(text) {
             self.entries[name.0 as usize].folded = self.intern(&text.to_ascii_lowercase());
         }
         name
     }
 
     fn grow(&mut self) {
-        let factor = if self.slots.len() < 1 << 16 { 4 } else { 2 };
+        const MANY_SLOTS: usize = 1 << 16;
+        let factor = if self.slots.len() < MANY_SLOTS { 4 } else { 2 };
         self.slots = vec![VACANT; self.slots.len() * factor];
+        if self.slots.len() == MANY_SLOTS {
+            self.decimals = vec![VACANT; DECIMALS];
+        }
         let mask = self.slots.len() - 1;
         for (index, entry) in self.entries.iter().enumerate() {
             let mut slot = first_slot(entry.hash, self.slots.len());
@@ -159,6 +186,16 @@ impl Names {
     }
 }
 
+#[inline(always)]
+fn has_capital(mut text: &[u8]) -> bool {
+    while let [byte, rest @ ..] = text
+        && !byte.is_ascii_uppercase()
+    {
+        text = rest;
+    }
+    !text.is_empty()
+}
+
 /// Makes the high bits of the result depend on every bit of `word`.
 #[inline(always)]
 fn mix(word: u64) -> u64 {
@@ -179,11 +216,11 @@ fn tag(hash: u32, slots: usize) -> u32 {
 
 fn hash_long(text: &[u8]) -> u32 {
     let (mut hash, mut rest) = (text.len() as u64, text);
-    while let Some((word, tail)) = rest.split_first_chunk() {
-        (hash, rest) = (mix(hash.rotate_left(23) ^ u64::from_le_bytes(*word)), tail);
+    while let [a, b, c, d, e, f, g, h, ref tail @ ..] = *rest {
+        (hash, rest) = (mix(hash.rotate_left(23) ^ u64::from_le_bytes([a, b, c, d, e, f, g, h])), tail);
     }
     // The last word overlaps the one before it.
-    let last = text.last_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+    let last = if let [.., a, b, c, d, e, f, g, h] = *text { u64::from_le_bytes([a, b, c, d, e, f, g, h]) } else { 0 };
     (mix(hash.rotate_left(23) ^ last) >> 32) as u32
 }
 
@@ -204,6 +241,16 @@ mod tests {
             assert_eq!((names.intern(spelling), names.text(name)), (name, &spelling[..]));
             assert_eq!(names.text(names.folded(name)), spelling.to_ascii_lowercase());
         }
+    }
+
+    #[test]
+    fn a_number_keeps_its_name_when_the_table_grows() {
+        let mut names = Names::default();
+        for value in (0..2 * DECIMALS).chain(0..2 * DECIMALS) {
+            let digits = value.to_string();
+            assert_eq!(names.intern_decimal(value, digits.as_bytes()), names.intern(digits.as_bytes()));
+        }
+        assert!(names.decimals.len() == DECIMALS && !names.decimals.contains(&VACANT));
     }
 
     #[test]

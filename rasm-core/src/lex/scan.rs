@@ -1,7 +1,7 @@
 //! Finds where each token of a line ends, and what kind it is.
 
-use super::names::SHORT;
-use super::{Kind, Names, Token};
+use super::names::{DECIMALS, PUNCTUATION, SHORT};
+use super::{Kind, Name, Names, Token};
 use crate::source::Pos;
 
 /// What a byte says about the token that it starts. The commonest tokens need no [`scan`].
@@ -9,8 +9,9 @@ use crate::source::Pos;
 enum Start {
     Comment,
     Identifier,
-    /// The byte is the whole token.
-    Whole(Kind),
+    Digit,
+    /// The byte is the whole token, and has this index in [`PUNCTUATION`].
+    Whole(Kind, u8),
     Other,
 }
 
@@ -20,12 +21,15 @@ static STARTS: [Start; 256] = {
     while index < table.len() {
         table[index] = match index as u8 {
             b';' => Start::Comment,
-            byte @ (b',' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'+' | b'-' | b'*') => {
-                Start::Whole(punctuation(byte, 0, 0).0)
-            }
+            b'1'..=b'9' => Start::Digit,
             byte if is_identifier_start(byte) && byte != b'?' => Start::Identifier,
             _ => Start::Other,
         };
+        index += 1;
+    }
+    index = 0;
+    while index < PUNCTUATION.len() {
+        table[PUNCTUATION[index] as usize] = Start::Whole(punctuation(PUNCTUATION[index], 0, 0).0, index as u8);
         index += 1;
     }
     table
@@ -42,11 +46,12 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
             (spaced, at) = (true, at + 1);
             continue;
         }
-        let (mut end, mut key) = (at + 1, byte as u64);
+        let mut end = at + 1;
         let (kind, name) = match STARTS[byte as usize] {
             Start::Comment => break,
-            Start::Whole(kind) => (kind, names.intern_short(key, 1)),
+            Start::Whole(kind, index) => (kind, Name(index as u32)),
             Start::Identifier => {
+                let mut key = byte as u64;
                 while end < length && is_identifier_byte(text[end]) {
                     (key, end) = (key << 8 | text[end] as u64, end + 1);
                 }
@@ -56,21 +61,33 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
                     if is_short { names.intern_short(key, end - at) } else { names.intern(&text[at..end]) },
                 )
             }
-            Start::Other => {
-                let kind;
-                (kind, end) = scan(text, at);
-                match &text[at..end] {
-                    // Braces only mark where the name ends.
-                    [b'%', b'{', inner @ .., b'}'] => (kind, names.intern(&[b"%", inner].concat())),
-                    spelling => (kind, names.intern(spelling)),
+            Start::Digit => {
+                let mut value = (byte - b'0') as usize;
+                while let (digit @ b'0'..=b'9', true) = (peek(text, end), value < DECIMALS) {
+                    (value, end) = (value * 10 + (digit - b'0') as usize, end + 1);
+                }
+                match is_identifier_byte(peek(text, end)) {
+                    false => (Kind::Integer, names.intern_decimal(value, &text[at..end])),
+                    true => scan_and_intern(text, at, &mut end, names),
                 }
             }
+            Start::Other => scan_and_intern(text, at, &mut end, names),
         };
         out.push(Token { kind, spaced, name, pos: Pos(start.0 + at as u32) });
         spaced = false;
         at = end;
     }
     at
+}
+
+fn scan_and_intern(text: &[u8], at: usize, end: &mut usize, names: &mut Names) -> (Kind, Name) {
+    let kind;
+    (kind, *end) = scan(text, at);
+    match &text[at..*end] {
+        // Braces only mark where the name ends.
+        [b'%', b'{', inner @ .., b'}'] => (kind, names.intern(&[b"%", inner].concat())),
+        spelling => (kind, names.intern(spelling)),
+    }
 }
 
 #[inline(always)]
@@ -287,8 +304,10 @@ mod tests {
     #[test]
     fn the_shortcuts_find_what_scanning_does() {
         let mut names = Names::default();
-        for (first, second) in (0..=255).flat_map(|first| (0..=255).map(move |second| (first, second))) {
-            let line = [&[first, second][..], &b"abcdefghi"[..usize::from(second) % 10]].concat();
+        let pairs = (0..=255).flat_map(|first| (0..=255).map(move |second| (first, second)));
+        let lines =
+            pairs.map(|(first, second)| [&[first, second][..], &b"abcdefghi"[..usize::from(second) % 10]].concat());
+        for line in lines.chain([b"9999 10000 99999 100000 0100 100 1000h 1000.5".to_vec()]) {
             let mut tokens = Vec::new();
             tokenize(&line, Pos(0), &mut names, &mut tokens);
             for token in tokens {

@@ -18,10 +18,10 @@ pub(crate) fn is_utf16(text: &[u8]) -> bool {
 pub(super) fn line_end(text: &[u8], mut at: usize) -> (usize, usize) {
     let length = text.len();
     while at < length {
-        if let Some(word) = text[at..].first_chunk() {
-            let ordinary = ordinary_bytes(u64::from_le_bytes(*word));
+        if let [a, b, c, d, e, f, g, h, ..] = text[at..] {
+            let ordinary = ordinary_bytes(u64::from_le_bytes([a, b, c, d, e, f, g, h]));
             at += ordinary;
-            if ordinary == word.len() {
+            if ordinary == size_of::<u64>() {
                 continue;
             }
         }
@@ -61,6 +61,7 @@ pub(crate) struct LogicalLine<'a> {
 }
 
 impl<'a> LogicalLine<'a> {
+    #[inline]
     pub fn read(file: &'a [u8], first: usize) -> Self {
         let (mut end, next) = line_end(file, first);
         let mut line = LogicalLine { text: Cow::Borrowed(&file[first..end]), continuations: Vec::new(), next };

@@ -154,7 +154,10 @@ pub(crate) fn parse(
             if count == MOST_OPERANDS {
                 return Err(Problem::error(OperandListError::TooMany).at(parser.pos()));
             }
-            syntax.operands.push(operand::parse(parser, mnemonic, &mut syntax.prefixes)?);
+            match operand::bare_register(parser) {
+                Some(register) => syntax.operands.push(register),
+                None => syntax.operands.push(operand::parse(parser, mnemonic, &mut syntax.prefixes)?),
+            }
             count += 1;
         }
         if parser.eat(Kind::Comma) || parser.is_at_end() {

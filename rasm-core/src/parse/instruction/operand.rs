@@ -6,7 +6,7 @@ use super::{add_prefix, braces};
 use crate::diagnostic::Problem;
 use crate::expr::{Expr, Keyword, Parser, Word};
 use crate::isa::{Bank, Mnemonic, Prefix, Prefixes, Register, Size, mark};
-use crate::lex::Kind;
+use crate::lex::{Kind, Token};
 use crate::source::Pos;
 
 causes! {
@@ -45,6 +45,19 @@ pub(super) struct MemorySyntax {
     pub style: AddressStyle,
 }
 
+/// Takes an operand that is a register and nothing else, as most are.
+#[inline(always)]
+pub(super) fn bare_register(parser: &mut Parser<'_>) -> Option<OperandSyntax> {
+    let (Word::Register(register), [token] | [token, Token { kind: Kind::Comma, .. }, ..]) =
+        (parser.word(), parser.rest())
+    else {
+        return None;
+    };
+    parser.skip(1);
+    Some(OperandSyntax { shape: Shape::Register(register), modifiers: Modifiers::NONE, pos: token.pos })
+}
+
+#[inline(never)]
 pub(super) fn parse(
     parser: &mut Parser<'_>,
     mnemonic: Mnemonic,
