@@ -78,7 +78,7 @@ pub(crate) enum Kind {
     /// `%$name`
     ContextLocal,
     /// `%!name`
-    Variable,
+    Environment,
     /// `%+`
     Paste,
     /// `%[`

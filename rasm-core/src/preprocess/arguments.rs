@@ -2,7 +2,9 @@
 
 use super::buffer::{Buffer, Extent};
 use super::errors::Error;
-use super::line::{Kinds, Lexeme, Line};
+use super::kinds::Kinds;
+use super::line::Line;
+use super::token::Lexeme;
 use crate::diagnostic::Problem;
 use crate::lex::{Kind, Token};
 
@@ -181,7 +183,7 @@ fn with_braces(tokens: &[Token], first: usize, next: &mut usize, found: &mut Spl
 mod tests {
     use super::*;
     use crate::lex::Names;
-    use crate::preprocess::line::{lex_at, spell};
+    use crate::preprocess::token::{lex_at, spell};
     use crate::source::Pos;
 
     fn arguments(text: &str, most: usize) -> String {

@@ -1,6 +1,6 @@
 //! The stored lines of macros and `%rep` blocks: lexed, classified, and with their blocks matched up.
 //!
-//! A body never changes. A macro or a loop inside it is a stretch of the same lines, so defining one copies nothing,
+//! A body's lines never change. A macro or a loop in it is a stretch of the same lines, so defining one copies nothing,
 //! and all of them share what the lines were compiled to.
 
 use std::cell::{RefCell, RefMut};
@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::buffer::Extent;
 use super::compile::{self, Op};
 use super::directive::Directive;
-use super::line::Kinds;
+use super::kinds::Kinds;
 use crate::lex::{Kind, Names, Token};
 use crate::source::Pos;
 
@@ -25,18 +25,18 @@ pub(super) struct StoredLine {
 
 /// A construct whose lines are kept for later.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Block {
+pub(super) enum BlockKind {
     Macro,
     Rep,
 }
 
-impl Block {
+impl BlockKind {
     /// How a directive changes the depth of nested blocks of this kind.
     pub fn nesting(self, directive: Option<Directive>) -> isize {
         match (self, directive) {
-            (Block::Macro, Some(Directive::Macro(_) | Directive::RecursiveMacro(_))) => 1,
-            (Block::Rep, Some(Directive::Rep)) => 1,
-            (Block::Macro, Some(Directive::EndMacro)) | (Block::Rep, Some(Directive::EndRep)) => -1,
+            (BlockKind::Macro, Some(Directive::Macro(_) | Directive::RecursiveMacro(_))) => 1,
+            (BlockKind::Rep, Some(Directive::Rep)) => 1,
+            (BlockKind::Macro, Some(Directive::EndMacro)) | (BlockKind::Rep, Some(Directive::EndRep)) => -1,
             _ => 0,
         }
     }
@@ -53,7 +53,7 @@ pub(super) struct Body {
 
 /// Some consecutive lines of a body.
 #[derive(Clone)]
-pub(super) struct Passage {
+pub(super) struct BodySlice {
     pub body: Rc<Body>,
     pub lines: Extent,
 }
@@ -79,7 +79,7 @@ impl Body {
     }
 
     /// The line that closes the block whose first inner line is the first of `rest`.
-    pub fn block_end(&self, block: Block, rest: Extent) -> Option<usize> {
+    pub fn block_end(&self, block: BlockKind, rest: Extent) -> Option<usize> {
         let opener = self.lines[rest.start() - 1];
         if block.nesting(opener.directive) > 0 {
             return opener.partner.map(|partner| partner as usize).filter(|&partner| partner < rest.end());
@@ -98,7 +98,7 @@ impl Body {
     }
 }
 
-impl Passage {
+impl BodySlice {
     pub fn uses_label(&self) -> bool {
         let uses = &self.body.label_uses;
         uses.get(uses.partition_point(|&line| line < self.lines.start())).is_some_and(|&line| line < self.lines.end())
@@ -137,7 +137,7 @@ impl BodyBuilder {
     }
 
     /// Finds the lines' partners. As in NASM, each kind of block nests regardless of the others.
-    pub fn finish(mut self) -> Passage {
+    pub fn finish(mut self) -> BodySlice {
         let (mut branches, mut macros, mut loops) = (Vec::<usize>::new(), Vec::new(), Vec::new());
         for index in 0..self.lines.len() {
             let (open, closes, opens) = match self.lines[index].directive {
@@ -159,7 +159,10 @@ impl BodyBuilder {
         }
         let lines = Extent::new(0, self.lines.len());
         let (label_uses, ops) = (self.label_uses, RefCell::default());
-        Passage { body: Rc::new(Body { tokens: self.tokens.into(), lines: self.lines.into(), label_uses, ops }), lines }
+        BodySlice {
+            body: Rc::new(Body { tokens: self.tokens.into(), lines: self.lines.into(), label_uses, ops }),
+            lines,
+        }
     }
 }
 
@@ -187,10 +190,10 @@ pub(super) fn argument_index(digits: &[u8]) -> Option<u32> {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::preprocess::line::lex_at;
+    use crate::preprocess::token::lex_at;
 
     /// The body whose lines `text` has between its semicolons.
-    pub fn passage(text: &str, names: &mut Names) -> Passage {
+    pub fn slice(text: &str, names: &mut Names) -> BodySlice {
         let mut builder = BodyBuilder::default();
         for (line, pos) in text.split(';').zip(0..) {
             let tokens = lex_at(line.as_bytes(), Pos(pos), names);
@@ -202,17 +205,17 @@ pub(super) mod tests {
 
     #[test]
     fn each_kind_of_block_nests_by_itself() {
-        let Passage { body, .. } = passage("%if 1; %rep 2; %elif 0; %endrep; %endif; %if 0", &mut Names::default());
+        let BodySlice { body, .. } = slice("%if 1; %rep 2; %elif 0; %endrep; %endif; %if 0", &mut Names::default());
         let partners: Vec<_> = body.lines().iter().map(|line| line.partner).collect();
         assert_eq!(partners, [Some(2), Some(3), Some(4), None, None, None]);
-        assert_eq!(body.block_end(Block::Rep, Extent::new(2, 6)), Some(3));
-        assert_eq!(body.block_end(Block::Rep, Extent::new(2, 3)), None);
+        assert_eq!(body.block_end(BlockKind::Rep, Extent::new(2, 6)), Some(3));
+        assert_eq!(body.block_end(BlockKind::Rep, Extent::new(2, 3)), None);
     }
 
     #[test]
-    fn a_passage_knows_whether_it_uses_the_label() {
-        let Passage { body, .. } = passage("db %1; %00 equ 1; db %0", &mut Names::default());
-        let uses = |start, end| Passage { body: body.clone(), lines: Extent::new(start, end) }.uses_label();
+    fn a_slice_knows_whether_it_uses_the_label() {
+        let BodySlice { body, .. } = slice("db %1; %00 equ 1; db %0", &mut Names::default());
+        let uses = |start, end| BodySlice { body: body.clone(), lines: Extent::new(start, end) }.uses_label();
         assert_eq!([uses(0, 1), uses(1, 2), uses(2, 3)], [false, true, false]);
     }
 }

@@ -57,16 +57,20 @@ impl Budget {
         Ok(())
     }
 
-    /// Says whether the next line is to count memory and check the limits, whenever the last check was.
-    pub fn ask_for_recount(&mut self, wanted: bool) {
-        self.wants_recount = wanted;
+    /// Has the next line count memory and check the limits, whenever the last check was.
+    pub fn ask_for_recount(&mut self) {
+        self.wants_recount = true;
+    }
+
+    pub fn note_recount(&mut self) {
+        self.wants_recount = false;
     }
 
     /// Counts tokens against what one line may cause.
     #[inline(always)]
     pub fn spend_tokens(&mut self, tokens: usize, limits: &Limits) -> Outcome {
         self.tokens += tokens as u64;
-        if self.tokens > limits.get(Limit::MacroTokens) { Err(too_many_tokens(limits)) } else { Ok(()) }
+        check_length(self.tokens, limits)
     }
 
     /// Counts a call of a multi-line macro against what one line of a file may lead to.
@@ -80,8 +84,14 @@ impl Budget {
     }
 }
 
+/// Refuses a line that has grown to so many tokens.
+#[inline(always)]
+pub(super) fn check_length(tokens: u64, limits: &Limits) -> Outcome {
+    if tokens > limits.get(Limit::MacroTokens) { Err(too_many_tokens(limits)) } else { Ok(()) }
+}
+
 #[cold]
-pub(super) fn too_many_tokens(limits: &Limits) -> Problem {
+fn too_many_tokens(limits: &Limits) -> Problem {
     limits.exceeded(Limit::MacroTokens, "a line expands to too many tokens")
 }
 

@@ -1,13 +1,14 @@
 //! The stack of contexts that `%push` opens. A context's macros are ordinary ones, under the names that its labels get.
 
-use super::line::Lexeme;
-use super::speller::{Speller, Unique, context_depth};
+use super::serial::Serial;
+use super::speller::{Speller, context_depth};
+use super::token::Lexeme;
 use crate::lex::{Name, Names, Token};
 
 pub(super) struct PushedContext {
     /// In lower case.
     pub name: Option<Name>,
-    pub unique: Unique,
+    pub serial: Serial,
     /// What `struc` or `istruc` opened it for.
     pub structure: Option<Box<Structure>>,
 }
@@ -35,9 +36,9 @@ impl ContextStack {
         self.contexts.last()
     }
 
-    pub fn push(&mut self, name: Option<Name>, unique: Unique) {
-        debug_assert!(self.innermost().is_none_or(|innermost| innermost.unique < unique));
-        self.contexts.push(PushedContext { name, unique, structure: None });
+    pub fn push(&mut self, name: Option<Name>, serial: Serial) {
+        debug_assert!(self.innermost().is_none_or(|innermost| innermost.serial < serial));
+        self.contexts.push(PushedContext { name, serial, structure: None });
     }
 
     pub fn pop(&mut self) {
@@ -59,12 +60,12 @@ impl ContextStack {
     /// The name that `%$name` stands for, unless its context does not exist.
     pub fn local(&self, written: Name, speller: &mut Speller, names: &mut Names) -> Option<Lexeme> {
         let index = self.contexts.len().checked_sub(context_depth(names.text(written)))?;
-        Some(speller.local(self.contexts.get(index)?.unique, written, names))
+        Some(speller.local(self.contexts.get(index)?.serial, written, names))
     }
 
     /// The open context in which some `%$name` stands for this name.
     pub fn owner(&self, name: &[u8]) -> Option<&PushedContext> {
-        let index = self.contexts.binary_search_by_key(&Unique::of(name)?, |context| context.unique).ok()?;
+        let index = self.contexts.binary_search_by_key(&Serial::of(name)?, |context| context.serial).ok()?;
         Some(&self.contexts[index])
     }
 
@@ -80,13 +81,15 @@ impl ContextStack {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::preprocess::serial::SerialCounter;
 
     #[test]
     fn each_dollar_reaches_one_context_further_out() {
         let (mut contexts, mut speller, mut names) = (ContextStack::default(), Speller::default(), Names::default());
-        contexts.push(None, speller.new_unique());
-        speller.new_unique();
-        contexts.push(None, speller.new_unique());
+        let mut serials = SerialCounter::default();
+        contexts.push(None, serials.next());
+        serials.next();
+        contexts.push(None, serials.next());
         let locals = ["%$a", "%$$a", "%$$$a"].map(|written| {
             let local = contexts.local(names.intern(written.as_bytes()), &mut speller, &mut names);
             local.map(|local| names.show(local.name))

@@ -16,7 +16,7 @@ pub(super) enum Test {
     DefinedAlias,
     Directive,
     Empty,
-    Variable,
+    Environment,
     File,
     Identifier,
     Identical(Case),
@@ -52,7 +52,7 @@ pub(super) enum Definer {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Message {
+pub(super) enum MessageKind {
     Note,
     Warning,
     Error,
@@ -87,7 +87,7 @@ pub(super) enum Directive {
     Argument,
     Local,
     StackSize,
-    Message(Message),
+    Message(MessageKind),
     Pragma,
     Line,
     Clear,
@@ -107,7 +107,7 @@ const TESTS: &[(&str, Test)] = &[
     ("difi", Test::Ignored),
     ("directive", Test::Directive),
     ("empty", Test::Empty),
-    ("env", Test::Variable),
+    ("env", Test::Environment),
     ("file", Test::File),
     ("macro", Test::Macro),
     ("token", Test::Token),
@@ -143,15 +143,15 @@ const OTHERS: &[(&str, Directive)] = &[
     ("clear", Directive::Clear),
     ("depend", Directive::Depend),
     ("endm", Directive::EndMacro),
-    ("error", Directive::Message(Message::Error)),
+    ("error", Directive::Message(MessageKind::Error)),
     ("exitmacro", Directive::ExitMacro),
     ("exitrep", Directive::ExitRep),
-    ("fatal", Directive::Message(Message::Fatal)),
+    ("fatal", Directive::Message(MessageKind::Fatal)),
     ("include", Directive::Include),
     ("irmacro", Directive::RecursiveMacro(Case::Insensitive)),
     ("line", Directive::Line),
     ("local", Directive::Local),
-    ("note", Directive::Message(Message::Note)),
+    ("note", Directive::Message(MessageKind::Note)),
     ("pop", Directive::Pop),
     ("pragma", Directive::Pragma),
     ("push", Directive::Push),
@@ -164,7 +164,7 @@ const OTHERS: &[(&str, Directive)] = &[
     ("unimacro", Directive::Unmacro(Case::Insensitive)),
     ("unmacro", Directive::Unmacro(Case::Sensitive)),
     ("use", Directive::Use),
-    ("warning", Directive::Message(Message::Warning)),
+    ("warning", Directive::Message(MessageKind::Warning)),
 ];
 
 /// The value of the row called `name`.

@@ -22,7 +22,7 @@ pub(super) enum MacroFunction {
     Select,
     SelectByBits,
     Substring,
-    Variable,
+    Environment,
     /// The function does what a directive does with the same operands.
     Like(Definer),
 }
@@ -34,7 +34,7 @@ const FUNCTIONS: &[(&str, MacroFunction)] = &[
     ("cond", MacroFunction::Choose),
     ("count", MacroFunction::Count),
     ("depend", MacroFunction::Depend),
-    ("env", MacroFunction::Variable),
+    ("env", MacroFunction::Environment),
     ("eval", MacroFunction::Evaluate),
     ("find", MacroFunction::Find(Case::Sensitive)),
     ("findi", MacroFunction::Find(Case::Insensitive)),
@@ -67,7 +67,7 @@ impl MacroFunction {
         match self {
             MacroFunction::Absolute | MacroFunction::Depend => count == 1,
             MacroFunction::Like(Definer::Length | Definer::Unquoted | Definer::Path) => count == 1,
-            MacroFunction::BytesToHexadecimal | MacroFunction::Variable => count <= 2,
+            MacroFunction::BytesToHexadecimal | MacroFunction::Environment => count <= 2,
             MacroFunction::Choose | MacroFunction::Substring => (2..=3).contains(&count),
             MacroFunction::Number | MacroFunction::Ordinals | MacroFunction::SelectByBits => count <= 3,
             MacroFunction::Select => count >= 2,

@@ -2,7 +2,7 @@
 //! constant is. Their lines are passed on once, whatever the value turns out to be. So they must leave no trace in the
 //! preprocessor, and may change only what began inside them.
 
-use super::speller::Unique;
+use super::serial::Serial;
 
 /// The directive that opens a late block.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) struct LateBlock {
     /// How many contexts were open at its start.
     pub contexts: usize,
     /// The calls and contexts that began inside it have greater numbers.
-    pub unique: Unique,
+    pub serial: Serial,
 }
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl LateBlocks {
     }
 
     pub fn open(&mut self, block: LateBlock) {
-        debug_assert!(self.innermost().is_none_or(|outer| outer.unique < block.unique));
+        debug_assert!(self.innermost().is_none_or(|outer| outer.serial < block.serial));
         self.open.push(block);
     }
 
@@ -57,7 +57,7 @@ impl LateBlocks {
     }
 
     /// Whether the current lines may change the call, the context or the local name that has this number.
-    pub fn may_change(&self, unique: Option<Unique>) -> bool {
-        self.innermost().is_none_or(|block| unique > Some(block.unique))
+    pub fn may_change(&self, serial: Option<Serial>) -> bool {
+        self.innermost().is_none_or(|block| serial > Some(block.serial))
     }
 }

@@ -1,99 +1,11 @@
-//! A line of tokens while it is being built, and sets of token kinds.
+//! A line of tokens while it is being built.
 
 use std::ops::Index;
 
 use super::buffer::Buffer;
-use crate::lex::{Kind, Name, Names, Token};
-use crate::source::Pos;
-
-/// A token without a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Lexeme {
-    pub kind: Kind,
-    pub name: Name,
-}
-
-impl Lexeme {
-    #[inline(always)]
-    pub fn of(token: Token) -> Self {
-        Lexeme { kind: token.kind, name: token.name }
-    }
-
-    #[inline(always)]
-    pub fn identifier(name: Name) -> Self {
-        Lexeme { kind: Kind::Identifier, name }
-    }
-
-    #[inline(always)]
-    pub fn at(self, pos: Pos) -> Token {
-        Token { kind: self.kind, spaced: false, name: self.name, pos }
-    }
-
-    #[inline(always)]
-    pub fn in_place_of(self, token: Token) -> Token {
-        Token { kind: self.kind, name: self.name, ..token }
-    }
-}
-
-/// A set of token kinds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Kinds(u64);
-
-impl Kinds {
-    pub const NONE: Kinds = Kinds(0);
-    /// Those that the assembler has no use for.
-    pub const OF_PREPROCESSOR: Kinds = Kinds(!0 << Kind::OpenString as u8);
-    /// Those that are replaced before anything else looks at a line.
-    pub const SUBSTITUTED: Kinds =
-        Kinds::of(&[Kind::Argument, Kind::Parameter, Kind::MacroLocal, Kind::OwnName, Kind::OpenIndirection]);
-
-    pub const fn of(mut kinds: &[Kind]) -> Self {
-        let mut set = 0;
-        while let [kind, rest @ ..] = kinds {
-            set |= 1 << *kind as u8;
-            kinds = rest;
-        }
-        Kinds(set)
-    }
-
-    pub const fn or(self, other: Kinds) -> Self {
-        Kinds(self.0 | other.0)
-    }
-
-    pub const fn complement(self) -> Self {
-        Kinds(!self.0)
-    }
-
-    #[inline(always)]
-    pub const fn has(self, kind: Kind) -> bool {
-        self.0 >> kind as u8 & 1 != 0
-    }
-
-    /// The kinds that may lex differently when they follow `kind` with no space between.
-    #[inline(always)]
-    pub fn fusing_with(kind: Kind) -> Kinds {
-        FUSING[kind as usize]
-    }
-}
-
-static FUSING: [Kinds; 64] = {
-    use Kind::*;
-    const WORDS: Kinds = Kinds::of(&[Identifier, Integer, Float, Question, Here, ContextLocal, Variable, Directive]);
-    const OPERATORS: Kinds = Kinds::of(&[Less, Greater, Equal, LessEqual, GreaterEqual, ShiftLeft, ShiftRight])
-        .or(Kinds::of(&[Slash, Bang, Ampersand, Pipe, Caret]));
-    let mut table = [Kinds::NONE; 64];
-    let mut kind = 0;
-    while kind < table.len() {
-        if WORDS.0 >> kind & 1 != 0 {
-            table[kind] = WORDS.or(Kinds::of(&[SectionStart, Tilde, Other]));
-        } else if OPERATORS.0 >> kind & 1 != 0 {
-            table[kind] = OPERATORS;
-        }
-        kind += 1;
-    }
-    table[Float as usize] = table[Float as usize].or(Kinds::of(&[Plus, Minus]));
-    table
-};
+use super::kinds::Kinds;
+use super::token::Lexeme;
+use crate::lex::Token;
 
 /// A line being built. It notes what it holds as it grows, so that most lines skip the later steps.
 #[derive(Default)]
@@ -143,7 +55,7 @@ impl Line {
 
     #[inline(always)]
     pub fn may_hold(&self, kinds: Kinds) -> bool {
-        self.kinds.0 & kinds.0 != 0
+        self.kinds.overlaps(kinds)
     }
 
     #[inline(always)]
@@ -171,12 +83,11 @@ impl Line {
 
     #[inline(always)]
     pub fn push(&mut self, mut token: Token) {
-        let bit = 1 << token.kind as u8;
         token.spaced |= self.ends_in_space;
         self.ends_in_space = false;
-        self.may_fuse |= !token.spaced & (self.fusing.0 & bit != 0);
+        self.may_fuse |= !token.spaced & self.fusing.has(token.kind);
         self.fusing = Kinds::fusing_with(token.kind);
-        self.kinds.0 |= bit;
+        self.kinds.add(token.kind);
         self.tokens.push(token);
     }
 
@@ -209,7 +120,7 @@ impl Line {
     fn note_kind_at(&mut self, index: usize) {
         let fuse = |left: Token, right: Token| !right.spaced && Kinds::fusing_with(left.kind).has(right.kind);
         let token = self.tokens[index];
-        self.kinds.0 |= 1 << token.kind as u8;
+        self.kinds.add(token.kind);
         self.may_fuse |= index > 0 && fuse(self.tokens[index - 1], token);
         if index + 1 < self.len() {
             self.may_fuse |= fuse(token, self.tokens[index + 1]);
@@ -226,16 +137,16 @@ impl Line {
         self.fusing = if length == 0 { Kinds::NONE } else { Kinds::fusing_with(self.tokens[length - 1].kind) };
     }
 
-    /// Empties the line, for tokens to be pushed with no note taken of them. [`Line::end_unwatched`] must follow.
+    /// Empties the line, for tokens to be pushed with no note taken of them. [`Line::end_raw`] must follow.
     #[inline(always)]
-    pub fn begin_unwatched(&mut self) -> &mut Buffer<Token> {
+    pub fn begin_raw(&mut self) -> &mut Buffer<Token> {
         self.tokens.clear();
         &mut self.tokens
     }
 
     /// `is_plain` promises that all tokens are for the assembler, and that none may fuse.
     #[inline(always)]
-    pub fn end_unwatched(&mut self, is_plain: bool, ends_in_space: bool) {
+    pub fn end_raw(&mut self, is_plain: bool, ends_in_space: bool) {
         (self.kinds, self.may_fuse) = (const { Kinds::OF_PREPROCESSOR.complement() }, false);
         if !is_plain {
             self.survey();
@@ -247,7 +158,7 @@ impl Line {
     fn survey(&mut self) {
         let (mut rest, mut fusing) = (self.tokens.all(), Kinds::NONE);
         while let [token, tail @ ..] = rest {
-            self.kinds.0 |= 1 << token.kind as u8;
+            self.kinds.add(token.kind);
             self.may_fuse |= !token.spaced & fusing.has(token.kind);
             (rest, fusing) = (tail, Kinds::fusing_with(token.kind));
         }
@@ -270,53 +181,12 @@ impl Index<usize> for Line {
     }
 }
 
-/// Appends the tokens' spelling to `text`, with one space for each stretch of white space.
-pub(super) fn spell(tokens: &[Token], names: &Names, text: &mut Vec<u8>) {
-    for token in tokens {
-        if token.spaced {
-            text.push(b' ');
-        }
-        match token.kind {
-            Kind::Argument => text.extend_from_slice(format!("%{}", token.argument() + 1).as_bytes()),
-            _ => text.extend_from_slice(names.text(token.name)),
-        }
-    }
-}
-
-/// The two kinds of token that stand in a stored body for what a call supplies.
-impl Token {
-    /// For a [`Kind::Argument`], the index of the multi-line macro's argument.
-    #[inline(always)]
-    pub(super) fn argument(self) -> usize {
-        self.name.0 as usize
-    }
-
-    pub(super) fn into_argument(self, index: u32) -> Token {
-        Token { kind: Kind::Argument, name: Name(index), ..self }
-    }
-
-    /// For a [`Kind::Placeholder`], the index of the single-line macro's parameter.
-    #[inline(always)]
-    pub(super) fn parameter(self) -> usize {
-        self.pos.0 as usize
-    }
-
-    pub(super) fn into_placeholder(self, index: u32) -> Token {
-        Token { kind: Kind::Placeholder, pos: Pos(index), ..self }
-    }
-}
-
-/// The tokens of a text that is in no file. They all get the position of what gave the text.
-pub(super) fn lex_at(text: &[u8], pos: Pos, names: &mut Names) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    crate::lex::tokenize(text, Pos(0), names, &mut tokens);
-    tokens.iter_mut().for_each(|token| token.pos = pos);
-    tokens
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lex::Names;
+    use crate::preprocess::token::lex_at;
+    use crate::source::Pos;
 
     #[test]
     fn a_line_knows_when_its_tokens_may_fuse() {

@@ -1,11 +1,11 @@
 //! The preprocessor: turns files into lines of tokens with every macro expanded.
 //!
-//! Its state is in [`Parts`], each of which keeps its fields to itself. Three workers borrow them, and what each may
-//! change shows in how it borrows:
+//! Its state is in [`Parts`], each of which keeps its fields to itself. Three workers borrow them:
 //!
 //! - The [interpreter] takes the next line from the innermost [input], and carries it out. It may change any part.
-//! - The [expander] works out what a line's tokens stand for. It changes nothing that a later line could see.
-//! - The [machine](compile) runs the simple directives of a stored [body] in the interpreter's place.
+//! - The [expander] works out what a line's tokens stand for. It can only read them.
+//! - The [machine](compile) runs the simple directives of a stored [body] in the interpreter's place. It borrows
+//!   the macros, the conditions and the current call to change them, and reports nothing.
 
 #![allow(
     clippy::redundant_pattern_matching,
@@ -29,15 +29,18 @@ mod expander;
 mod function;
 mod input;
 mod interpreter;
+mod kinds;
 mod late;
 mod line;
 mod paste;
+mod serial;
 mod session;
 mod settings;
 mod speller;
 mod standard;
 mod table;
 mod text;
+mod token;
 
 pub(crate) use self::late::Opener;
 pub(crate) use self::text::to_text;
@@ -105,6 +108,7 @@ struct Parts {
     contexts: contexts::ContextStack,
     late: late::LateBlocks,
     settings: settings::Settings,
+    serials: serial::SerialCounter,
     budget: budget::Budget,
     speller: speller::Speller,
     scratch: expander::Scratch,
@@ -114,8 +118,8 @@ impl Preprocessor {
     /// Starts on the options' prelude and then `main`.
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
         let (macros, inputs) = (table::MacroTable::new(), input::InputStack::new(cx.sources.file(main).start));
-        let (conditions, contexts, late, settings, budget, speller, scratch) = Default::default();
-        let parts = Parts { macros, inputs, conditions, contexts, late, settings, budget, speller, scratch };
+        let (conditions, contexts, late, settings, serials, budget, speller, scratch) = Default::default();
+        let parts = Parts { macros, inputs, conditions, contexts, late, settings, serials, budget, speller, scratch };
         Preprocessor { unopened: Some(main), parts: Box::new(parts), line: Line::default() }
     }
 

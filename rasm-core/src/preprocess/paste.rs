@@ -5,7 +5,8 @@
 
 use super::Outcome;
 use super::buffer::Buffer;
-use super::line::{Kinds, Line};
+use super::kinds::Kinds;
+use super::line::Line;
 use super::session::Session;
 use crate::lex::{self, Kind, Token};
 use crate::source::Pos;
@@ -25,7 +26,7 @@ impl Paste {
     #[inline(always)]
     fn tails(self, head: Kind) -> Kinds {
         const NAMES: Kinds =
-            Kinds::of(&[Kind::Identifier, Kind::Question, Kind::ContextLocal, Kind::Variable, Kind::Directive]);
+            Kinds::of(&[Kind::Identifier, Kind::Question, Kind::ContextLocal, Kind::Environment, Kind::Directive]);
         const NUMBERS: Kinds = Kinds::of(&[Kind::Integer, Kind::Float]);
         const NAMES_AND_NUMBERS: Kinds = NAMES.or(NUMBERS);
         const PLAIN: Kinds = Kinds::OF_PREPROCESSOR.or(Kinds::of(&[Kind::String])).complement();

@@ -5,9 +5,10 @@ use std::error::Error as StdError;
 use super::budget::{Budget, SEARCH_COST};
 use super::errors::{Error, Warning};
 use super::input::InputStack;
-use super::line::{Line, lex_at, spell};
+use super::line::Line;
 use super::settings::Settings;
 use super::speller::Speller;
+use super::token::{lex_at, spell};
 use super::{Assembler, Outcome};
 use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
@@ -15,7 +16,7 @@ use crate::lex::{self, Kind, Token};
 use crate::limits::Limit;
 use crate::source::{Origin, Pos};
 
-/// It can change nothing that a later line could see.
+/// It can change no part. The assembler may note what it was asked, and run the preprocessor again if the answer changes.
 pub(super) struct Session<'s, 'c> {
     pub cx: &'s mut Context<'c>,
     pub assembler: &'s mut dyn Assembler,
@@ -137,13 +138,13 @@ impl Session<'_, '_> {
     }
 
     /// The name in `%!name` or `%!'name'`.
-    pub fn variable_name(&self, token: Token) -> Vec<u8> {
+    pub fn environment_name(&self, token: Token) -> Vec<u8> {
         let name = &self.cx.names.text(token.name)[2..];
         lex::unquote(name).unwrap_or_else(|_| name.to_vec())
     }
 
-    pub fn variable_value(&mut self, token: Token) -> Vec<u8> {
-        let name = self.variable_name(token);
+    pub fn environment_value(&mut self, token: Token) -> Vec<u8> {
+        let name = self.environment_name(token);
         self.cx.variable(&name).unwrap_or_else(|| {
             let name = String::from_utf8_lossy(&name).into();
             self.warn(WarningClass::PpEnvironment, Warning::UnsetVariable { name }, token.pos);
@@ -153,11 +154,6 @@ impl Session<'_, '_> {
 
     /// The value of an expression that is expanded already.
     pub fn evaluate_all(&mut self, tokens: &[Token]) -> Outcome<i64> {
-        if let [Token { kind: Kind::Integer, name, .. }] = *tokens
-            && let Ok(lex::Integer { value, overflowed: false }) = self.cx.names.integer(name)
-        {
-            return Ok(value as i64);
-        }
         let (value, rest) = self.evaluate(tokens)?;
         self.ignore(rest);
         Ok(value)

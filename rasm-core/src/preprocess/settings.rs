@@ -1,4 +1,5 @@
-//! What directives and pragmas have set for the lines that follow. Only the interpreter changes it.
+//! What directives and pragmas have set for the lines that follow. The interpreter changes it, and so does
+//! [`to_text`](super::to_text), which stands in for the assembler.
 
 use super::standard::Package;
 use crate::lex::Token;

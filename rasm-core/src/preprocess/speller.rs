@@ -4,49 +4,25 @@
 //! nothing that can change.
 
 use super::buffer::Buffer;
-use super::line::Lexeme;
+use super::serial::Serial;
+use super::token::Lexeme;
 use crate::lex::{self, Kind, Name, Names};
 
 /// Longer spellings are left to whoever can hold them against the limits.
 const LONGEST_JOINED: usize = 256;
 
-/// The number in the local names of one call or one context.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Unique(u64);
-
-impl Unique {
-    pub fn number(self) -> u64 {
-        self.0
-    }
-
-    /// The number in a local name.
-    pub fn of(name: &[u8]) -> Option<Unique> {
-        let digits = name.strip_prefix(b"..@")?.split(|&byte| byte == b'.').next()?;
-        std::str::from_utf8(digits).ok()?.parse().ok().map(Unique)
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Speller {
-    next_unique: Unique,
     numbers: Recent<1024>,
     locals: Recent<256>,
     joined: Recent<16384>,
-    /// Nothing is kept.
-    is_forgetful: bool,
+    keeps_nothing: bool,
     text: Vec<u8>,
 }
 
 impl Speller {
     pub fn set_fast_paths(&mut self, wanted: bool) {
-        *self = Speller { next_unique: self.next_unique, is_forgetful: !wanted, ..Speller::default() };
-    }
-
-    #[inline(always)]
-    pub fn new_unique(&mut self) -> Unique {
-        let unique = self.next_unique;
-        self.next_unique.0 += 1;
-        unique
+        *self = Speller { keeps_nothing: !wanted, ..Speller::default() };
     }
 
     #[inline(always)]
@@ -61,7 +37,7 @@ impl Speller {
         self.text.clear();
         push_decimal(value, &mut self.text);
         let lexeme = Lexeme { kind: Kind::Integer, name: names.intern(&self.text) };
-        if !self.is_forgetful {
+        if !self.keeps_nothing {
             self.numbers.insert(value, lexeme);
         }
         lexeme
@@ -69,26 +45,26 @@ impl Speller {
 
     /// The name that `%%name` or `%$name` has in a call or a context.
     #[inline(always)]
-    pub fn local(&mut self, unique: Unique, written: Name, names: &mut Names) -> Lexeme {
-        let key = unique.0 << 32 | written.0 as u64;
+    pub fn local(&mut self, serial: Serial, written: Name, names: &mut Names) -> Lexeme {
+        let key = serial.number() << 32 | written.0 as u64;
         match self.locals.get(key) {
-            Some(known) if unique.0 <= u32::MAX as u64 => known,
-            _ => self.spell_local(unique, written, key, names),
+            Some(known) if serial.number() <= u32::MAX as u64 => known,
+            _ => self.spell_local(serial, written, key, names),
         }
     }
 
-    fn spell_local(&mut self, unique: Unique, written: Name, key: u64, names: &mut Names) -> Lexeme {
+    fn spell_local(&mut self, serial: Serial, written: Name, key: u64, names: &mut Names) -> Lexeme {
         let stem = match names.text(written) {
             [b'%', b'%', stem @ ..] => stem,
             text => &text[1 + context_depth(text)..],
         };
         self.text.clear();
         self.text.extend_from_slice(b"..@");
-        push_decimal(unique.0, &mut self.text);
+        push_decimal(serial.number(), &mut self.text);
         self.text.push(b'.');
         self.text.extend_from_slice(stem);
         let lexeme = Lexeme::identifier(names.intern(&self.text));
-        if !self.is_forgetful && unique.0 <= u32::MAX as u64 {
+        if !self.keeps_nothing && serial.number() <= u32::MAX as u64 {
             self.locals.insert(key, lexeme);
         }
         lexeme
@@ -107,7 +83,7 @@ impl Speller {
     fn spell_joined(&mut self, left: Name, right: Name, key: u64, names: &mut Names) -> Option<Lexeme> {
         let (left, right) = (names.text(left), names.text(right));
         // The lexer drops the braces of `%{…}`.
-        if self.is_forgetful || left.len() + right.len() > LONGEST_JOINED || left.starts_with(b"%{") {
+        if self.keeps_nothing || left.len() + right.len() > LONGEST_JOINED || left.starts_with(b"%{") {
             return None;
         }
         self.text.clear();
@@ -187,9 +163,10 @@ mod tests {
         for value in (0..40_000).chain(0..40_000).chain([u64::MAX, 1 << 32]) {
             let number = speller.number(value, &mut names).name;
             let joined = speller.join(stem, number, &mut names).unwrap().name;
-            let local = speller.local(Unique(value), local, &mut names).name;
+            let serial = Serial::of(format!("..@{value}").as_bytes()).unwrap();
+            let local = speller.local(serial, local, &mut names).name;
             assert_eq!((names.show(joined), names.show(local)), (format!("m{value}"), format!("..@{value}.x")));
-            assert_eq!(Unique::of(names.text(local)), Some(Unique(value)));
+            assert_eq!(Serial::of(names.text(local)), Some(serial));
         }
         assert!(speller.numbers.get(u64::MAX).is_some() && speller.joined.slots.len() == 16384);
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::line::spell;
+use super::token::spell;
 use super::{Assembler, Preprocessor};
 use crate::context::Context;
 use crate::lex::{self, Kind, Token};

@@ -1,7 +1,8 @@
 //! The parts of a stored line that usually come to one token.
 
 use crate::lex::{Kind, Name, Names, Token};
-use crate::preprocess::line::{Kinds, Lexeme};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::token::Lexeme;
 
 /// No real name has more parts.
 const MOST_PARTS: usize = 8;
@@ -25,7 +26,7 @@ pub(in crate::preprocess) enum Atom {
 
 /// A part of an expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::preprocess) enum Piece {
+pub(in crate::preprocess) enum Element {
     Atom(Atom),
     /// An operator, a parenthesis, a comma or `%+`.
     Punctuation(Kind),
@@ -82,26 +83,26 @@ impl Atom {
     }
 }
 
-impl Piece {
+impl Element {
     /// Longer expressions are interpreted. This also bounds the depth to which their compilation recurses.
     pub const MOST: usize = 160;
 
-    pub fn punctuation(kind: Kind) -> Option<Piece> {
+    pub fn punctuation(kind: Kind) -> Option<Element> {
         use Kind::*;
         const OTHERS: Kinds = Kinds::of(&[Float, Here, SectionStart, Question, OpenBrace, CloseBrace, Other]);
-        (kind == Paste || !Kinds::OF_PREPROCESSOR.or(OTHERS).has(kind)).then_some(Piece::Punctuation(kind))
+        (kind == Paste || !Kinds::OF_PREPROCESSOR.or(OTHERS).has(kind)).then_some(Element::Punctuation(kind))
     }
 
-    pub fn all(mut tokens: &[Token], names: &Names) -> Option<Box<[Piece]>> {
-        let mut pieces = Vec::new();
-        while let Some(first) = tokens.first().filter(|_| tokens.len() <= Piece::MOST) {
-            let (piece, rest) = match Atom::of(*first, names) {
-                Some(_) => Atom::leading(tokens, names).map(|(atom, rest)| (Piece::Atom(atom), rest))?,
-                None => (Piece::punctuation(first.kind)?, &tokens[1..]),
+    pub fn all(mut tokens: &[Token], names: &Names) -> Option<Box<[Element]>> {
+        let mut elements = Vec::new();
+        while let Some(first) = tokens.first().filter(|_| tokens.len() <= Element::MOST) {
+            let (element, rest) = match Atom::of(*first, names) {
+                Some(_) => Atom::leading(tokens, names).map(|(atom, rest)| (Element::Atom(atom), rest))?,
+                None => (Element::punctuation(first.kind)?, &tokens[1..]),
             };
-            pieces.push(piece);
+            elements.push(element);
             tokens = rest;
         }
-        tokens.is_empty().then(|| pieces.into())
+        tokens.is_empty().then(|| elements.into())
     }
 }

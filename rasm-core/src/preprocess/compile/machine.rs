@@ -1,7 +1,7 @@
 //! Carries out compiled lines. It reports nothing: where a line is not simple, it stops before that line.
 
 use super::atom::Atom;
-use super::{Branch, Op, Predicate, Stage, Value};
+use super::{Arm, NewBody, Op, Predicate, Stage};
 use crate::context::Context;
 use crate::lex::{Kind, Token};
 use crate::preprocess::arguments::Argument;
@@ -12,13 +12,15 @@ use crate::preprocess::conditions::{ConditionStack, OpenCondition, Progress};
 use crate::preprocess::contexts::ContextStack;
 use crate::preprocess::directive::Case;
 use crate::preprocess::input::Call;
-use crate::preprocess::line::{Kinds, Lexeme, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::speller::Speller;
 use crate::preprocess::table::{Lookup, MacroTable};
+use crate::preprocess::token::Lexeme;
 use crate::source::Pos;
 
 /// What gives atoms their values.
-pub(in crate::preprocess) struct Operands<'m, 'c> {
+pub(in crate::preprocess) struct Resolver<'m, 'c> {
     pub cx: &'m mut Context<'c>,
     pub macros: &'m mut MacroTable,
     pub speller: &'m mut Speller,
@@ -27,7 +29,7 @@ pub(in crate::preprocess) struct Operands<'m, 'c> {
     pub budget: &'m mut Budget,
 }
 
-impl Operands<'_, '_> {
+impl Resolver<'_, '_> {
     #[inline(always)]
     pub(super) fn charge(&mut self, lines: usize) {
         self.budget.add(lines);
@@ -46,10 +48,9 @@ impl Operands<'_, '_> {
     fn spell_compound(&mut self, atom: &Atom) -> Option<Lexeme> {
         let names = &mut self.cx.names;
         match (atom, &self.call) {
-            (Atom::Glued(parts), _) => self.join_all(parts, false),
-            (Atom::Pasted(parts), _) => self.join_all(parts, true),
+            (Atom::Glued(parts) | Atom::Pasted(parts), _) => self.join_all(parts, matches!(atom, Atom::Pasted(_))),
             (Atom::ArgumentCount, Some(call)) => Some(self.speller.number(call.count() as u64, names)),
-            (Atom::CallLocal(name), Some(call)) => Some(self.speller.local(call.unique(), *name, names)),
+            (Atom::CallLocal(name), Some(call)) => Some(self.speller.local(call.serial(), *name, names)),
             (Atom::ContextLocal(name), _) => self.contexts.local(*name, self.speller, names),
             _ => None,
         }
@@ -189,18 +190,18 @@ impl Operands<'_, '_> {
     }
 
     #[inline(always)]
-    fn define(&mut self, name: &Atom, value: &mut Value) -> bool {
+    fn define(&mut self, name: &Atom, value: &mut NewBody) -> bool {
         let Some(Lexeme { kind: Kind::Identifier, name }) = self.spell(name) else { return false };
         let lexeme = match value {
-            Value::Verbatim(atom) => self.spell(atom),
-            Value::Expanded(atom) => match self.expand(atom) {
+            NewBody::Verbatim(atom) => self.spell(atom),
+            NewBody::Expanded(atom) => match self.expand(atom) {
                 None => {
                     let body = self.address(atom).map(<[Token]>::to_vec);
                     return body.is_some_and(|body| self.macros.set_variable(name, &body, self.cx));
                 }
                 lexeme => lexeme,
             },
-            Value::Number(formula) => match formula.evaluate(self) {
+            NewBody::Number(formula) => match formula.evaluate(self) {
                 Some(value @ 0..) => Some(self.speller.number(value as u64, &mut self.cx.names)),
                 Some(negative) => {
                     let body = self.negative(negative);
@@ -228,7 +229,7 @@ impl Operands<'_, '_> {
 }
 
 pub(in crate::preprocess) struct Machine<'m, 'c> {
-    pub operands: Operands<'m, 'c>,
+    pub resolver: Resolver<'m, 'c>,
     pub conditions: &'m mut ConditionStack,
     /// How many conditions belong to outer files.
     pub outer_conditions: usize,
@@ -238,16 +239,16 @@ impl Machine<'_, '_> {
     /// Carries out the first of the `rest` of a body's lines, as many as it can. Gives the index of the next, and how
     /// far that has got in `line`.
     pub fn run(&mut self, body: &Body, rest: Extent, line: &mut Line) -> (usize, Stage) {
-        let mut ops = body.ops(&self.operands.cx.names);
+        let mut ops = body.ops(&self.resolver.cx.names);
         let (ops, lines) = (&mut **ops, body.lines());
         let (mut next, end) = (rest.start(), rest.end());
         while next < end {
             if let (Op::Statement(template), false) = (&ops[next], self.conditions.is_skipping()) {
-                return (next, template.fill(body.tokens(&lines[next]), &mut self.operands, line));
+                return (next, template.fill(body.tokens(&lines[next]), &mut self.resolver, line));
             }
             let Some(after) = self.step(&mut ops[next], next, end, lines[next].pos) else { break };
             next = after;
-            self.operands.charge(1);
+            self.resolver.charge(1);
         }
         (next, Stage::Stored)
     }
@@ -265,7 +266,7 @@ impl Machine<'_, '_> {
                 self.conditions.open(Progress::after(holds), pos);
                 Some(if holds { index + 1 } else { branch.next as usize })
             }
-            Op::Elif(Branch { end: last, .. }) | Op::Else(last) if (*last as usize) < end => {
+            Op::Elif(Arm { end: last, .. }) | Op::Else(last) if (*last as usize) < end => {
                 let last = *last as usize;
                 match self.conditions.innermost(self.outer_conditions) {
                     Some(OpenCondition { progress: Progress::Taking, has_else: false, .. }) => {
@@ -281,22 +282,22 @@ impl Machine<'_, '_> {
                 Some(index + 1)
             }
             Op::Define(name, value) if is_active => {
-                if self.operands.define(name, value) {
+                if self.resolver.define(name, value) {
                     Some(index + 1)
                 } else {
                     None
                 }
             }
             Op::Undefine(name) if is_active => {
-                if self.operands.undefine(name) {
+                if self.resolver.undefine(name) {
                     Some(index + 1)
                 } else {
                     None
                 }
             }
             Op::Rotate(formula) if is_active => {
-                let places = formula.evaluate(&mut self.operands)?;
-                self.operands.call.as_mut()?.rotate(places).then_some(index + 1)
+                let places = formula.evaluate(&mut self.resolver)?;
+                self.resolver.call.as_mut()?.rotate(places).then_some(index + 1)
             }
             _ => None,
         }
@@ -315,8 +316,8 @@ impl Machine<'_, '_> {
         Some(index + 1)
     }
 
-    fn decide(&mut self, branch: &mut Branch) -> Option<bool> {
-        match self.operands.decide(&mut branch.predicate) {
+    fn decide(&mut self, branch: &mut Arm) -> Option<bool> {
+        match self.resolver.decide(&mut branch.predicate) {
             Some(is_true) => Some(is_true != branch.is_negated),
             None => None,
         }

@@ -14,11 +14,11 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use self::atom::{Atom, Piece};
+use self::atom::{Atom, Element};
 use self::formula::Formula;
-pub(super) use self::machine::{Machine, Operands};
+pub(super) use self::machine::{Machine, Resolver};
+use self::template::LineTemplate;
 pub(super) use self::template::Stage;
-use self::template::Template;
 use super::body::{Body, StoredLine};
 use super::directive::{Case, Condition, Definer, Directive, Test};
 use crate::lex::{Kind, Names, Token};
@@ -27,19 +27,19 @@ use crate::lex::{Kind, Names, Token};
 pub(super) enum Op {
     Interpret,
     /// A line for the assembler or a call.
-    Statement(Template),
-    If(Branch),
-    Elif(Branch),
+    Statement(LineTemplate),
+    If(Arm),
+    Elif(Arm),
     /// With the line of its `%endif`.
     Else(u32),
     EndIf,
     /// Defines the variable that the atom names.
-    Define(Atom, Value),
+    Define(Atom, NewBody),
     Undefine(Atom),
     Rotate(Formula),
 }
 
-pub(super) struct Branch {
+pub(super) struct Arm {
     predicate: Predicate,
     is_negated: bool,
     /// The line of the next `%elif`, `%else` or `%endif`.
@@ -59,7 +59,7 @@ enum Predicate {
     Empty(Atom),
 }
 
-pub(super) enum Value {
+pub(super) enum NewBody {
     Verbatim(Atom),
     Expanded(Atom),
     Number(Formula),
@@ -72,7 +72,7 @@ pub(super) fn body(body: &Body, names: &Names) -> Box<[Op]> {
     for (index, line) in body.lines().iter().enumerate().rev() {
         let op = match (line.directive, body.tokens(line)) {
             (Some(directive), [_, operands @ ..]) => directive_op(directive, operands, line, &ops, names),
-            (_, tokens) => Template::of(tokens, names).map(Op::Statement),
+            (_, tokens) => LineTemplate::of(tokens, names).map(Op::Statement),
         };
         ops[index] = op.unwrap_or(Op::Interpret);
     }
@@ -83,12 +83,12 @@ fn directive_op(directive: Directive, operands: &[Token], line: &StoredLine, ops
     let branch = |condition: Condition| {
         let next = line.partner?;
         let end = match &ops[next as usize] {
-            Op::Elif(Branch { end, .. }) | Op::Else(end) => *end,
+            Op::Elif(Arm { end, .. }) | Op::Else(end) => *end,
             Op::EndIf => next,
             _ => return None,
         };
         let predicate = predicate(condition.test, operands, names).unwrap_or(Predicate::Unknown);
-        Some(Branch { predicate, is_negated: condition.negated, next, end })
+        Some(Arm { predicate, is_negated: condition.negated, next, end })
     };
     match directive {
         Directive::If(condition) => branch(condition).map(Op::If),
@@ -100,22 +100,22 @@ fn directive_op(directive: Directive, operands: &[Token], line: &StoredLine, ops
         Directive::Define(definer, Case::Sensitive) => {
             let (name, text @ [Token { spaced: true, .. }, ..]) = Atom::leading(operands, names)? else { return None };
             let value = match definer {
-                Definer::Verbatim => Value::Verbatim(Atom::whole(text, names).filter(Atom::is_verbatim)?),
-                Definer::Expanded => Value::Expanded(Atom::pasted(text, names)?),
-                Definer::Number => Value::Number(Formula::new(Piece::all(text, names)?)),
+                Definer::Verbatim => NewBody::Verbatim(Atom::whole(text, names).filter(Atom::is_verbatim)?),
+                Definer::Expanded => NewBody::Expanded(Atom::pasted(text, names)?),
+                Definer::Number => NewBody::Number(Formula::new(Element::all(text, names)?)),
                 _ => return None,
             };
             Some(Op::Define(name, value))
         }
         Directive::Undefine => Atom::whole(operands, names).map(Op::Undefine),
-        Directive::Rotate => Some(Op::Rotate(Formula::new(Piece::all(operands, names)?))),
+        Directive::Rotate => Some(Op::Rotate(Formula::new(Element::all(operands, names)?))),
         _ => None,
     }
 }
 
 fn predicate(test: Test, operands: &[Token], names: &Names) -> Option<Predicate> {
     Some(match test {
-        Test::Expression => Predicate::Nonzero(Formula::new(Piece::all(operands, names)?)),
+        Test::Expression => Predicate::Nonzero(Formula::new(Element::all(operands, names)?)),
         Test::Defined => Predicate::Defined(Atom::whole(operands, names)?),
         Test::Identical(case) => {
             let comma = operands.iter().position(|token| token.kind == Kind::Comma && !token.spaced)?;

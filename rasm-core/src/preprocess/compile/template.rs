@@ -1,13 +1,15 @@
 //! A stored line that is no directive, prepared so that one pass over it substitutes, pastes and expands.
 
-use super::machine::Operands;
+use super::machine::Resolver;
 use crate::context::Context;
 use crate::lex::{Kind, Names, Token};
 use crate::limits::Limit;
 use crate::preprocess::arguments::Argument;
 use crate::preprocess::buffer::Buffer;
-use crate::preprocess::line::{Kinds, Lexeme, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::table::{Lookup, MacroTable};
+use crate::preprocess::token::Lexeme;
 
 /// The parts of a name such as `m%1`. Of the parameters, a template has only `%0`.
 const WORDS: Kinds = Kinds::of(&[Kind::Identifier, Kind::Integer, Kind::Argument, Kind::Parameter, Kind::MacroLocal]);
@@ -30,7 +32,7 @@ const INERT: Kinds = {
 };
 
 #[derive(Clone, Copy)]
-pub(in crate::preprocess) struct Template {
+pub(in crate::preprocess) struct LineTemplate {
     /// A bit for each token that is pasted to the next.
     glued: u64,
     /// Other tokens touch too, and may turn out to fuse.
@@ -47,9 +49,9 @@ pub(in crate::preprocess) enum Stage {
     Expanded,
 }
 
-impl Template {
-    pub(super) fn of(tokens: &[Token], names: &Names) -> Option<Template> {
-        let mut template = Template { glued: 0, may_fuse: false };
+impl LineTemplate {
+    pub(super) fn of(tokens: &[Token], names: &Names) -> Option<LineTemplate> {
+        let mut template = LineTemplate { glued: 0, may_fuse: false };
         for (index, token) in tokens.iter().enumerate() {
             let is_simple = match token.kind {
                 Kind::Parameter => names.text(token.name) == b"%0",
@@ -71,13 +73,13 @@ impl Template {
 
     /// Replaces `line` with the template's `tokens`, as far as they can be taken here.
     #[inline(always)]
-    pub(super) fn fill(self, tokens: &[Token], operands: &mut Operands<'_, '_>, line: &mut Line) -> Stage {
-        let out = line.begin_unwatched();
+    pub(super) fn fill(self, tokens: &[Token], resolver: &mut Resolver<'_, '_>, line: &mut Line) -> Stage {
+        let out = line.begin_raw();
         let mut filler = Filler { out, is_expanded: true, is_spaced: false, pastes_next: false, has_pasted: false };
-        let is_whole = filler.run(self.glued, tokens, operands) && (!filler.has_pasted || filler.rescan(operands));
+        let is_whole = filler.run(self.glued, tokens, resolver) && (!filler.has_pasted || filler.rescan(resolver));
         let Filler { is_expanded, is_spaced: ends_in_space, .. } = filler;
-        let arguments_may_fuse = matches!(&operands.call, Some(call) if call.may_fuse());
-        line.end_unwatched(!is_whole || is_expanded && !self.may_fuse && !arguments_may_fuse, ends_in_space);
+        let arguments_may_fuse = matches!(&resolver.call, Some(call) if call.may_fuse());
+        line.end_raw(!is_whole || is_expanded && !self.may_fuse && !arguments_may_fuse, ends_in_space);
         if !is_whole || line.may_fuse() || ends_in_space && !is_expanded {
             line.clear();
             Stage::Stored
@@ -104,17 +106,17 @@ struct Filler<'f> {
 impl Filler<'_> {
     /// Says whether it got to the end.
     #[inline(always)]
-    fn run(&mut self, glued: u64, tokens: &[Token], operands: &mut Operands<'_, '_>) -> bool {
+    fn run(&mut self, glued: u64, tokens: &[Token], resolver: &mut Resolver<'_, '_>) -> bool {
         let mut next = 0;
         while next < tokens.len() {
             let mut token = tokens[next];
             if glued >> next & 1 != 0 || matches!(token.kind, Kind::Parameter | Kind::MacroLocal) {
-                let Some(name) = glue(glued, tokens, &mut next, operands) else { return false };
+                let Some(name) = glue(glued, tokens, &mut next, resolver) else { return false };
                 token = name;
             }
             next += 1;
             let start = self.out.len();
-            match (token.kind, &operands.call) {
+            match (token.kind, &resolver.call) {
                 (Kind::Paste, _) if self.is_expanded && start > 0 => {
                     (self.pastes_next, self.has_pasted) = (true, true);
                     continue;
@@ -122,19 +124,19 @@ impl Filler<'_> {
                 (Kind::Argument, None) => return false,
                 (Kind::Argument, Some(call)) => {
                     let Argument { mut tokens, ends_in_space } = call.argument(token.argument());
-                    if (start + tokens.len()) as u64 > operands.cx.limits.get(Limit::MacroTokens) {
+                    if (start + tokens.len()) as u64 > resolver.cx.limits.get(Limit::MacroTokens) {
                         return false;
                     }
                     self.is_spaced |= token.spaced;
                     while let [token, rest @ ..] = tokens {
-                        self.push(*token, operands.macros, operands.cx);
+                        self.push(*token, resolver.macros, resolver.cx);
                         tokens = rest;
                     }
                     self.is_spaced |= ends_in_space;
                 }
-                _ => self.push(token, operands.macros, operands.cx),
+                _ => self.push(token, resolver.macros, resolver.cx),
             }
-            if self.pastes_next && !self.paste(start, operands) {
+            if self.pastes_next && !self.paste(start, resolver) {
                 return false;
             }
         }
@@ -155,24 +157,24 @@ impl Filler<'_> {
     }
 
     /// Pastes the token at `index` onto the one before, if it is the last.
-    fn paste(&mut self, index: usize, operands: &mut Operands<'_, '_>) -> bool {
+    fn paste(&mut self, index: usize, resolver: &mut Resolver<'_, '_>) -> bool {
         self.pastes_next = false;
         if self.out.len() != index + 1 {
             return false;
         }
         let (right, left) = (self.out.pop(), self.out.top());
-        let Some(joined) = operands.join(Lexeme::of(*left), Lexeme::of(right)) else { return false };
+        let Some(joined) = resolver.join(Lexeme::of(*left), Lexeme::of(right)) else { return false };
         *left = joined.in_place_of(*left);
         true
     }
 
     /// Expands what was pasted, and says whether the line is expanded then.
-    fn rescan(&mut self, operands: &mut Operands<'_, '_>) -> bool {
+    fn rescan(&mut self, resolver: &mut Resolver<'_, '_>) -> bool {
         let mut index = 0;
         while self.is_expanded && index < self.out.len() {
             let token = &mut self.out[index];
             self.is_expanded = match token.kind {
-                Kind::Identifier => expand(token, operands.macros, operands.cx),
+                Kind::Identifier => expand(token, resolver.macros, resolver.cx),
                 kind => !matches!(kind, Kind::Float),
             };
             index += 1;
@@ -195,16 +197,16 @@ fn expand(name: &mut Token, macros: &mut MacroTable, cx: &mut Context<'_>) -> bo
 }
 
 /// The one token that the parts from `tokens[*index]` on make. The index moves to the last of them.
-fn glue(glued: u64, tokens: &[Token], index: &mut usize, operands: &mut Operands<'_, '_>) -> Option<Token> {
+fn glue(glued: u64, tokens: &[Token], index: &mut usize, resolver: &mut Resolver<'_, '_>) -> Option<Token> {
     let mut first = tokens[*index];
-    let Some(mut name) = operands.spell_word(first) else { return None };
-    if let (Kind::Argument, Some(call)) = (first.kind, &operands.call) {
+    let Some(mut name) = resolver.spell_word(first) else { return None };
+    if let (Kind::Argument, Some(call)) = (first.kind, &resolver.call) {
         first.pos = call.argument(first.argument()).tokens[0].pos;
     }
     while glued >> *index & 1 != 0 {
         *index += 1;
-        let Some(part) = operands.spell_word(tokens[*index]) else { return None };
-        let Some(joined) = operands.join(name, part) else { return None };
+        let Some(part) = resolver.spell_word(tokens[*index]) else { return None };
+        let Some(joined) = resolver.join(name, part) else { return None };
         name = joined;
     }
     Some(name.in_place_of(first))

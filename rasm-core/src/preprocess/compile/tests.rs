@@ -2,32 +2,34 @@
 
 use std::rc::Rc;
 
-use super::{Machine, Operands};
+use super::{Machine, Resolver};
 use crate::context::Context;
 use crate::preprocess::arguments::ArgumentList;
-use crate::preprocess::body::Passage;
-use crate::preprocess::body::tests::passage;
+use crate::preprocess::body::BodySlice;
+use crate::preprocess::body::tests::slice;
 use crate::preprocess::conditions::ConditionStack;
 use crate::preprocess::contexts::ContextStack;
 use crate::preprocess::input::Call;
-use crate::preprocess::line::{Line, lex_at, spell};
+use crate::preprocess::line::Line;
+use crate::preprocess::serial::SerialCounter;
 use crate::preprocess::speller::Speller;
 use crate::preprocess::standard::Builtin;
 use crate::preprocess::table::{Arity, MacroTable, MultiMacro, Overload, Parameter, SingleHeader};
+use crate::preprocess::token::{lex_at, spell};
 use crate::source::Pos;
 use crate::{FileSystem, Format, Options};
 
 struct Fixture<'c> {
     cx: Context<'c>,
     macros: MacroTable,
-    passage: Passage,
+    slice: BodySlice,
 }
 
 /// Tests a body whose lines `text` has between its semicolons.
 fn with_body(text: &str, test: impl FnOnce(Fixture<'_>)) {
     let options = Options::new(Format::Bin);
     let mut cx = Context::new(&options, &FileSystem);
-    test(Fixture { passage: passage(text, &mut cx.names), cx, macros: MacroTable::new() });
+    test(Fixture { slice: slice(text, &mut cx.names), cx, macros: MacroTable::new() });
 }
 
 impl Fixture<'_> {
@@ -51,18 +53,16 @@ impl Fixture<'_> {
         let name = self.cx.names.intern(b"r");
         let definition = Rc::new(MultiMacro::builtin(name, Arity::ANY, Builtin::MasmEnd));
         let overload = Overload { definition, drops_last: false, takes_defaults: true, has_blank_defaults: false };
-        let mut call = Call::begin(overload, name, None, list, speller.new_unique());
-        contexts.push(None, speller.new_unique());
+        let mut serials = SerialCounter::default();
+        let mut call = Call::begin(overload, name, None, list, serials.next());
+        contexts.push(None, serials.next());
         let (cx, macros, budget) = (&mut self.cx, &mut self.macros, &mut Default::default());
-        let operands =
-            Operands { cx, macros, speller: &mut speller, contexts: &contexts, call: Some(&mut call), budget };
+        let resolver =
+            Resolver { cx, macros, speller: &mut speller, contexts: &contexts, call: Some(&mut call), budget };
         let conditions = &mut ConditionStack::default();
-        let (next, _) = Machine { operands, conditions, outer_conditions: 0 }.run(
-            &self.passage.body,
-            self.passage.lines,
-            &mut line,
-        );
-        if next < self.passage.lines.end() {
+        let (next, _) =
+            Machine { resolver, conditions, outer_conditions: 0 }.run(&self.slice.body, self.slice.lines, &mut line);
+        if next < self.slice.lines.end() {
             return Err(next);
         }
         assert_eq!(conditions.depth(), 0);

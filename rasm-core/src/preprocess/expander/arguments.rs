@@ -168,7 +168,7 @@ impl Expander<'_, '_> {
     fn convert(&mut self, argument: SingleArgument, parameter: Parameter, pos: Pos) -> Outcome<Extent> {
         let mut line = Line::of(self.scratch.expansions.argument_tokens.slice(argument.tokens));
         line.add_space(argument.ends_in_space);
-        self.nested(|this| this.expand_keeping_a_trace(&mut line))?;
+        self.nested(|this| this.expand_leaving_a_space(&mut line))?;
         if let Some(style) = parameter.evaluated {
             let value = self.evaluate_argument(line.tokens()).map_err(|problem| problem.at(pos))?;
             line.clear();

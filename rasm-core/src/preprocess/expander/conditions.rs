@@ -91,11 +91,11 @@ impl Expander<'_, '_> {
             Test::String => matches!(tokens, [Token { kind: Kind::String, .. }, ..]),
             Test::Token => matches!(tokens, [only] if !ends_in_point(*only, &session.cx.names)),
             Test::Empty => tokens.is_empty(),
-            Test::Variable => {
+            Test::Environment => {
                 let mut is_set = false;
                 for &token in tokens {
                     let name = match token.kind {
-                        Kind::Variable => session.variable_name(token),
+                        Kind::Environment => session.environment_name(token),
                         _ => session.word_or_string(&[token], "a variable's name")?,
                     };
                     is_set |= session.cx.variable(&name).is_some();

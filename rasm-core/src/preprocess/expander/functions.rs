@@ -63,7 +63,7 @@ impl Expander<'_, '_> {
             MacroFunction::Map => return self.map(arguments, pos, out),
             MacroFunction::Like(Definer::Quoted) => {
                 let mut line = Line::of(first);
-                self.expand_keeping_a_trace(&mut line)?;
+                self.expand_leaving_a_space(&mut line)?;
                 let text = self.full_text_of(&line)?;
                 return self.session.string(&text, pos).map(|string| out.push(string));
             }
@@ -127,7 +127,7 @@ impl Expander<'_, '_> {
                     contents.extend(strings::from_hexadecimal(&text).ok_or_else(error)?);
                 }
             }
-            MacroFunction::Variable => {
+            MacroFunction::Environment => {
                 let name = self.string_of(&arguments[0])?;
                 contents = match (self.session.cx.variable(&name), arguments.get(1)) {
                     (None, Some(default)) => self.string_of(default)?,

@@ -7,7 +7,8 @@ use crate::preprocess::Outcome;
 use crate::preprocess::arguments::ArgumentList;
 use crate::preprocess::directive::{Case, Definer};
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::line::{Kinds, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::table::{Arity, NumberStyle, Parameter, Quoting, SingleHeader, SingleKind};
 
 /// What follows `%macro`.
@@ -89,7 +90,7 @@ impl Expander<'_, '_> {
                 body.trim_start();
                 list.iter().for_each(|list| list.mark(body));
                 if let Definer::Expanded = definer {
-                    self.expand_keeping_a_trace(body)?;
+                    self.expand_leaving_a_space(body)?;
                     // A parameter's name also counts where the expansion brought it in.
                     list.iter().for_each(|list| list.mark(body));
                 } else if let Definer::Alias = definer {

@@ -10,7 +10,8 @@ use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::preprocess::Outcome;
 use crate::preprocess::buffer::{Buffer, Extent};
-use crate::preprocess::line::{Kinds, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::paste::Paste;
 use crate::preprocess::table::{Lookup, SingleId, SingleKind};
 
@@ -258,7 +259,8 @@ impl Expander<'_, '_> {
                     stack.push(Token { kind: Kind::Comma, name: self.session.cx.names.intern(b","), ..token })
                 }
                 Kind::OwnName | Kind::OwnSingleLineName => {
-                    let is_as_declared = self.session.cx.names.text(token.name).ends_with(b"??");
+                    let is_as_declared = self.session.cx.names.text(token.name).ends_with(b"??")
+                        && !matches!(name.kind, Kind::ContextLocal);
                     let (kind, name) =
                         if is_as_declared { (Kind::Identifier, single.header().name) } else { (name.kind, name.name) };
                     stack.push(Token { kind, name, ..token });

@@ -18,17 +18,17 @@ use super::Outcome;
 use super::buffer::Buffer;
 use super::contexts::ContextStack;
 use super::errors::Error;
-use super::line::{Line, spell};
+use super::line::Line;
 use super::paste::Paste;
 use super::session::Session;
-use super::table::{MacroTable, SingleId};
+use super::table::{MacroTable, MacroView, SingleId};
+use super::token::spell;
 use crate::diagnostic::Problem;
 use crate::lex::{Kind, Name, Token};
 
 pub(super) struct Expander<'e, 'c> {
     pub session: Session<'e, 'c>,
-    /// Mutable only because a lookup may define a standard macro, or sum a name up.
-    macros: &'e mut MacroTable,
+    macros: MacroView<'e>,
     contexts: &'e ContextStack,
     scratch: &'e mut Scratch,
 }
@@ -69,7 +69,7 @@ impl<'e, 'c> Expander<'e, 'c> {
         scratch: &'e mut Scratch,
     ) -> Self {
         debug_assert!(scratch.expansions.is_idle());
-        Expander { session, macros, contexts, scratch }
+        Expander { session, macros: MacroView::of(macros), contexts, scratch }
     }
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl<'e, 'c> Expander<'e, 'c> {
     }
 
     /// Expands a line whose white space will show. In NASM, macros that expand to nothing at all leave a space.
-    fn expand_keeping_a_trace(&mut self, line: &mut Line) -> Outcome {
+    fn expand_leaving_a_space(&mut self, line: &mut Line) -> Outcome {
         let had_tokens = !line.is_empty();
         self.expand(line)?;
         line.add_space(had_tokens && line.is_empty());
@@ -171,9 +171,9 @@ impl<'e, 'c> Expander<'e, 'c> {
         let mut text = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             let (token, start) = (Token { spaced: token.spaced && index > 0, ..*token }, text.len());
-            if token.kind == Kind::Variable {
+            if token.kind == Kind::Environment {
                 text.extend(token.spaced.then_some(b' '));
-                text.extend(self.session.variable_value(token));
+                text.extend(self.session.environment_value(token));
             } else {
                 // The name stays as it is written, but it must have a context.
                 self.name_of(token)?;

@@ -6,7 +6,8 @@ use crate::lex::{Kind, LexError, Token};
 use crate::preprocess::Outcome;
 use crate::preprocess::directive::Directive;
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::line::{Kinds, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::paste::Paste;
 
 impl Expander<'_, '_> {
@@ -29,8 +30,8 @@ impl Expander<'_, '_> {
         line.add_space(token.spaced);
         match token.kind {
             Kind::ContextLocal => line.push(self.outside_context(token)?),
-            Kind::Variable => {
-                let value = self.session.variable_value(token);
+            Kind::Environment => {
+                let value = self.session.environment_value(token);
                 self.session.push_lexed(&value, token.pos, line);
             }
             Kind::OpenString if is_text_only => {

@@ -8,7 +8,8 @@ use crate::preprocess::body::brackets_after;
 use crate::preprocess::budget::TEXT_COST;
 use crate::preprocess::directive::Definer;
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::line::{Line, lex_at, spell};
+use crate::preprocess::line::Line;
+use crate::preprocess::token::{lex_at, spell};
 use crate::source::Pos;
 
 /// The most digits that `%num` pads to. NASM takes a request for one more, and gives this many.

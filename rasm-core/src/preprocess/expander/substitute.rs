@@ -3,15 +3,16 @@
 use super::Expander;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{Kind, Name, Token};
-use crate::limits::Limit;
 use crate::preprocess::Outcome;
 use crate::preprocess::body::argument_index;
-use crate::preprocess::budget::too_many_tokens;
+use crate::preprocess::budget::check_length;
 use crate::preprocess::directive::{Definer, Directive};
 use crate::preprocess::errors::{Error, Warning};
 use crate::preprocess::input::Call;
-use crate::preprocess::line::{Kinds, Lexeme, Line};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::line::Line;
 use crate::preprocess::paste::Paste;
+use crate::preprocess::token::Lexeme;
 
 /// Condition codes with their inverses.
 const INVERSES: [(&str, &str); 15] = [
@@ -74,8 +75,7 @@ impl Expander<'_, '_> {
             Some(call) if matches!(token.kind, Kind::Argument) => call.append_argument(token.argument(), out),
             _ => self.push_from_call(call, token, out).map_err(|problem| problem.at(token.pos))?,
         }
-        let limits = &self.session.cx.limits;
-        if out.len() as u64 > limits.get(Limit::MacroTokens) { Err(too_many_tokens(limits)) } else { Ok(()) }
+        check_length(out.len() as u64, &self.session.cx.limits)
     }
 
     /// Goes on with a line from its first `%[`.
@@ -109,7 +109,7 @@ impl Expander<'_, '_> {
         let mut inner = self.scratch.take_line();
         inner.extend(&out.tokens()[indirection.start..]);
         self.paste(&mut inner, Paste::AfterSubstitution)?;
-        self.expand_keeping_a_trace(&mut inner)?;
+        self.expand_leaving_a_space(&mut inner)?;
         let ends_in_space = out.ends_in_space() || inner.ends_in_space();
         out.truncate(indirection.start);
         out.add_space(indirection.is_spaced);
@@ -117,8 +117,7 @@ impl Expander<'_, '_> {
         out.add_space(ends_in_space);
         self.session.charge(inner.len() / 8)?;
         self.scratch.return_line(inner);
-        let limits = &self.session.cx.limits;
-        if out.len() as u64 > limits.get(Limit::MacroTokens) { Err(too_many_tokens(limits)) } else { Ok(()) }
+        check_length(out.len() as u64, &self.session.cx.limits)
     }
 
     /// Drops a `%+` before an empty argument that ends the line. In a `%define` it waits for what follows the use.
@@ -143,7 +142,7 @@ impl Expander<'_, '_> {
             return Err(Problem::error(Error::Outside { token: session.show(token), construct: "a multi-line macro" }));
         };
         if let Kind::MacroLocal = token.kind {
-            out.push(session.speller.local(call.unique(), token.name, &mut session.cx.names).at(token.pos));
+            out.push(session.speller.local(call.serial(), token.name, &mut session.cx.names).at(token.pos));
             return Ok(());
         }
         let identifier = |name| Lexeme::identifier(name).at(token.pos);

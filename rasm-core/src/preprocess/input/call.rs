@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use crate::lex::{Name, Token};
 use crate::preprocess::arguments::{Argument, ArgumentList};
-use crate::preprocess::line::{Lexeme, Line};
-use crate::preprocess::speller::Unique;
+use crate::preprocess::line::Line;
+use crate::preprocess::serial::Serial;
 use crate::preprocess::table::{MultiMacro, Overload};
+use crate::preprocess::token::Lexeme;
 
 pub(in crate::preprocess) struct Call {
     definition: Rc<MultiMacro>,
@@ -21,7 +22,7 @@ pub(in crate::preprocess) struct Call {
     has_blank_defaults: bool,
     /// Less than `count`, unless that is 0.
     rotation: usize,
-    unique: Unique,
+    serial: Serial,
 }
 
 impl Call {
@@ -32,7 +33,7 @@ impl Call {
         name: Name,
         label: Option<Token>,
         mut written: Box<ArgumentList>,
-        unique: Unique,
+        serial: Serial,
     ) -> Self {
         let Overload { definition, drops_last, takes_defaults, has_blank_defaults } = overload;
         let (arity, with_defaults) = (definition.arity(), definition.count_with_defaults());
@@ -54,7 +55,7 @@ impl Call {
         let count = if takes_defaults && with_defaults > written.len() { with_defaults } else { written.len() };
         definition.begin_call();
         let may_fuse = written.may_fuse() || definition.defaults_may_fuse();
-        Call { definition, name, label, written, may_fuse, count, has_blank_defaults, rotation: 0, unique }
+        Call { definition, name, label, written, may_fuse, count, has_blank_defaults, rotation: 0, serial }
     }
 
     #[inline(always)]
@@ -77,8 +78,8 @@ impl Call {
     }
 
     #[inline(always)]
-    pub fn unique(&self) -> Unique {
-        self.unique
+    pub fn serial(&self) -> Serial {
+        self.serial
     }
 
     #[inline(always)]

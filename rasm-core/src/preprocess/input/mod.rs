@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 pub(super) use self::call::Call;
 use super::arguments::ArgumentList;
-use super::body::{Block, Body, Passage};
+use super::body::{BlockKind, Body, BodySlice};
 use super::buffer::Extent;
 use crate::source::{FileId, Origin, Pos, Sources, Step, Trace, TraceId};
 
@@ -16,7 +16,7 @@ const LARGEST_SPARE: usize = 16 << 10;
 
 /// Who sees an input's lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Visibility {
+pub(super) enum LineVisibility {
     Listed,
     /// Only diagnostics.
     Unlisted,
@@ -54,7 +54,7 @@ struct Input {
     conditions: u32,
     /// How many of them belong to outer files, and cannot be closed from here.
     outer_conditions: u32,
-    visibility: Visibility,
+    visibility: LineVisibility,
     /// The nesting level in the listing, unless this input or one below it is not listed.
     level: Option<u32>,
     /// The lines that were left when `%exitrep` or `%exitmacro` ended it.
@@ -68,7 +68,7 @@ impl Input {
     fn origin(&self) -> Origin {
         let (caller, trace) = self.ancestry.get().unwrap_or_default();
         match self.line {
-            Some(pos) if !matches!(self.visibility, Visibility::Hidden) => Origin { pos, trace },
+            Some(pos) if !matches!(self.visibility, LineVisibility::Hidden) => Origin { pos, trace },
             _ => caller,
         }
     }
@@ -96,7 +96,7 @@ impl InputStack {
             is_in_call: false,
             conditions: 0,
             outer_conditions: 0,
-            visibility: Visibility::Listed,
+            visibility: LineVisibility::Listed,
             level: None,
             abandoned: None,
             step: None,
@@ -122,7 +122,7 @@ impl InputStack {
     }
 
     #[inline(always)]
-    pub fn visibility(&self) -> Visibility {
+    pub fn visibility(&self) -> LineVisibility {
         self.top.visibility
     }
 
@@ -206,7 +206,9 @@ impl InputStack {
         let mut origin = known.last().map_or_else(Origin::default, Input::origin);
         for input in unknown.iter().chain([&self.top]) {
             let trace = match input.step {
-                Some(step) if input.visibility != Visibility::Hidden => sources.add_trace(Trace { step, from: origin }),
+                Some(step) if input.visibility != LineVisibility::Hidden => {
+                    sources.add_trace(Trace { step, from: origin })
+                }
                 _ => origin.trace,
             };
             input.ancestry.set(Some((origin, trace)));
@@ -216,10 +218,17 @@ impl InputStack {
     }
 
     #[inline(always)]
-    fn enter(&mut self, kind: InputKind, rest: Extent, step: Option<Step>, visibility: Visibility, conditions: usize) {
+    fn enter(
+        &mut self,
+        kind: InputKind,
+        rest: Extent,
+        step: Option<Step>,
+        visibility: LineVisibility,
+        conditions: usize,
+    ) {
         let level = match (visibility, &self.top.kind, self.top.level) {
-            (Visibility::Listed, InputKind::Bottom, _) => Some(0),
-            (Visibility::Listed, _, Some(level)) => Some(level + 1),
+            (LineVisibility::Listed, InputKind::Bottom, _) => Some(0),
+            (LineVisibility::Listed, _, Some(level)) => Some(level + 1),
             _ => None,
         };
         let (is_in_call, outer_conditions) = match kind {
@@ -249,15 +258,15 @@ impl InputStack {
         file: OpenFile,
         bytes: Extent,
         step: Option<Step>,
-        seen: Visibility,
+        seen: LineVisibility,
         conditions: usize,
     ) {
         self.enter(InputKind::File(file), bytes, step, seen, conditions);
     }
 
-    pub fn enter_loop(&mut self, passage: Passage, count: u64, visibility: Visibility, conditions: usize) {
+    pub fn enter_loop(&mut self, slice: BodySlice, count: u64, visibility: LineVisibility, conditions: usize) {
         debug_assert!(count > 0);
-        let Passage { body, lines } = passage;
+        let BodySlice { body, lines } = slice;
         let kind = InputKind::Loop { body, first: lines.start() as u32, repeats_left: count - 1 };
         self.enter(kind, lines, None, visibility.max(self.top.visibility), conditions);
     }
@@ -279,12 +288,12 @@ impl InputStack {
     }
 
     #[inline(always)]
-    pub fn enter_call(&mut self, call: Call, passage: Passage, visibility: Visibility, conditions: usize) {
+    pub fn enter_call(&mut self, call: Call, slice: BodySlice, visibility: LineVisibility, conditions: usize) {
         let step = match visibility {
-            Visibility::Listed => Step::Macro(call.name()),
+            LineVisibility::Listed => Step::Macro(call.name()),
             _ => Step::UnlistedMacro(call.name()),
         };
-        self.enter(InputKind::Macro(passage.body), passage.lines, Some(step), visibility, conditions);
+        self.enter(InputKind::Macro(slice.body), slice.lines, Some(step), visibility, conditions);
         self.size += call.size();
         self.calls.push(call);
     }
@@ -317,10 +326,11 @@ impl InputStack {
     }
 
     /// The depth of the innermost macro or loop of the current file.
-    pub fn innermost(&self, block: Block) -> Option<usize> {
+    pub fn innermost(&self, block: BlockKind) -> Option<usize> {
         let inputs = std::iter::once(&self.top).chain(self.below.iter().rev());
         let mut in_file = inputs.take_while(|input| !matches!(input.kind, InputKind::File(_) | InputKind::Bottom));
-        let steps = in_file.position(|input| matches!(input.kind, InputKind::Macro(_)) == (block == Block::Macro))?;
+        let steps =
+            in_file.position(|input| matches!(input.kind, InputKind::Macro(_)) == (block == BlockKind::Macro))?;
         Some(self.depth() - steps)
     }
 
@@ -340,12 +350,12 @@ impl InputStack {
 mod tests {
     use super::*;
     use crate::lex::Names;
-    use crate::preprocess::body::tests::passage;
+    use crate::preprocess::body::tests::slice;
 
     fn with_loops(counts: &[u64]) -> InputStack {
         let mut inputs = InputStack::new(Pos(7));
         for &count in counts {
-            inputs.enter_loop(passage("nop; nop", &mut Names::default()), count, Visibility::Listed, 0);
+            inputs.enter_loop(slice("nop; nop", &mut Names::default()), count, LineVisibility::Listed, 0);
         }
         inputs
     }
@@ -360,7 +370,7 @@ mod tests {
     #[test]
     fn only_the_innermost_loop_is_abandoned() {
         let mut inputs = with_loops(&[3, 3]);
-        assert_eq!((inputs.innermost(Block::Rep), inputs.innermost(Block::Macro)), (Some(2), None));
+        assert_eq!((inputs.innermost(BlockKind::Rep), inputs.innermost(BlockKind::Macro)), (Some(2), None));
         inputs.advance_to(1);
         inputs.abandon(2);
         assert!(!inputs.repeat() && inputs.abandoned() == Some(Extent::new(1, 2)));

@@ -26,7 +26,7 @@ impl Interpreter<'_, '_> {
 
     /// Whether a directive is an `%elif` whose test no longer matters.
     #[inline(always)]
-    pub(super) fn is_moot(&self, directive: Option<Directive>) -> bool {
+    pub(super) fn is_dead_elif(&self, directive: Option<Directive>) -> bool {
         matches!(directive, Some(Directive::Elif(_)))
             && matches!(self.parts.conditions.innermost(0), Some(open) if !matches!(open.progress, Progress::Seeking | Progress::Late))
     }
@@ -86,7 +86,7 @@ impl Interpreter<'_, '_> {
             (Progress::Seeking, Some(condition)) => {
                 match self.test(condition, operands, space, self.parts.conditions.depth()) {
                     Ok(progress) => progress,
-                    Err(problem) => self.excuse_branch(condition, operands, problem),
+                    Err(problem) => self.recover_branch(condition, operands, problem),
                 }
             }
             (Progress::Seeking, None) => Progress::Taking,
@@ -102,7 +102,7 @@ impl Interpreter<'_, '_> {
     /// Goes on from an `%elif` whose test failed. NASM is still leaving lines out there and reports nothing, so sources
     /// with such a mistake exist and must assemble.
     #[cold]
-    fn excuse_branch(&mut self, condition: Condition, operands: &[Token], problem: Problem) -> Progress {
+    fn recover_branch(&mut self, condition: Condition, operands: &[Token], problem: Problem) -> Progress {
         let are_names = operands.iter().all(|name| matches!(name.kind, Kind::Identifier | Kind::ContextLocal));
         let value = match condition.test {
             // A name whose context is missing is not defined.

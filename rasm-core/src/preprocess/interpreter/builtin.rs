@@ -5,16 +5,17 @@ use super::Interpreter;
 use crate::diagnostic::Problem;
 use crate::lex::{Kind, Name, Token};
 use crate::preprocess::Outcome;
-use crate::preprocess::body::{BodyBuilder, Passage};
+use crate::preprocess::body::{BodyBuilder, BodySlice};
 use crate::preprocess::contexts::Structure;
 use crate::preprocess::directive::Case;
 use crate::preprocess::errors::Error;
 use crate::preprocess::expander::are_identical;
 use crate::preprocess::input::Call;
-use crate::preprocess::line::{Line, lex_at};
+use crate::preprocess::line::Line;
 use crate::preprocess::session::Session;
 use crate::preprocess::settings::Settings;
 use crate::preprocess::standard::Builtin;
+use crate::preprocess::token::lex_at;
 use crate::source::Pos;
 
 /// Each mode of `alignmode`, with the most padding that it does not jump over.
@@ -31,7 +32,7 @@ macro_rules! gap {
 const NOWHERE: Pos = Pos(u32::MAX);
 
 /// One call, and the lines that it has written so far.
-struct Writer<'w, 'i, 'c> {
+struct BuiltinCall<'w, 'i, 'c> {
     interpreter: &'w mut Interpreter<'i, 'c>,
     /// The macro's name as the call spells it.
     name: Name,
@@ -39,20 +40,30 @@ struct Writer<'w, 'i, 'c> {
 }
 
 /// Carries out a call, and gives its lines.
-pub(super) fn run(builtin: Builtin, call: &Call, interpreter: &mut Interpreter<'_, '_>) -> Outcome<Passage> {
+pub(super) fn run(builtin: Builtin, call: &Call, interpreter: &mut Interpreter<'_, '_>) -> Outcome<BodySlice> {
     let arguments: Vec<&[Token]> = (0..call.count()).map(|index| call.argument(index).tokens).collect();
-    let mut writer = Writer { interpreter, name: call.name(), lines: BodyBuilder::default() };
+    let mut writer = BuiltinCall { interpreter, name: call.name(), lines: BodyBuilder::default() };
     writer.call(builtin, call.label().as_slice(), &arguments)?;
     Ok(writer.lines.finish())
 }
 
-impl<'c> Writer<'_, '_, 'c> {
+impl<'c> BuiltinCall<'_, '_, 'c> {
     fn session(&mut self) -> Session<'_, 'c> {
         self.interpreter.session()
     }
 
-    fn settings(&mut self) -> &mut Settings {
-        &mut self.interpreter.parts.settings
+    fn settings(&self) -> &Settings {
+        &self.interpreter.parts.settings
+    }
+
+    /// A setting would outlast a late block, whether or not its lines count.
+    fn settings_to_change(&mut self) -> Outcome<&mut Settings> {
+        self.interpreter.check_late(self.own_token(), None)?;
+        Ok(&mut self.interpreter.parts.settings)
+    }
+
+    fn own_token(&self) -> Token {
+        Token { kind: Kind::Identifier, spaced: false, name: self.name, pos: NOWHERE }
     }
 
     fn call(&mut self, builtin: Builtin, label: &[Token], arguments: &[&[Token]]) -> Outcome {
@@ -69,8 +80,8 @@ impl<'c> Writer<'_, '_, 'c> {
             Builtin::At => self.fill_field(first, second.unwrap_or_default())?,
             Builtin::Iend => self.end_instance()?,
             Builtin::Align | Builtin::AlignReserving => self.align(builtin, first, second),
-            Builtin::SectAlign if self.is_word(first, "on") => self.settings().align_leaves_section = false,
-            Builtin::SectAlign if self.is_word(first, "off") => self.settings().align_leaves_section = true,
+            Builtin::SectAlign if self.is_word(first, "on") => self.settings_to_change()?.align_leaves_section = false,
+            Builtin::SectAlign if self.is_word(first, "off") => self.settings_to_change()?.align_leaves_section = true,
             Builtin::SectAlign => self.write("[sectalign %1]", &[first]),
             Builtin::SmartAlign => self.smart_align(first, second.unwrap_or_default()),
             Builtin::AlignMode => self.set_align_mode(first, second.unwrap_or_default())?,
@@ -170,8 +181,7 @@ impl<'c> Writer<'_, '_, 'c> {
     }
 
     fn close_structure(&mut self) -> Outcome {
-        self.interpreter
-            .pop_context(Token { kind: Kind::Identifier, spaced: false, name: self.name, pos: NOWHERE }, &[])
+        self.interpreter.pop_context(self.own_token(), &[])
     }
 
     fn define_structure(&mut self, name: &[Token], base: Option<&[Token]>) -> Outcome {
@@ -233,8 +243,8 @@ impl<'c> Writer<'_, '_, 'c> {
         self.write("sectalign %1", &[boundary]);
         if filler.is_empty() {
             let Interpreter { parts, cx, .. } = &mut self.interpreter;
-            let (unique, written) = (parts.speller.new_unique(), cx.names.intern(b"%%end"));
-            let end = parts.speller.local(unique, written, &mut cx.names).at(NOWHERE);
+            let (serial, written) = (parts.serials.next(), cx.names.intern(b"%%end"));
+            let end = parts.speller.local(serial, written, &mut cx.names).at(NOWHERE);
             let settings = self.settings().align_mode.clone();
             self.write("[smartalign %1, %2, %3]", &[boundary, &settings, &[end]]);
         } else {
@@ -253,7 +263,8 @@ impl<'c> Writer<'_, '_, 'c> {
             _ => Line::of(threshold),
         };
         // The `$` keeps the style's name from being taken for a macro.
-        self.settings().align_mode = self.fill(&format!("${style}, %1"), &[threshold.tokens()]).tokens().to_vec();
+        self.settings_to_change()?.align_mode =
+            self.fill(&format!("${style}, %1"), &[threshold.tokens()]).tokens().to_vec();
         self.define("__?ALIGNMODE?__", "%1,%2", &[mode, threshold.tokens()])
     }
 }

@@ -6,12 +6,12 @@ use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::listing::Detail;
 use crate::preprocess::Outcome;
-use crate::preprocess::body::Block;
+use crate::preprocess::body::BlockKind;
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::input::{Call, InputKind, Visibility};
+use crate::preprocess::input::{Call, InputKind, LineVisibility};
 use crate::preprocess::late::{Opener, Owner};
 use crate::preprocess::line::Line;
-use crate::preprocess::table::{CallShape, Choice, MultiBody, Overload};
+use crate::preprocess::table::{CallShape, MultiBody, Overload, Resolution};
 use crate::source::Origin;
 
 impl Interpreter<'_, '_> {
@@ -53,14 +53,14 @@ impl Interpreter<'_, '_> {
             keeps_empty_arguments: parts.settings.keeps_empty_arguments,
         };
         let overload = match candidates.choose(shape) {
-            Choice::Exact(overload) => overload,
-            choice => self.warn_of(choice, name, shape.count),
+            Resolution::Exact(overload) => overload,
+            resolution => self.warn_of(resolution, name, shape.count),
         };
         let Some(overload) = overload else {
             self.parts.inputs.keep_spare(arguments);
             return Ok(false);
         };
-        if matches!(overload.definition.visibility(), Visibility::Hidden) {
+        if matches!(overload.definition.visibility(), LineVisibility::Hidden) {
             self.warn_of_label(name, &line.tokens()[at + 1..]);
         }
         self.parts.budget.spend_call(self.parts.inputs.has_calls(), &self.cx.limits)?;
@@ -68,7 +68,7 @@ impl Interpreter<'_, '_> {
 
         let label = if at > 0 { Some(line[0]) } else { None };
         arguments.adopt(line);
-        let call = Call::begin(overload, name.name, label, arguments, self.parts.speller.new_unique());
+        let call = Call::begin(overload, name.name, label, arguments, self.parts.serials.next());
         let keeps_label = !call.definition().takes_label();
         self.list_call(&call, keeps_label, at == 2);
         self.enter_call(call)?;
@@ -79,16 +79,16 @@ impl Interpreter<'_, '_> {
     }
 
     #[cold]
-    fn warn_of(&mut self, choice: Choice, token: Token, count: usize) -> Option<Overload> {
+    fn warn_of(&mut self, resolution: Resolution, token: Token, count: usize) -> Option<Overload> {
         let mut session = self.session();
         let name = session.show(token);
-        match choice {
-            Choice::Exact(overload) => return overload,
-            Choice::Legacy(overload) => {
+        match resolution {
+            Resolution::Exact(overload) => return overload,
+            Resolution::Legacy(overload) => {
                 session.warn(WarningClass::PpMacroParamsLegacy, Warning::EmptyArgument { name }, token.pos);
                 return overload;
             }
-            Choice::None => {
+            Resolution::None => {
                 session.warn(WarningClass::PpMacroParamsMulti, Warning::ArgumentCount { name, count }, token.pos)
             }
         }
@@ -105,10 +105,10 @@ impl Interpreter<'_, '_> {
 
     #[inline(always)]
     fn enter_call(&mut self, call: Call) -> Outcome {
-        let passage = match call.definition().body() {
-            MultiBody::Stored(passage) => passage.clone(),
+        let slice = match call.definition().body() {
+            MultiBody::Stored(slice) => slice.clone(),
             MultiBody::Builtin(builtin) => match builtin::run(*builtin, &call, self) {
-                Ok(passage) => passage,
+                Ok(slice) => slice,
                 Err(problem) => {
                     call.end();
                     return Err(problem);
@@ -116,7 +116,7 @@ impl Interpreter<'_, '_> {
             },
         };
         let visibility = self.as_listed(call.definition().visibility());
-        self.parts.inputs.enter_call(call, passage, visibility, self.parts.conditions.depth());
+        self.parts.inputs.enter_call(call, slice, visibility, self.parts.conditions.depth());
         self.list_hidden_input(Detail::Unlisted);
         Ok(())
     }
@@ -132,18 +132,18 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn rotate(&mut self, directive: Token, operands: &[Token]) -> Outcome {
         let places = self.expander().evaluate(operands)?;
-        let Some(unique) = self.parts.inputs.call().map(Call::unique) else {
+        let Some(serial) = self.parts.inputs.call().map(Call::serial) else {
             return Err(self.outside(directive, "a multi-line macro"));
         };
-        self.check_late(directive, Some(unique))?;
+        self.check_late(directive, Some(serial))?;
         let has_rotated = self.parts.inputs.call_mut().is_some_and(|call| call.rotate(places));
         if has_rotated { Ok(()) } else { Err(Problem::error(Error::NothingToRotate)) }
     }
 
     pub(super) fn repeat(&mut self, directive: Token, operands: &[Token]) -> Outcome {
         let (visibility, operands) = match operands {
-            [first, rest @ ..] if self.session().is_word(*first, ".nolist") => (Visibility::Unlisted, rest),
-            _ => (Visibility::Listed, operands),
+            [first, rest @ ..] if self.session().is_word(*first, ".nolist") => (LineVisibility::Unlisted, rest),
+            _ => (LineVisibility::Listed, operands),
         };
         let count = match self.expander().evaluate(operands) {
             Ok(count) => count,
@@ -156,22 +156,22 @@ impl Interpreter<'_, '_> {
         if count < 0 {
             self.session().warn(WarningClass::PpRepNegative, Warning::NegativeCount { count }, directive.pos);
         }
-        let passage = self.take_block(Block::Rep, directive)?;
+        let slice = self.take_block(BlockKind::Rep, directive)?;
         if count.max(0) as u64 > self.cx.limits.get(Limit::Rep) {
             return Err(self.cx.limits.exceeded(Limit::Rep, "the count is too large"));
         } else if count > 0 {
             self.check_depth("macros and `%rep` blocks nest too deeply")?;
             let (count, visibility) =
-                (if passage.lines.is_empty() { 1 } else { count as u64 }, self.as_listed(visibility));
-            self.parts.inputs.enter_loop(passage, count, visibility, self.parts.conditions.depth());
+                (if slice.lines.is_empty() { 1 } else { count as u64 }, self.as_listed(visibility));
+            self.parts.inputs.enter_loop(slice, count, visibility, self.parts.conditions.depth());
         }
         Ok(())
     }
 
     /// `%exitrep` and `%exitmacro`
-    pub(super) fn exit(&mut self, block: Block, directive: Token) -> Outcome {
+    pub(super) fn exit(&mut self, block: BlockKind, directive: Token) -> Outcome {
         let Some(depth) = self.parts.inputs.innermost(block) else {
-            return Err(self.outside(directive, if block == Block::Macro { "a macro" } else { "a `%rep` block" }));
+            return Err(self.outside(directive, if block == BlockKind::Macro { "a macro" } else { "a `%rep` block" }));
         };
         if self.parts.late.innermost().is_some_and(|late| depth <= late.inputs) {
             self.check_late(directive, None)?;

@@ -4,12 +4,12 @@ use super::Interpreter;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::Token;
 use crate::preprocess::Outcome;
-use crate::preprocess::body::Block;
-use crate::preprocess::directive::{Case, Definer};
+use crate::preprocess::body::BlockKind;
+use crate::preprocess::directive::{Case, Definer, Directive};
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::input::Visibility;
+use crate::preprocess::input::LineVisibility;
 use crate::preprocess::line::Line;
-use crate::preprocess::standard::Sorts;
+use crate::preprocess::standard::MacroKinds;
 use crate::preprocess::table::{Clash, MultiBody, MultiHeader, MultiMacro, SingleHeader};
 
 impl Interpreter<'_, '_> {
@@ -55,29 +55,29 @@ impl Interpreter<'_, '_> {
     }
 
     /// `%undef`, or `%undefalias`, which removes an alias and not what it leads to.
-    pub(super) fn undefine_single(&mut self, directive: Token, operands: &[Token], removes_alias: bool) -> Outcome {
-        let mut expander = self.expander();
+    pub(super) fn undefine_single(&mut self, directive: Directive, keyword: Token, operands: &[Token]) -> Outcome {
+        let (mut expander, removes_alias) = (self.expander(), matches!(directive, Directive::UndefineAlias));
         let (token, rest) = expander.macro_name(operands)?;
         expander.session.ignore(rest);
         let name = if removes_alias { expander.name_of(token)? } else { expander.target_of(token)? };
-        self.check_late_name(directive, name)?;
+        self.check_late_name(keyword, name)?;
         self.parts.macros.undefine_single(name, removes_alias, self.cx);
         Ok(())
     }
 
     pub(super) fn define_multi(
         &mut self,
-        directive: Token,
-        operands: &[Token],
+        directive: Directive,
         case: Case,
-        is_recursive: bool,
+        keyword: Token,
+        operands: &[Token],
     ) -> Outcome {
         // The header comes first, so that a listing has its warnings under this line.
-        let header = self.multi_header(operands, case, is_recursive);
-        let passage = self.take_block(Block::Macro, directive)?;
+        let header = self.multi_header(operands, case, matches!(directive, Directive::RecursiveMacro(_)));
+        let slice = self.take_block(BlockKind::Macro, keyword)?;
         let header = header?;
-        self.check_late(directive, None)?;
-        self.parts.macros.define_multi(MultiMacro::new(header, MultiBody::Stored(passage)), self.cx);
+        self.check_late(keyword, None)?;
+        self.parts.macros.define_multi(MultiMacro::new(header, MultiBody::Stored(slice)), self.cx);
         Ok(())
     }
 
@@ -91,9 +91,9 @@ impl Interpreter<'_, '_> {
             session.warn(WarningClass::PpMacroRedefMulti, Warning::Redefined { name: session.show(token) }, token.pos);
         }
         let visibility = match self.parts.inputs.visibility() {
-            Visibility::Hidden => Visibility::Hidden,
-            _ if signature.is_listed => Visibility::Listed,
-            _ => Visibility::Unlisted,
+            LineVisibility::Hidden => LineVisibility::Hidden,
+            _ if signature.is_listed => LineVisibility::Listed,
+            _ => LineVisibility::Unlisted,
         };
         let defaults = self.expander().defaults(signature);
         Ok(MultiHeader { name: token.name, case, arity, defaults, visibility, is_recursive })
@@ -112,19 +112,19 @@ impl Interpreter<'_, '_> {
     pub(super) fn clear(&mut self, operands: &[Token]) -> Outcome {
         let words = self.expander().expanded(operands)?;
         if words.is_empty() {
-            return self.clear_sorts(Sorts { singles: true, aliases: false, multis: true }, false);
+            return self.clear_kinds(MacroKinds { singles: true, aliases: false, multis: true }, false);
         }
         let mut in_contexts = false;
         for word in words.tokens() {
-            let mut sorts = Sorts::default();
+            let mut kinds = MacroKinds::default();
             match self.cx.names.text(self.cx.names.folded(word.name)) {
                 b"global" => in_contexts = false,
                 b"context" | b"ctx" => in_contexts = true,
-                b"define" | b"def" | b"smacro" => sorts.singles = true,
-                b"defalias" | b"alias" | b"salias" => sorts.aliases = true,
-                b"alldefine" | b"alldef" => (sorts.singles, sorts.aliases) = (true, true),
-                b"macro" | b"mmacro" => sorts.multis = true,
-                b"all" => sorts = Sorts { singles: true, aliases: true, multis: true },
+                b"define" | b"def" | b"smacro" => kinds.singles = true,
+                b"defalias" | b"alias" | b"salias" => kinds.aliases = true,
+                b"alldefine" | b"alldef" => (kinds.singles, kinds.aliases) = (true, true),
+                b"macro" | b"mmacro" => kinds.multis = true,
+                b"all" => kinds = MacroKinds { singles: true, aliases: true, multis: true },
                 b"nothing" | b"none" | b"ignore" | b"-" | b"--" => {}
                 _ => {
                     return Err(
@@ -132,14 +132,14 @@ impl Interpreter<'_, '_> {
                     );
                 }
             }
-            self.clear_sorts(sorts, in_contexts)?;
+            self.clear_kinds(kinds, in_contexts)?;
         }
         Ok(())
     }
 
-    fn clear_sorts(&mut self, sorts: Sorts, in_contexts: bool) -> Outcome {
+    fn clear_kinds(&mut self, kinds: MacroKinds, in_contexts: bool) -> Outcome {
         let (parts, names) = (&mut *self.parts, &self.cx.names);
-        parts.macros.clear(sorts, in_contexts, |name| parts.contexts.owns(names.text(name)));
+        parts.macros.clear(kinds, in_contexts, |name| parts.contexts.owns(names.text(name)));
         let cost = parts.macros.len() / 4;
         self.session().charge(cost)
     }

@@ -10,9 +10,9 @@ use crate::listing::Detail;
 use crate::options::Prelude;
 use crate::preprocess::Outcome;
 use crate::preprocess::buffer::Extent;
-use crate::preprocess::directive::Case;
+use crate::preprocess::directive::{Case, Directive};
 use crate::preprocess::errors::Error;
-use crate::preprocess::input::{OpenFile, Visibility};
+use crate::preprocess::input::{LineVisibility, OpenFile};
 use crate::preprocess::standard::{Builtin, Package};
 use crate::preprocess::table::MultiMacro;
 use crate::source::{self, FileId, Sources, Step};
@@ -20,17 +20,17 @@ use crate::source::{self, FileId, Sources, Step};
 impl Interpreter<'_, '_> {
     /// Stacks up the main file, and above it what is read before it.
     pub fn open_main(&mut self, main: FileId) {
-        let mut outcome = self.open(main, None, Visibility::Listed);
+        let mut outcome = self.open(main, None, LineVisibility::Listed);
         let options = self.cx.options;
         if outcome.is_ok() && !options.skip_preprocessor && !options.prelude.is_empty() {
             let text: Vec<u8> = options.prelude.iter().flat_map(prelude_line).collect();
             let file = self.cx.sources.add(Path::new("<options>"), text);
-            outcome = self.open(file, None, Visibility::Unlisted);
+            outcome = self.open(file, None, LineVisibility::Unlisted);
         }
         outcome.unwrap_or_else(|problem| self.session().report(problem));
     }
 
-    fn open(&mut self, id: FileId, step: Option<Step>, visibility: Visibility) -> Outcome {
+    fn open(&mut self, id: FileId, step: Option<Step>, visibility: LineVisibility) -> Outcome {
         if self.cx.sources.size() > self.cx.limits.get(Limit::Bytes).saturating_mul(2).min(Sources::CAPACITY) {
             return Err(self.cx.limits.exceeded(Limit::Bytes, "the source files are too large"));
         }
@@ -53,7 +53,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// `%include`, or `%require`, which reads a file only `once`.
-    pub(super) fn include(&mut self, operands: &[Token], once: bool) -> Outcome {
+    pub(super) fn include(&mut self, directive: Directive, operands: &[Token]) -> Outcome {
         let name = self.file_name(operands)?;
         let file = match self.cx.sources.included.get(&name) {
             Some(&file) => {
@@ -76,11 +76,14 @@ impl Interpreter<'_, '_> {
         let source = self.cx.sources.file(file);
         let length = source.text.len();
         let included = &mut self.parts.settings.included;
-        let is_new =
-            included.binary_search(&source.start).map_err(|place| included.insert(place, source.start)).is_err();
-        if is_new || !once {
+        let place = included.partition_point(|&start| start < source.start);
+        let is_new = included.get(place) != Some(&source.start);
+        if is_new {
+            included.insert(place, source.start);
+        }
+        if is_new || matches!(directive, Directive::Include) {
             self.session().charge(1 + length / 1024)?;
-            self.open(file, Some(Step::Include), Visibility::Listed)?;
+            self.open(file, Some(Step::Include), LineVisibility::Listed)?;
         }
         Ok(())
     }
@@ -109,7 +112,7 @@ impl Interpreter<'_, '_> {
             self.parts.macros.define_multi(MultiMacro::builtin(name, arity, builtin), self.cx);
         }
         let file = self.cx.sources.add_built_in(package.text());
-        self.open(file, None, Visibility::Hidden)?;
+        self.open(file, None, LineVisibility::Hidden)?;
         self.list_hidden_input(Detail::Packages);
         Ok(())
     }

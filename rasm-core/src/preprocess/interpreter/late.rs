@@ -4,10 +4,10 @@ use super::Interpreter;
 use crate::diagnostic::Problem;
 use crate::lex::{Name, Token};
 use crate::preprocess::Outcome;
-use crate::preprocess::directive::{Directive, Message};
+use crate::preprocess::directive::{Directive, MessageKind};
 use crate::preprocess::errors::Error;
 use crate::preprocess::late::{LateBlock, Opener, Owner};
-use crate::preprocess::speller::Unique;
+use crate::preprocess::serial::Serial;
 
 impl Interpreter<'_, '_> {
     /// Opens a late block, if that is why `expression` could not be evaluated.
@@ -19,8 +19,8 @@ impl Interpreter<'_, '_> {
         if is_late {
             let parts = &mut *self.parts;
             let inputs = if let Owner::Loop(depth) = owner { depth } else { parts.inputs.depth() };
-            let (contexts, unique) = (parts.contexts.depth(), parts.speller.new_unique());
-            parts.late.open(LateBlock { owner, inputs, contexts, unique });
+            let (contexts, serial) = (parts.contexts.depth(), parts.serials.next());
+            parts.late.open(LateBlock { owner, inputs, contexts, serial });
         }
         is_late
     }
@@ -56,14 +56,14 @@ impl Interpreter<'_, '_> {
         use Directive::{Aliases, Argument, Clear, Local, Require, StackSize, Unmacro, Use};
         match directive {
             Unmacro(_) | Require | Use | Argument | Local | StackSize | Clear | Aliases => self.check_late(token, None),
-            Directive::Message(Message::Note | Message::Warning) => self.check_late(token, None),
+            Directive::Message(MessageKind::Note | MessageKind::Warning) => self.check_late(token, None),
             _ => Ok(()),
         }
     }
 
     /// Refuses a change to the call or the context with this number, or to something that has none, unless it began
     /// within all late blocks.
-    pub(super) fn check_late(&mut self, directive: Token, changed: Option<Unique>) -> Outcome {
+    pub(super) fn check_late(&mut self, directive: Token, changed: Option<Serial>) -> Outcome {
         if self.parts.late.may_change(changed) {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn check_late_name(&mut self, directive: Token, name: Name) -> Outcome {
         match self.parts.late.innermost() {
             None => Ok(()),
-            Some(_) => self.check_late(directive, Unique::of(self.cx.names.text(name))),
+            Some(_) => self.check_late(directive, Serial::of(self.cx.names.text(name))),
         }
     }
 }

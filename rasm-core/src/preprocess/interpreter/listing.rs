@@ -6,9 +6,10 @@ use crate::listing::Detail;
 use crate::preprocess::Outcome;
 use crate::preprocess::buffer::Extent;
 use crate::preprocess::directive::Case;
-use crate::preprocess::input::{Call, InputKind, Visibility};
-use crate::preprocess::line::{Line, spell};
+use crate::preprocess::input::{Call, InputKind, LineVisibility};
+use crate::preprocess::line::Line;
 use crate::preprocess::table::SingleHeader;
+use crate::preprocess::token::spell;
 use crate::source::Pos;
 
 impl Interpreter<'_, '_> {
@@ -19,9 +20,9 @@ impl Interpreter<'_, '_> {
 
     /// Who sees the lines of a macro or a loop that asks for `visibility`.
     #[inline(always)]
-    pub(super) fn as_listed(&self, visibility: Visibility) -> Visibility {
-        if matches!(visibility, Visibility::Unlisted) && self.wants(Detail::Unlisted) {
-            Visibility::Listed
+    pub(super) fn as_listed(&self, visibility: LineVisibility) -> LineVisibility {
+        if matches!(visibility, LineVisibility::Unlisted) && self.wants(Detail::Unlisted) {
+            LineVisibility::Listed
         } else {
             visibility
         }
@@ -45,7 +46,7 @@ impl Interpreter<'_, '_> {
     fn list_text(&mut self, pos: Pos, deeper: u32, text: &[u8]) {
         if let (Some(listing), Some(level)) = (&mut self.cx.listing, self.parts.inputs.listing_level()) {
             // What a standard macro writes is in no file, and takes the number of its call.
-            let is_hidden = self.parts.inputs.visibility() == Visibility::Hidden;
+            let is_hidden = self.parts.inputs.visibility() == LineVisibility::Hidden;
             let line = if is_hidden { listing.last_line().0 } else { self.cx.sources.line_at(pos).1 };
             listing.add_line(line, level + deeper, text);
         }
@@ -89,7 +90,7 @@ impl Interpreter<'_, '_> {
     #[inline(always)]
     pub(super) fn list_call(&mut self, call: &Call, keeps_label: bool, has_colon: bool) {
         let Some(listing) = &self.cx.listing else { return };
-        if call.definition().visibility() != Visibility::Listed && !listing.wants(Detail::Unlisted) {
+        if call.definition().visibility() != LineVisibility::Listed && !listing.wants(Detail::Unlisted) {
             return;
         }
         if self.wants(Detail::Calls) {
@@ -109,7 +110,7 @@ impl Interpreter<'_, '_> {
     #[inline(always)]
     pub(super) fn list_definition(&mut self, header: &SingleHeader, name: Token, written: &[Token], body: &Line) {
         if self.wants(Detail::Definitions)
-            && (self.parts.inputs.visibility() != Visibility::Hidden || self.parts.inputs.listing_level().is_some())
+            && (self.parts.inputs.visibility() != LineVisibility::Hidden || self.parts.inputs.listing_level().is_some())
         {
             let text = self.definition_text(header, name, written, body);
             self.cx.listing.iter_mut().for_each(|listing| listing.add_aside(&text));
@@ -123,7 +124,7 @@ impl Interpreter<'_, '_> {
         match (name.kind, self.parts.contexts.owner(names.text(header.name))) {
             (Kind::ContextLocal, Some(context)) => {
                 let title = context.name.map(|name| names.show(name)).unwrap_or_default();
-                text.extend(format!("[{title}::{}] ", context.unique.number()).bytes());
+                text.extend(format!("[{title}::{}] ", context.serial.number()).bytes());
                 text.extend(names.text(name.name));
             }
             _ => text.extend(names.text(header.name)),

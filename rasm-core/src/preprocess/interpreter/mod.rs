@@ -3,6 +3,7 @@
 //! This is the plain way, which serves every line and gives every message. Its methods hold no state of their own:
 //! each asks the [expander](super::expander) what a directive's operands mean, and then tells a part.
 
+mod blocks;
 mod branches;
 mod builtin;
 mod calls;
@@ -10,20 +11,23 @@ mod contexts;
 mod definitions;
 mod files;
 mod late;
+mod line_directive;
 mod listing;
 mod pragmas;
 mod reader;
+mod stack_frames;
 
 use std::rc::Rc;
 
-use super::body::{Block, Body};
+use super::body::{BlockKind, Body};
 use super::budget::TOKENS_PER_LINE;
-use super::compile::{Machine, Operands, Stage};
+use super::compile::{Machine, Resolver, Stage};
 use super::directive::Directive;
 use super::errors::Error;
 use super::expander::Expander;
 use super::input::{InputKind, OpenFile};
-use super::line::{Kinds, Line};
+use super::kinds::Kinds;
+use super::line::Line;
 use super::session::Session;
 use super::{Assembler, Outcome, Parts};
 use crate::context::Context;
@@ -59,13 +63,13 @@ impl<'i, 'c> Interpreter<'i, 'c> {
     fn machine(&mut self) -> Machine<'_, 'c> {
         let Parts { budget, speller, inputs, macros, contexts, conditions, .. } = self.parts;
         let outer_conditions = inputs.outer_conditions();
-        let operands = Operands { cx: self.cx, macros, speller, contexts, call: inputs.call_mut(), budget };
-        Machine { operands, conditions, outer_conditions }
+        let resolver = Resolver { cx: self.cx, macros, speller, contexts, call: inputs.call_mut(), budget };
+        Machine { resolver, conditions, outer_conditions }
     }
 
     /// Whether stored lines may be run or skipped unseen. A listing shows each, and a late block checks each.
     #[inline(always)]
-    fn may_hurry(&self) -> bool {
+    fn may_use_fast_paths(&self) -> bool {
         !self.parts.settings.avoids_fast_paths
             && matches!((&self.cx.listing, self.parts.late.innermost()), (None, None))
     }
@@ -133,8 +137,11 @@ impl<'i, 'c> Interpreter<'i, 'c> {
     #[inline(always)]
     fn stored_line(&mut self, body: &Body, line: &mut Line, out: &mut Vec<Token>) -> Outcome<bool> {
         let (rest, lines) = (self.parts.inputs.rest(), body.lines());
-        let (index, stage) =
-            if self.may_hurry() { self.machine().run(body, rest, line) } else { (rest.start(), Stage::Stored) };
+        let (index, stage) = if self.may_use_fast_paths() {
+            self.machine().run(body, rest, line)
+        } else {
+            (rest.start(), Stage::Stored)
+        };
         if index == rest.end() {
             self.parts.inputs.advance_to(index);
             return Ok(false);
@@ -161,7 +168,7 @@ impl<'i, 'c> Interpreter<'i, 'c> {
             && let (Some(Directive::If(_) | Directive::Elif(_) | Directive::Else), Some(partner)) =
                 (stored.directive, stored.partner)
             && (partner as usize) < rest.end()
-            && self.may_hurry()
+            && self.may_use_fast_paths()
         {
             self.parts.inputs.advance_to(partner as usize);
         }
@@ -189,7 +196,7 @@ impl<'i, 'c> Interpreter<'i, 'c> {
             self.pass_over(directive, tokens);
             return Ok(false);
         }
-        if substitutes && !self.is_moot(directive) {
+        if substitutes && !self.is_dead_elif(directive) {
             if let Err(problem) = self.expander().substitute(tokens, line) {
                 self.recover(directive, problem, line)?;
             }
@@ -212,7 +219,7 @@ impl<'i, 'c> Interpreter<'i, 'c> {
         let listing = self.cx.listing.as_ref().map_or(0, |listing| listing.size());
         self.cx.macro_memory = macros.size() + inputs.size() + conditions.size() + contexts.size() + listing;
         self.session().check_limits()?;
-        self.parts.budget.ask_for_recount(false);
+        self.parts.budget.note_recount();
         Ok(())
     }
 
@@ -267,29 +274,27 @@ impl<'i, 'c> Interpreter<'i, 'c> {
         match directive {
             Directive::If(condition) => self.open_condition(condition, token, operands, space),
             Directive::Elif(condition) => self.next_branch(Some(condition), token, operands, space),
-            Directive::Else => self.next_branch(None, token, operands, false),
+            Directive::Else => self.next_branch(None, token, operands, space),
             Directive::EndIf => self.end_condition(token, operands),
             Directive::Define(definer, case) => self.define_single((definer, case), token, operands, space),
-            Directive::Undefine => self.undefine_single(token, operands, false),
-            Directive::UndefineAlias => self.undefine_single(token, operands, true),
-            Directive::Macro(case) => self.define_multi(token, operands, case, false),
-            Directive::RecursiveMacro(case) => self.define_multi(token, operands, case, true),
+            Directive::Undefine | Directive::UndefineAlias => self.undefine_single(directive, token, operands),
+            Directive::Macro(case) | Directive::RecursiveMacro(case) => {
+                self.define_multi(directive, case, token, operands)
+            }
             Directive::EndMacro => Err(self.unopened(token, "%macro")),
-            Directive::ExitMacro => self.exit(Block::Macro, token),
+            Directive::ExitMacro => self.exit(BlockKind::Macro, token),
             Directive::Unmacro(case) => self.undefine_multi(operands, case),
             Directive::Rotate => self.rotate(token, operands),
             Directive::Rep => self.repeat(token, operands),
             Directive::EndRep => Err(self.unopened(token, "%rep")),
-            Directive::ExitRep => self.exit(Block::Rep, token),
-            Directive::Include => self.include(operands, false),
-            Directive::Require => self.include(operands, true),
+            Directive::ExitRep => self.exit(BlockKind::Rep, token),
+            Directive::Include | Directive::Require => self.include(directive, operands),
             Directive::Use => self.use_package(operands),
             Directive::Depend => self.depend(operands),
             Directive::Push => self.push_context(operands),
             Directive::Pop => self.pop_context(token, operands),
             Directive::Replace => self.rename_context(token, operands),
-            Directive::Argument => self.name_stack_slots(token, operands, false),
-            Directive::Local => self.name_stack_slots(token, operands, true),
+            Directive::Argument | Directive::Local => self.name_stack_slots(directive, token, operands),
             Directive::StackSize => self.set_stack_size(operands),
             Directive::Message(message) => self.message(message, token, operands),
             Directive::Clear => self.clear(operands),

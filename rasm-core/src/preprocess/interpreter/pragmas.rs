@@ -6,12 +6,12 @@ use crate::lex::{self, Kind, Token};
 use crate::limits::Limit;
 use crate::preprocess::Outcome;
 use crate::preprocess::budget::TEXT_COST;
-use crate::preprocess::directive::Message;
+use crate::preprocess::directive::MessageKind;
 use crate::preprocess::errors::{Error, Warning};
 use crate::preprocess::line::Line;
 
 impl Interpreter<'_, '_> {
-    pub(super) fn message(&mut self, message: Message, directive: Token, operands: &[Token]) -> Outcome {
+    pub(super) fn message(&mut self, message: MessageKind, directive: Token, operands: &[Token]) -> Outcome {
         let mut expander = self.expander();
         expander.session.charge(TEXT_COST)?;
         let text = expander.string_of(operands)?;
@@ -24,10 +24,10 @@ impl Interpreter<'_, '_> {
         }
         let cause = Error::User { text };
         Err(match message {
-            Message::Note => Problem::note(cause),
-            Message::Warning => Problem::warning(WarningClass::User, cause),
-            Message::Error => Problem::error(cause),
-            Message::Fatal => Problem::fatal(cause),
+            MessageKind::Note => Problem::note(cause),
+            MessageKind::Warning => Problem::warning(WarningClass::User, cause),
+            MessageKind::Error => Problem::error(cause),
+            MessageKind::Fatal => Problem::fatal(cause),
         })
     }
 
@@ -105,7 +105,7 @@ impl Interpreter<'_, '_> {
             (None, Some(_)) => self.session().warn(WarningClass::PragmaUnknown, Warning::UnknownLimit, space.pos),
             (_, None) => self.session().warn(WarningClass::PragmaBad, Warning::BadPragma, space.pos),
         }
-        self.parts.budget.ask_for_recount(true);
+        self.parts.budget.ask_for_recount();
         Ok(())
     }
 }

@@ -1,16 +1,12 @@
-//! Reads and lexes the lines of files, follows `%line`, and takes the lines of blocks.
+//! Reads and lexes the lines of files.
 
-use std::path::Path;
-
-use super::Interpreter;
+use super::{Interpreter, line_directive};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{self, Kind, Token};
 use crate::preprocess::Outcome;
-use crate::preprocess::body::{Block, BodyBuilder, Passage};
-use crate::preprocess::buffer::Extent;
 use crate::preprocess::errors::{Error, Warning};
-use crate::preprocess::input::{InputKind, OpenFile};
-use crate::source::{LogicalLine, Pos, Renumbering};
+use crate::preprocess::input::OpenFile;
+use crate::source::{LogicalLine, Pos};
 
 pub(super) const NON_BREAKING_SPACE: u8 = 0xa0;
 /// So many bytes of a file cost as much as a line.
@@ -34,9 +30,9 @@ impl Interpreter<'_, '_> {
             listing.add_file_line(cx.sources.line_at(start).1, level, start, Pos(source.start.0 + line.next as u32));
         }
 
-        if let Some(operands) = line_directive(text) {
+        if let Some(operands) = line_directive::operands(text) {
             let (end, is_from_c) = (Pos(start.0 + line.distance(text.len()) as u32), text[0] == b'#');
-            match renumbering(operands, is_from_c, cx.sources.line_at(start).0) {
+            match line_directive::renumbering(operands, is_from_c, cx.sources.line_at(start).0) {
                 _ if cx.options.ignore_line_directives => {}
                 Some(renumbering) => cx.sources.renumber(end, renumbering),
                 None if is_skipping => {}
@@ -98,85 +94,4 @@ impl Interpreter<'_, '_> {
             self.session().warn(WarningClass::PpOpenString, Warning::OpenString, pos);
         }
     }
-
-    /// Takes the lines up to the end of the block that the current line opens.
-    pub(super) fn take_block(&mut self, block: Block, opener: Token) -> Outcome<Passage> {
-        let (rest, line) = (self.parts.inputs.rest(), self.parts.inputs.line());
-        let passage = match self.parts.inputs.kind() {
-            InputKind::File(file) => self.read_block(*file, block),
-            InputKind::Macro(body) | InputKind::Loop { body, .. } => {
-                let lines = body.block_end(block, rest).map(|end| Extent::new(rest.start(), end));
-                lines.map(|lines| Passage { body: body.clone(), lines }).inspect(|passage| {
-                    self.list_stored(Extent::new(rest.start(), passage.lines.end() + 1));
-                    self.parts.inputs.advance_to(passage.lines.end() + 1);
-                })
-            }
-            InputKind::Bottom => None,
-        };
-        self.parts.inputs.set_line(line.unwrap_or(opener.pos));
-        passage.ok_or_else(|| {
-            let (opening, closer) = if block == Block::Macro { ("%macro", "%endmacro") } else { ("%rep", "%endrep") };
-            Problem::fatal(Error::Unclosed { opener: opening, closer }).at(opener.pos)
-        })
-    }
-
-    fn read_block(&mut self, file: OpenFile, block: Block) -> Option<Passage> {
-        let (mut body, mut line, mut depth) = (BodyBuilder::default(), Vec::new(), 1);
-        while !self.parts.inputs.rest().is_empty() && !self.cx.reporter.is_stopped() {
-            if let Err(problem) = self.read_line(file, &mut line) {
-                self.session().report(problem);
-            }
-            self.warn_of_open_string(&line);
-            let directive = self.directive_of(&line);
-            depth += block.nesting(directive);
-            if depth == 0 {
-                let passage = body.finish();
-                self.parts.macros.add_size(passage.body.size());
-                return Some(passage);
-            }
-            if !line.is_empty() || self.cx.listing.is_some() {
-                body.add(&line, directive, self.parts.inputs.line().unwrap_or_default(), &self.cx.names);
-            }
-        }
-        None
-    }
-}
-
-/// What follows `%line`, or the `#` that C preprocessors write for it.
-fn line_directive(text: &[u8]) -> Option<&[u8]> {
-    let mut rest = text;
-    while let [b' ' | b'\t', tail @ ..] = rest {
-        rest = tail;
-    }
-    match (text, rest) {
-        ([b'#', operands @ ..], _) => Some(operands),
-        (_, [b'%', b'l' | b'L', b'i' | b'I', b'n' | b'N', b'e' | b'E', operands @ ..]) => {
-            operands.first().is_none_or(|&next| !lex::is_identifier_byte(next)).then_some(operands)
-        }
-        _ => None,
-    }
-}
-
-/// Reads `number[+increment] [file]`.
-fn renumbering(operands: &[u8], is_from_c: bool, current: &Path) -> Option<Renumbering> {
-    fn number(text: &[u8]) -> Option<(i64, &[u8])> {
-        let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count());
-        digits.first().filter(|first| first.is_ascii_digit())?;
-        Some((lex::integer(digits).ok()?.value as i64, rest))
-    }
-    let (line, rest) = number(operands.trim_ascii_start())?;
-    let (increment, rest) = match rest {
-        [b'+', rest @ ..] => number(rest)?,
-        [b'-', rest @ ..] => number(rest).map(|(value, rest)| (value.wrapping_neg(), rest))?,
-        _ => (1, rest),
-    };
-    let name = match rest.trim_ascii_start() {
-        [] | [b';', ..] => return Some(Renumbering { path: current.into(), line, increment }),
-        rest @ [b'"' | b'\'' | b'`', ..] => match &rest[..lex::scan(rest, 0).1] {
-            [b'"', inner @ .., b'"'] if is_from_c => lex::unquote(&[b"`", inner, b"`"].concat()).ok()?,
-            literal => lex::unquote(literal).ok()?,
-        },
-        rest => rest.split(|&byte| byte == b';').next()?.trim_ascii_end().to_vec(),
-    };
-    Some(Renumbering { path: Path::new(&*String::from_utf8_lossy(&name)).into(), line, increment })
 }

@@ -33,9 +33,9 @@ pub(in crate::preprocess) enum Builtin {
 }
 
 /// A macro's name, what would follow the name in a `%imacro` line, and its meaning.
-pub(super) type Row = (&'static str, &'static str, Builtin);
+pub(super) type BuiltinRow = (&'static str, &'static str, Builtin);
 
-const STANDARD: &[Row] = &[
+const STANDARD: &[BuiltinRow] = &[
     ("absolute", "1+", Builtin::Section("[absolute %1]")),
     ("align", "1-2+", Builtin::Align),
     ("alignb", "1-2+", Builtin::AlignReserving),
@@ -66,10 +66,10 @@ const STANDARD: &[Row] = &[
     ("userel", "0", Builtin::Line("[default rel]")),
 ];
 
-pub(super) const OF_SMARTALIGN: &[Row] =
+pub(super) const OF_SMARTALIGN: &[BuiltinRow] =
     &[("align", "1-2+", Builtin::SmartAlign), ("alignmode", "1-2", Builtin::AlignMode)];
 
-pub(super) const OF_MASM: &[Row] = &[
+pub(super) const OF_MASM: &[BuiltinRow] = &[
     ("end", "0+", Builtin::MasmEnd),
     ("endp", "0", Builtin::MasmEndp),
     ("ends", "0+", Builtin::MasmEnds),
@@ -81,7 +81,8 @@ impl Builtin {
     /// The parameters and the meaning of the standard macro with this lower-case name.
     pub fn named(name: &[u8], format: Format) -> Option<(Arity, Builtin)> {
         // Each new name is looked for, and for most the first letters decide.
-        let order = |row: &Row| row.0.as_bytes().first().cmp(&name.first()).then_with(|| row.0.as_bytes().cmp(name));
+        let order =
+            |row: &BuiltinRow| row.0.as_bytes().first().cmp(&name.first()).then_with(|| row.0.as_bytes().cmp(name));
         let (parameters, builtin) = match STANDARD.binary_search_by(order) {
             Ok(index) => (STANDARD[index].1, STANDARD[index].2),
             Err(_) => format.macro_named(name).map(|found| (found.parameters, Builtin::Line(found.body)))?,

@@ -11,8 +11,8 @@ use self::clock::Moment;
 pub(super) use self::packages::Package;
 use super::directive::{Case, look_up};
 use super::function::MacroFunction;
-use super::line::lex_at;
 use super::table::{MultiMacro, SingleHeader, SingleKind};
+use super::token::lex_at;
 use crate::context::Context;
 use crate::lex::{Name, Token};
 use crate::source::Pos;
@@ -57,9 +57,9 @@ pub(super) enum Computed {
     Pointer,
 }
 
-/// The sorts of macro that `%clear` removes.
+/// The kinds of macro that `%clear` removes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sorts {
+pub(super) struct MacroKinds {
     pub singles: bool,
     pub aliases: bool,
     pub multis: bool,
@@ -81,15 +81,15 @@ impl Predefined {
 #[derive(Default)]
 pub(super) struct StandardMacros {
     /// What `%clear` has removed, and so must not turn up later.
-    cleared: Sorts,
+    cleared: MacroKinds,
     time: Option<SystemTime>,
 }
 
 impl StandardMacros {
-    pub fn clear(&mut self, sorts: Sorts) {
-        self.cleared.singles |= sorts.singles;
-        self.cleared.aliases |= sorts.aliases;
-        self.cleared.multis |= sorts.multis;
+    pub fn clear(&mut self, kinds: MacroKinds) {
+        self.cleared.singles |= kinds.singles;
+        self.cleared.aliases |= kinds.aliases;
+        self.cleared.multis |= kinds.multis;
     }
 
     /// The standard macro that a lower-case name belongs to.

@@ -1,10 +1,10 @@
 //! What `%use` can name. A package has a text, which defines `__?USE_NAME?__`, and may have built-in macros. The older
 //! spelling `__USE_NAME__` is not defined, since NASM 2.16.03 lacks it.
 
-use super::builtin::{Builtin, OF_MASM, OF_SMARTALIGN, Row};
+use super::builtin::{Builtin, BuiltinRow, OF_MASM, OF_SMARTALIGN};
 use crate::preprocess::table::Arity;
 
-const PACKAGES: &[(&str, &str, &[Row])] = &[
+const PACKAGES: &[(&str, &str, &[BuiltinRow])] = &[
     ("altreg", include_str!("altreg.mac"), &[]),
     ("fp", include_str!("fp.mac"), &[]),
     ("ifunc", include_str!("ifunc.mac"), &[]),

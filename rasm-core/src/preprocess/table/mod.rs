@@ -9,21 +9,23 @@ mod single;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use std::rc::Rc;
 
-pub(super) use self::multi::{Arity, CallShape, Candidates, Choice, MultiBody, MultiHeader, MultiMacro, Overload};
+pub(super) use self::multi::{Arity, CallShape, Candidates, MultiBody, MultiHeader, MultiMacro, Overload, Resolution};
 pub(super) use self::single::{NumberStyle, Parameter, Quoting, SingleHeader, SingleId, SingleKind, SingleMacro};
-use self::summary::Entry;
+use self::summary::NameEntry;
 pub(super) use self::summary::{EntryId, Lookup};
+pub(super) use self::view::MacroView;
 use super::buffer::Buffer;
 use super::directive::{Case, Directive};
-use super::standard::{Predefined, Sorts, StandardMacros};
+use super::standard::{MacroKinds, Predefined, StandardMacros};
 use crate::context::Context;
 use crate::lex::{Name, Token};
 
 #[derive(Default)]
-struct Group {
+struct CaseGroup {
     newest_single: Option<SingleId>,
     /// Oldest first.
     multis: Vec<Rc<MultiMacro>>,
@@ -45,9 +47,9 @@ pub(super) enum Clash {
 pub(super) struct MacroTable {
     /// For each name. Most names mean nothing, and so take no more room than this.
     entry_ids: Buffer<EntryId>,
-    entries: Buffer<Entry>,
+    entries: Buffer<NameEntry>,
     /// The first is empty, and serves every name that has none.
-    groups: Vec<Group>,
+    groups: Vec<CaseGroup>,
     singles: Vec<SingleMacro>,
     /// Those of `singles` that were removed, for use by later definitions.
     vacant: Vec<SingleId>,
@@ -64,11 +66,11 @@ pub(super) struct MacroTable {
 impl MacroTable {
     pub fn new() -> Self {
         let mut entries = Buffer::default();
-        entries.extend(&Entry::SHARED);
+        entries.extend(&NameEntry::SHARED);
         MacroTable {
             entry_ids: Buffer::default(),
             entries,
-            groups: vec![Group::default()],
+            groups: vec![CaseGroup::default()],
             singles: Vec::new(),
             vacant: Vec::new(),
             standard: StandardMacros::default(),
@@ -144,20 +146,20 @@ impl MacroTable {
             return known;
         }
         let group = if name.0 == folded.0 {
-            self.groups.push(Group::default());
+            self.groups.push(CaseGroup::default());
             self.groups.len() - 1
         } else {
             let sibling = self.add_entry(folded, folded);
             self.entries[sibling.index()].group()
         };
         let id = EntryId::new(self.entries.len());
-        self.entries.push(Entry::new(name, group, self.groups[group].newest_entry.replace(id)));
+        self.entries.push(NameEntry::new(name, group, self.groups[group].newest_entry.replace(id)));
         self.set_entry(name, id);
         id
     }
 
     #[inline(always)]
-    fn group(&mut self, name: Name, cx: &mut Context<'_>) -> &Group {
+    fn group(&mut self, name: Name, cx: &mut Context<'_>) -> &CaseGroup {
         let id = self.entry_of(name, cx);
         &(*self.groups)[self.entries[id.index()].group()]
     }
@@ -278,7 +280,7 @@ impl MacroTable {
             _ => self.add_single(group, header),
         };
         self.set_body(id, body, ends_in_space);
-        self.outdate_group(group);
+        self.drop_summaries(group);
         clash
     }
 
@@ -303,7 +305,7 @@ impl MacroTable {
                 None => self.groups[group].newest_single = next,
             }
             self.vacant.push(id);
-            self.outdate_group(group);
+            self.drop_summaries(group);
         }
     }
 
@@ -335,29 +337,29 @@ impl MacroTable {
     }
 
     /// `%clear`, for the names that are local to an open context, or else for the others.
-    pub fn clear(&mut self, sorts: Sorts, in_contexts: bool, is_in_context: impl Fn(Name) -> bool) {
+    pub fn clear(&mut self, kinds: MacroKinds, in_contexts: bool, is_in_context: impl Fn(Name) -> bool) {
         for group in 0..self.groups.len() {
             self.remove_singles(group, |header| {
-                (if header.is_alias() { sorts.aliases } else { sorts.singles })
+                (if header.is_alias() { kinds.aliases } else { kinds.singles })
                     && is_in_context(header.name) == in_contexts
             });
-            if sorts.multis && !in_contexts {
+            if kinds.multis && !in_contexts {
                 self.groups[group].multis.clear();
             }
         }
         if !in_contexts {
-            self.standard.clear(sorts);
+            self.standard.clear(kinds);
         }
     }
 
     /// `%aliases`
     pub fn set_follows_aliases(&mut self, wanted: bool) {
         self.follows_aliases = wanted;
-        self.outdate_all();
+        self.drop_all_summaries();
     }
 
     pub fn set_fast_paths(&mut self, wanted: bool) {
         self.has_summaries = wanted;
-        self.outdate_all();
+        self.drop_all_summaries();
     }
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use crate::lex::Name;
 use crate::preprocess::arguments::ArgumentList;
-use crate::preprocess::body::Passage;
+use crate::preprocess::body::BodySlice;
 use crate::preprocess::directive::Case;
-use crate::preprocess::input::Visibility;
+use crate::preprocess::input::LineVisibility;
 use crate::preprocess::standard::Builtin;
 
 /// How many arguments a macro takes.
@@ -44,7 +44,7 @@ impl Arity {
 }
 
 pub(in crate::preprocess) enum MultiBody {
-    Stored(Passage),
+    Stored(BodySlice),
     Builtin(Builtin),
 }
 
@@ -54,7 +54,7 @@ pub(in crate::preprocess) struct MultiHeader {
     pub case: Case,
     pub arity: Arity,
     pub defaults: ArgumentList,
-    pub visibility: Visibility,
+    pub visibility: LineVisibility,
     pub is_recursive: bool,
 }
 
@@ -70,14 +70,14 @@ pub(in crate::preprocess) struct MultiMacro {
 impl MultiMacro {
     pub fn new(header: MultiHeader, body: MultiBody) -> Self {
         let takes_label = match &body {
-            MultiBody::Stored(passage) => passage.uses_label(),
+            MultiBody::Stored(slice) => slice.uses_label(),
             MultiBody::Builtin(builtin) => builtin.takes_label(),
         };
         MultiMacro { header, body, takes_label, calls: Cell::new(0) }
     }
 
     pub fn builtin(name: Name, arity: Arity, builtin: Builtin) -> Self {
-        let (case, defaults, visibility) = (Case::Insensitive, ArgumentList::default(), Visibility::Hidden);
+        let (case, defaults, visibility) = (Case::Insensitive, ArgumentList::default(), LineVisibility::Hidden);
         let header = MultiHeader { name, case, arity, defaults, visibility, is_recursive: false };
         MultiMacro::new(header, MultiBody::Builtin(builtin))
     }
@@ -96,7 +96,7 @@ impl MultiMacro {
     }
 
     #[inline(always)]
-    pub fn visibility(&self) -> Visibility {
+    pub fn visibility(&self) -> LineVisibility {
         self.header.visibility
     }
 
@@ -179,7 +179,7 @@ pub(in crate::preprocess) struct CallShape {
     pub keeps_empty_arguments: bool,
 }
 
-pub(in crate::preprocess) enum Choice {
+pub(in crate::preprocess) enum Resolution {
     /// The macro, unless it is disabled.
     Exact(Option<Overload>),
     /// The same, by the rules for empty arguments from before NASM 2.15.
@@ -229,29 +229,32 @@ impl<'t> Candidates<'t> {
     /// Before 2.15, NASM did not count an empty last argument once it had picked the macro, and took white space
     /// alone for an argument. It still does, until `%pragma preproc sane_empty_expansion`.
     #[inline(always)]
-    pub fn choose(self, shape: CallShape) -> Choice {
+    pub fn choose(self, shape: CallShape) -> Resolution {
         let CallShape { count, has_empty_last, .. } = shape;
-        let overload = |found: &Rc<MultiMacro>, drops_last: bool, takes_defaults| {
-            let has_blank_defaults = has_empty_last && !drops_last;
-            if !found.is_enabled() {
-                return None;
-            }
-            Some(Overload { definition: Rc::clone(found), drops_last, takes_defaults, has_blank_defaults })
+        let exact = |found: &Rc<MultiMacro>| match found.is_enabled() {
+            true => Some(Overload {
+                definition: Rc::clone(found),
+                drops_last: false,
+                takes_defaults: true,
+                has_blank_defaults: has_empty_last,
+            }),
+            false => None,
+        };
+        let legacy = |found, takes_defaults| {
+            let changed = |it| Overload { drops_last: has_empty_last, takes_defaults, has_blank_defaults: false, ..it };
+            Resolution::Legacy(exact(found).map(changed))
         };
         let is_legacy = !shape.keeps_empty_arguments;
         match self.taking(count) {
             Some(found) if is_legacy && has_empty_last && found.is_enabled() => {
-                let has_default = count > found.arity().least && count <= found.count_with_defaults();
-                Choice::Legacy(overload(found, true, has_default))
+                legacy(found, count > found.arity().least && count <= found.count_with_defaults())
             }
-            Some(found) => Choice::Exact(overload(found, false, true)),
-            None if is_legacy && has_empty_last => {
-                self.taking(count - 1).map_or(Choice::None, |found| Choice::Legacy(overload(found, true, true)))
+            Some(found) => Resolution::Exact(exact(found)),
+            None if is_legacy && (has_empty_last || count == 0 && shape.ends_in_space) => {
+                let found = self.taking(if has_empty_last { count - 1 } else { 1 });
+                found.map_or(Resolution::None, |found| legacy(found, has_empty_last))
             }
-            None if is_legacy && count == 0 && shape.ends_in_space => {
-                self.taking(1).map_or(Choice::None, |found| Choice::Legacy(overload(found, false, false)))
-            }
-            None => Choice::None,
+            None => Resolution::None,
         }
     }
 }

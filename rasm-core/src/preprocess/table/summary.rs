@@ -6,16 +6,17 @@
 //! Compiled code may *watch* a name, and then rely on it until the table's generation rises. That happens when the
 //! name's meaning changes in any way but from one number to another.
 
-use super::{MacroTable, SingleHeader, SingleId};
+use super::{MacroTable, SingleHeader, SingleId, SingleKind};
 use crate::context::Context;
 use crate::lex::{Integer, Kind, Name, Names, Token};
-use crate::preprocess::line::{Kinds, Lexeme};
+use crate::preprocess::kinds::Kinds;
+use crate::preprocess::token::Lexeme;
 use crate::source::Pos;
 
 /// A longer chain of macros that stand for each other is left to the expander, which knows a circle.
 const LONGEST_CHAIN: usize = 8;
 /// A name that has changed so often while it was watched cannot be watched again.
-const MOST_UPSETS: u8 = 2;
+const MOST_INVALIDATIONS: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::preprocess) enum Lookup {
@@ -52,7 +53,7 @@ impl EntryId {
 
 /// What defining a variable of some name would do.
 #[derive(Clone, Copy)]
-enum Place {
+enum Redefinition {
     /// It would add a macro.
     Vacant,
     /// It would overwrite this variable.
@@ -62,52 +63,62 @@ enum Place {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
-    /// `None` while it and the next three fields are out of date.
-    lookup: Option<Lookup>,
-    place: Place,
-    is_number: bool,
-    number: i64,
+struct Summary {
+    lookup: Lookup,
+    redefinition: Redefinition,
+    /// The value of a body that is one integer, with or without a minus.
+    number: Option<i64>,
+}
+
+impl Summary {
+    const UNDEFINED: Summary = Summary { lookup: Lookup::Undefined, redefinition: Redefinition::Vacant, number: None };
+    const OTHER: Summary = Summary { lookup: Lookup::Other, redefinition: Redefinition::Taken, number: None };
+
+    /// For a macro without parameters that stands for just `body`.
+    #[inline(always)]
+    fn of(body: &[Token], redefinition: Redefinition, names: &Names) -> Summary {
+        let lookup = match body {
+            [only] if !only.spaced && !Kinds::OF_PREPROCESSOR.has(only.kind) => Lookup::Token(Lexeme::of(*only)),
+            _ => Lookup::Other,
+        };
+        let number = match body {
+            [Token { kind: Kind::Integer, name, .. }] => integer_value(*name, names),
+            [Token { kind: Kind::Minus, .. }, Token { kind: Kind::Integer, name, .. }] => {
+                integer_value(*name, names).map(i64::wrapping_neg)
+            }
+            _ => None,
+        };
+        Summary { lookup, redefinition, number }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct NameEntry {
+    /// `None` until it is asked for, and again once the group has changed.
+    summary: Option<Summary>,
     name: Name,
     group: u32,
     /// The next older entry of the group.
     sibling: Option<EntryId>,
     is_watched: bool,
-    upsets: u8,
+    /// How often it has changed while it was watched.
+    invalidations: u8,
 }
 
-impl Entry {
+impl NameEntry {
     /// Those of [`EntryId::UNKNOWN`] and [`EntryId::MEANINGLESS`].
-    pub const SHARED: [Entry; 2] =
-        [Entry::new(Name(0), 0, None), Entry { lookup: Some(Lookup::Undefined), ..Entry::new(Name(0), 0, None) }];
+    pub const SHARED: [NameEntry; 2] = [
+        NameEntry::new(Name(0), 0, None),
+        NameEntry { summary: Some(Summary::UNDEFINED), ..NameEntry::new(Name(0), 0, None) },
+    ];
 
     pub const fn new(name: Name, group: usize, sibling: Option<EntryId>) -> Self {
-        let (group, place) = (group as u32, Place::Taken);
-        Entry { lookup: None, place, is_number: false, number: 0, name, group, sibling, is_watched: false, upsets: 0 }
+        NameEntry { summary: None, name, group: group as u32, sibling, is_watched: false, invalidations: 0 }
     }
 
     #[inline(always)]
     pub fn group(&self) -> usize {
         self.group as usize
-    }
-
-    /// Sums up a macro without parameters that stands for just `body`.
-    #[inline(always)]
-    fn sum_up(&mut self, body: &[Token], names: &Names) {
-        self.lookup = Some(match body {
-            [only] if !only.spaced && !Kinds::OF_PREPROCESSOR.has(only.kind) => Lookup::Token(Lexeme::of(*only)),
-            _ => Lookup::Other,
-        });
-        let (is_negative, digits) = match body {
-            [Token { kind: Kind::Integer, name, .. }] => (false, *name),
-            [Token { kind: Kind::Minus, .. }, Token { kind: Kind::Integer, name, .. }] => (true, *name),
-            _ => return self.is_number = false,
-        };
-        match integer_value(digits, names) {
-            Some(value) if is_negative => (self.is_number, self.number) = (true, value.wrapping_neg()),
-            Some(value) => (self.is_number, self.number) = (true, value),
-            None => self.is_number = false,
-        }
     }
 }
 
@@ -121,51 +132,46 @@ fn integer_value(name: Name, names: &Names) -> Option<i64> {
 }
 
 impl MacroTable {
-    /// The entry of a name, with its summary up to date.
     #[inline(always)]
-    fn summed_up(&mut self, name: Name, cx: &mut Context<'_>) -> &Entry {
+    fn summary(&mut self, name: Name, cx: &mut Context<'_>) -> &Summary {
         let mut id = self.known_entry(name);
-        if let None = self.entries[id.index()].lookup {
+        if let None = self.entries[id.index()].summary {
             id = self.update(name, cx);
         }
-        &self.entries[id.index()]
+        if let Some(summary) = &self.entries[id.index()].summary { summary } else { &Summary::OTHER }
     }
 
+    /// Gives the entry of a name, with a summary.
     fn update(&mut self, name: Name, cx: &mut Context<'_>) -> EntryId {
         let id = self.entry_of(name, cx);
-        let mut entry = self.entries[id.index()];
-        if let Some(_) = entry.lookup {
-            return id;
+        if let None = self.entries[id.index()].summary {
+            self.entries[id.index()].summary = Some(self.summarize(name, cx));
         }
-        (entry.lookup, entry.place, entry.is_number) = (Some(Lookup::Other), Place::Taken, false);
-        // A hidden alias still takes part in definitions.
-        if self.has_summaries && self.follows_aliases {
-            match self.newest_single(name, cx) {
-                None => (entry.lookup, entry.place) = (Some(Lookup::Undefined), Place::Vacant),
-                Some(newest) => {
-                    let single = self.single(newest);
-                    if single.header().is_variable() {
-                        entry.place = Place::Variable(newest);
-                    }
-                    let is_text =
-                        matches!(single.header(), SingleHeader { kind: super::SingleKind::Text, parameters: None, .. });
-                    if is_text && !single.ends_in_space() {
-                        entry.sum_up(single.body(), &cx.names);
-                    }
-                }
-            }
-        }
-        self.entries[id.index()] = entry;
         id
+    }
+
+    #[inline(always)]
+    fn summarize(&mut self, name: Name, cx: &mut Context<'_>) -> Summary {
+        // An alias that `%aliases off` hides still takes part in definitions.
+        if !self.has_summaries || !self.follows_aliases {
+            return Summary::OTHER;
+        }
+        let Some(newest) = self.newest_single(name, cx) else { return Summary::UNDEFINED };
+        let single = self.single(newest);
+        let redefinition =
+            if single.header().is_variable() { Redefinition::Variable(newest) } else { Redefinition::Taken };
+        match (single.header(), single.ends_in_space()) {
+            (SingleHeader { kind: SingleKind::Text, parameters: None, .. }, false) => {
+                Summary::of(single.body(), redefinition, &cx.names)
+            }
+            _ => Summary { redefinition, ..Summary::OTHER },
+        }
     }
 
     /// What the name stands for, without a look at whether that is a macro too.
     #[inline(always)]
     pub fn look_up(&mut self, name: Name, cx: &mut Context<'_>) -> Lookup {
-        match self.summed_up(name, cx).lookup {
-            Some(lookup) => lookup,
-            None => Lookup::Other,
-        }
+        self.summary(name, cx).lookup
     }
 
     /// What the name expands to in the end.
@@ -195,9 +201,9 @@ impl MacroTable {
     pub fn number(&mut self, mut lexeme: Lexeme, cx: &mut Context<'_>) -> Option<i64> {
         let mut steps = 0;
         while matches!(lexeme.kind, Kind::Identifier) && steps < LONGEST_CHAIN {
-            match *self.summed_up(lexeme.name, cx) {
-                Entry { is_number: true, number, .. } => return Some(number),
-                Entry { lookup: Some(Lookup::Token(next)), .. } => lexeme = next,
+            match *self.summary(lexeme.name, cx) {
+                Summary { number: Some(number), .. } => return Some(number),
+                Summary { lookup: Lookup::Token(next), .. } => lexeme = next,
                 _ => return None,
             }
             steps += 1;
@@ -205,7 +211,7 @@ impl MacroTable {
         if let Kind::Integer = lexeme.kind { integer_value(lexeme.name, &cx.names) } else { None }
     }
 
-    /// Whether the name is no macro of either sort. It may say false of one that is none.
+    /// Whether the name is no macro of either kind. It may say false of one that is none.
     #[inline(always)]
     pub fn is_plain(&mut self, name: Name, cx: &mut Context<'_>) -> bool {
         matches!(self.known_entry(name), EntryId::MEANINGLESS)
@@ -215,9 +221,9 @@ impl MacroTable {
     /// Whether the name is a single-line macro, if no alias stands in the way of the answer.
     #[inline(always)]
     pub fn is_defined(&mut self, name: Name, cx: &mut Context<'_>) -> Option<bool> {
-        match *self.summed_up(name, cx) {
-            Entry { lookup: Some(Lookup::Undefined), .. } => Some(false),
-            Entry { place: Place::Variable(_), .. } => Some(true),
+        match *self.summary(name, cx) {
+            Summary { lookup: Lookup::Undefined, .. } => Some(false),
+            Summary { redefinition: Redefinition::Variable(_), .. } => Some(true),
             _ => None,
         }
     }
@@ -226,26 +232,26 @@ impl MacroTable {
     #[inline(always)]
     pub fn set_to_token(&mut self, name: Name, lexeme: Lexeme, cx: &mut Context<'_>) -> bool {
         matches!(
-            self.entries[self.known_entry(name).index()],
-            Entry { lookup: Some(Lookup::Token(old)), place: Place::Variable(_), .. } if old.name.0 == lexeme.name.0
+            self.entries[self.known_entry(name).index()].summary,
+            Some(Summary { lookup: Lookup::Token(old), redefinition: Redefinition::Variable(_), .. }) if old.name.0 == lexeme.name.0
         ) || self.set_variable(name, &[lexeme.at(Pos(0))], cx)
     }
 
     /// Defines a variable, if that touches no other macro and deserves no warning.
     pub fn set_variable(&mut self, name: Name, body: &[Token], cx: &mut Context<'_>) -> bool {
         let id = self.own_entry(name, cx);
-        let single = match self.summed_up(name, cx).place {
-            Place::Variable(single) => single,
-            Place::Vacant => self.add_single(self.entries[id.index()].group(), SingleHeader::variable(name)),
-            Place::Taken => return false,
+        let single = match self.summary(name, cx).redefinition {
+            Redefinition::Variable(single) => single,
+            Redefinition::Vacant => self.add_single(self.entries[id.index()].group(), SingleHeader::variable(name)),
+            Redefinition::Taken => return false,
         };
         self.set_body(single, body, false);
-        let entry = &mut self.entries[id.index()];
-        let was_number = entry.is_number;
-        entry.place = Place::Variable(single);
-        entry.sum_up(body, &cx.names);
-        if entry.is_watched && !(was_number && entry.is_number) {
-            self.upset(id);
+        let (entry, new) =
+            (&mut self.entries[id.index()], Summary::of(body, Redefinition::Variable(single), &cx.names));
+        let stays_number = matches!((&entry.summary, new.number), (Some(Summary { number: Some(_), .. }), Some(_)));
+        entry.summary = Some(new);
+        if entry.is_watched && !stays_number {
+            self.invalidate(id);
         }
         true
     }
@@ -260,43 +266,47 @@ impl MacroTable {
         let id = self.own_entry(name, cx);
         self.update(name, cx);
         let entry = &mut self.entries[id.index()];
-        entry.is_watched = entry.upsets < MOST_UPSETS;
+        entry.is_watched = entry.invalidations < MOST_INVALIDATIONS;
         entry.is_watched.then_some(id)
     }
 
     /// Whether the name itself stands for a number.
     pub fn is_number(&mut self, name: Name, cx: &mut Context<'_>) -> bool {
-        self.summed_up(name, cx).is_number
+        self.summary(name, cx).number.is_some()
     }
 
     /// The value of a name that was a number when it was watched, in this generation.
     #[inline(always)]
     pub fn watched_number(&self, id: EntryId) -> i64 {
         let entry = &self.entries[id.index()];
-        debug_assert!(entry.is_watched && entry.is_number);
-        entry.number
+        debug_assert!(matches!(
+            entry,
+            NameEntry { is_watched: true, summary: Some(Summary { number: Some(_), .. }), .. }
+        ));
+        if let Some(Summary { number: Some(number), .. }) = entry.summary { number } else { 0 }
     }
 
+    /// Has all compiled code that relies on watched names compiled again.
     #[cold]
-    fn upset(&mut self, id: EntryId) {
+    fn invalidate(&mut self, id: EntryId) {
         let entry = &mut self.entries[id.index()];
-        (entry.is_watched, entry.upsets) = (false, entry.upsets + 1);
+        (entry.is_watched, entry.invalidations) = (false, entry.invalidations + 1);
         self.generation += 1;
     }
 
-    pub(super) fn outdate_group(&mut self, group: usize) {
+    pub(super) fn drop_summaries(&mut self, group: usize) {
         let mut next = self.groups[group].newest_entry;
         while let Some(id) = next {
             let entry = &mut self.entries[id.index()];
             debug_assert!(self.entry_ids[entry.name.0 as usize] == id);
-            (entry.lookup, next) = (None, entry.sibling);
+            (entry.summary, next) = (None, entry.sibling);
             if entry.is_watched {
-                self.upset(id);
+                self.invalidate(id);
             }
         }
     }
 
-    pub(super) fn outdate_all(&mut self) {
-        (0..self.groups.len()).for_each(|group| self.outdate_group(group));
+    pub(super) fn drop_all_summaries(&mut self) {
+        (0..self.groups.len()).for_each(|group| self.drop_summaries(group));
     }
 }
