@@ -133,9 +133,10 @@ mod tests {
     use super::*;
     use crate::{FileSystem, Format, Options};
 
-    /// Jumps of all reaches among all else that has a size, in two sections.
-    fn source() -> String {
+    /// Jumps of all reaches, among all else that has a size unless they are to be `alone`.
+    fn source(alone: bool) -> String {
         let line = |index: usize| match index * index % 23 {
+            1 | 2 | 4 | 6 if alone => "dq 1, 2".into(),
             0 => format!("section .s{}", index % 2),
             1 => "align 8".into(),
             2 => format!("push L{} - L{index}", index + 1),
@@ -152,19 +153,28 @@ mod tests {
     #[test]
     fn the_outline_gives_the_labels_the_history_that_the_record_does() {
         let options = Options::new(Format::Bin);
-        let history = |replay: fn(&mut layout::Layout, &mut crate::expr::Scope) -> Replay| {
+        let history = |alone: bool, replay: fn(&mut layout::Layout, &mut crate::expr::Scope) -> Replay| {
             let mut cx = Context::new(&options, &FileSystem);
-            let main = cx.sources.add("a.asm".as_ref(), source().as_bytes());
+            let main = cx.sources.add("a.asm".as_ref(), source(alone).as_bytes());
             let mut draft = Draft::new(&cx, main);
             read(&mut cx, &mut draft);
-            let sweep = |_| {
-                replay(&mut draft.layout, &mut draft.scope);
-                (draft.layout.changes(), draft.layout.first_change(), draft.scope.symbols.meanings())
+            let sweep = |count| {
+                let is_last = count == 7;
+                (if is_last { layout::Layout::replay_every_item } else { replay })(&mut draft.layout, &mut draft.scope);
+                // Among jumps alone nothing reads the symbols, and the outline leaves them until it is done.
+                let is_current = !alone || is_last || draft.layout.changes() == 0;
+                (
+                    draft.layout.changes(),
+                    draft.layout.first_change(),
+                    is_current.then(|| draft.scope.symbols.meanings()),
+                )
             };
             (0..8).map(sweep).collect::<Vec<_>>()
         };
-        let plain = history(layout::Layout::replay_every_item);
-        assert!(plain[3].0 > 0, "labels must still move once the outline has taken over");
-        assert!(history(layout::Layout::replay) == plain);
+        for alone in [false, true] {
+            let plain = history(alone, layout::Layout::replay_every_item);
+            assert!(plain[3].0 > 0, "labels must still move once the outline has taken over");
+            assert!(history(alone, layout::Layout::replay) == plain);
+        }
     }
 }

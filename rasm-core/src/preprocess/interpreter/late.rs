@@ -85,3 +85,20 @@ impl Interpreter<'_, '_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::embed::Embedding;
+    use crate::{FileSystem, Format, Options, assemble};
+
+    #[test]
+    fn a_setting_cannot_change_in_a_late_block() {
+        let mut options = Options::new(Format::Image);
+        options.embed(Embedding { operands: vec![("late".into(), 0)], linker: None });
+        for (line, name) in [("sectalign off", "`sectalign`"), ("alignmode p6", "`alignmode`"), ("%use fp", "`%use`")] {
+            let assembly =
+                assemble("a.asm", format!("%use smartalign\n%if late\n{line}\n%endif"), &options, &FileSystem);
+            assert!(assembly.diagnostics()[0].message().starts_with(&format!("{name} cannot depend")), "{line}");
+        }
+    }
+}
