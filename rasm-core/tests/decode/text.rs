@@ -54,6 +54,13 @@ fn later_extensions_decode() {
          62f44c0439d8           ccmpz {dfv=of,cf} eax,ebx
          62f47c18fff3           push2 rax,rbx
          62f9784858440801       vaddps zmm0,zmm0,zword [r16+r17+0x40]
+         62f47c0cd1f0           {nf} sal eax,1
+         62f4e418d3f0           sal rbx,rax,cl
+         62f47f1844f0           {zu} setz al
+         62f17e087e4001         vmovd xmm0,dword [rax+0x4]
+         62f17d08d6c1           vmovd xmm1,xmm0
+         62f57e086e4001         vmovw xmm0,word [rax+0x2]
+         62f57e087e4001         vmovw word [rax+0x2],xmm0
          62f57d4858c1           vaddbf16 zmm0,zmm0,zmm1
          62f37d1852c101         vminmaxps zmm0,zmm0,zmm1,{sae},byte 0x1",
     );

@@ -148,7 +148,7 @@ fn is_newer(bytes: &[u8], mode: Mode, ours: &Instruction) -> bool {
     };
     // AVX10.2's `vmovd` differs from an old `vmovq` only in W.
     !KNOWN_OPCODES.contains(&(encoding, map, second & 3, opcode))
-        || (encoding, map, second & 0x83, opcode) == (EncodingKind::EVEX, 1, 2, 0x7E)
+        || (encoding, map) == (EncodingKind::EVEX, 1) && matches!((second & 0x83, opcode), (2, 0x7E) | (1, 0xD6))
 }
 
 /// The scheme, map, mandatory prefix and opcode of each form that iced-x86 has.
