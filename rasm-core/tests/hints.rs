@@ -2,6 +2,18 @@
 
 use rasm_core::{FileSystem, Format, Options, assemble};
 
+fn help(source: &str) -> String {
+    let assembly = assemble("main.asm", format!("bits 64\n{source}"), &Options::new(Format::Bin), &FileSystem);
+    assembly.diagnostics()[0].help().join("\n")
+}
+
+#[test]
+fn a_decorator_is_no_placeholder() {
+    for source in ["vmaxps zmm0{k1}{z}, zmm1, zmm2, {sae} )", "inc {nf} rax )", "{evex} inc rax )"] {
+        assert!(!help(source).contains("placeholder"), "{source}");
+    }
+}
+
 #[test]
 fn foreign_syntax_gets_its_translation() {
     for (source, hint) in [
@@ -31,8 +43,18 @@ fn foreign_syntax_gets_its_translation() {
         ("call puts@PLT", "`name wrt ..plt`"),
         ("mov rax, [rel x@GOTPCREL]", "wrt ..got]"),
         ("mov {0}, rax", "placeholder"),
+        ("mov rax, {}", "placeholder"),
+        ("mov rax, [{base} + 8]", "placeholder"),
+        ("mov {value:e}, 1", "placeholder"),
+        ("mov eax, {0:e}", "placeholder"),
+        ("jmp *rax", "no `*`"),
+        ("movq rax, rbx", "is `mov`"),
+        ("fildll [rax]", "`qword`"),
+        ("mov eax, [rax][rbx]", "one pair of brackets"),
+        ("vaddps zmm0, zmm1, dword bcst [rax]", "{1to16}"),
+        ("mov rax, [fs:x@tpoff]", "wrt ..gottpoff"),
         ("{disp32} jmp $", "`near`"),
-        (".cfi_startproc", "leave this line out"),
+        (".cfi_startproc", "`--unwind`"),
         (".rept 4", "`%rep count`"),
         (".intel_syntax", "leave this line out"),
         ("nop # wait", "comments start with `;`"),
@@ -42,8 +64,7 @@ fn foreign_syntax_gets_its_translation() {
         ("mov eax, 8(%rsp)", "AT&T"),
         ("int $0x80", "AT&T"),
     ] {
-        let assembly = assemble("main.asm", format!("bits 64\n{source}"), &Options::new(Format::Bin), &FileSystem);
-        let help = assembly.diagnostics().first().map_or(String::new(), |first| first.help().join("\n"));
+        let help = help(source);
         assert!(help.contains(hint), "`{source}` gets: {help}");
     }
 }

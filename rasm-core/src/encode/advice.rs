@@ -9,6 +9,7 @@ pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> 
     const SHIFTS: [&str; 10] = ["shl", "shr", "sal", "sar", "rol", "ror", "rcl", "rcr", "shld", "shrd"];
     const STRINGS: [&str; 7] = ["movs", "cmps", "stos", "lods", "scas", "ins", "outs"];
     let is_vector = |kind: &OperandKind| matches!(kind, Named(register) if register.is_vector());
+    let is_mmx = |kind: &OperandKind| matches!(kind, Named(register) if register.bank == Bank::Mmx);
     let kinds: Vec<OperandKind> = operands.iter().map(|operand| operand.kind).collect();
     Some(match (mnemonic, &kinds[..]) {
         ("mov", [Named(segment @ Register { bank: Bank::Segment, .. }), Immediate(_) | Named(_)]) => {
@@ -24,6 +25,9 @@ pub(super) fn for_operands(mnemonic: &str, operands: &[Operand], bits: Bits) -> 
         }
         ("movzx", [Named(Register { bank: Bank::Qword, .. }), Named(Register { bank: Bank::Dword, .. })]) => {
             "a `mov` to a 32-bit register clears the upper half by itself".into()
+        }
+        ("movq", [_, _]) if !kinds.iter().any(|kind| is_vector(kind) || is_mmx(kind)) => {
+            "`movq` moves to or from a vector register; AT&T's `movq` is `mov`".into()
         }
         ("call" | "jmp", [Named(segment @ Register { bank: Bank::Segment, .. }), _]) => {
             format!("a segment override goes inside the brackets: `[{}:…]`", segment.name())

@@ -48,6 +48,7 @@ const GNU_DIRECTIVES: Table = &[
 const GNU_MNEMONICS: Table = &[
     ("movabs movabsq movabsl", "write `mov`; `strict qword` before a number keeps all its 64 bits"),
     ("sysretq", "write `o64 sysret`; a bare `sysret` returns to 32-bit code"),
+    ("sysretl sysexitl", "leave the `l` out"),
     ("sysexitq", "write `o64 sysexit`; a bare `sysexit` returns to 32-bit code"),
     ("lretq", "write `retfq`"),
     ("lret lretl lretw", "write `retf`"),
@@ -64,6 +65,9 @@ const GNU_MNEMONICS: Table = &[
     ("movs cmps stos lods scas ins outs", "put the size in the name and leave the operands out, as in `rep stosb`"),
     ("fldt fstpt", "write `fld` or `fstp`, with `tword` before the address"),
     ("flds fsts fstps fadds fmuls fsubs fdivs", "leave the last `s` out, and write `dword` before the address"),
+    ("fldl fstl fstpl faddl fmull fsubl fdivl", "leave the last `l` out, and write `qword` before the address"),
+    ("fildl fistl fistpl fisttpl", "leave the last `l` out, and write `dword` before the address"),
+    ("fildll fistpll fisttpll", "leave the `ll` out, and write `qword` before the address"),
     ("fcompi fucompi", "write `fcomip` or `fucomip`"),
 ];
 
@@ -95,7 +99,8 @@ const OPERAND_WORDS: Table = &[
     ("zmmword", "write `zword` for `zmmword ptr`, or leave it out"),
     ("mmword", "write `qword` for `mmword ptr`, or leave it out"),
     ("tbyte xword", "write `tword` for ten bytes"),
-    ("fword", "write `far` for `fword ptr`"),
+    ("fword", "write `far` for `fword ptr` in a jump or a call, and nothing elsewhere"),
+    ("bcst", "write the number of copies after the address, as in `[rax]{1to16}`"),
     ("st", "the x87 registers are `st0` to `st7`"),
 ];
 
@@ -106,6 +111,10 @@ const GNU_RELOCATIONS: Table = &[
     ("got", "write `name wrt ..got`"),
     ("gotoff", "write `name wrt ..gotoff`"),
     ("gottpoff", "write `[rel name wrt ..gottpoff]`"),
+    (
+        "tpoff ntpoff dtpoff tlsgd tlsld",
+        "NASM lacks this relocation; `[rel name wrt ..gottpoff]` holds the offset from `fs`",
+    ),
 ];
 
 fn find(table: Table, word: &str) -> Option<&'static str> {
@@ -115,7 +124,7 @@ fn find(table: Table, word: &str) -> Option<&'static str> {
 /// Advice for a directive, mnemonic or prefix of the GNU assembler.
 pub(super) fn gnu_statement(word: &str) -> Option<&'static str> {
     if word.starts_with(".cfi_") || word.starts_with(".seh_") {
-        return Some("leave this line out: NASM's dialect has no directives for unwinding");
+        return Some("leave this line out: rasm works unwind tables out by itself, in the command under `--unwind`");
     }
     [GNU_DIRECTIVES, GNU_MNEMONICS, GNU_PREFIXES].into_iter().find_map(|table| find(table, word))
 }
@@ -155,7 +164,14 @@ pub(crate) fn line(tokens: &[Token], names: &Names) -> Option<&'static str> {
         let next_word = next.map(|next| names.show(next.name).to_ascii_lowercase()).unwrap_or_default();
         let is_register = |word: &str| Register::named(word.as_bytes()).is_some() || word == "rip";
         let is_number = |digits: &str| digits.parse::<u32>().is_ok();
-        let is_placeholder = tokens.get(start + 2).is_some_and(|token| token.kind == Kind::CloseBrace);
+        let before = start.checked_sub(1).map(|before| &tokens[before]);
+        let starts_operand = before.is_some_and(|before| {
+            matches!(before.kind, Kind::Comma | Kind::OpenBracket | Kind::Plus)
+                || Mnemonic::named(names.text(before.name)).is_some()
+        });
+        let is_placeholder = starts_operand
+            && !["sae", "nf", "zu"].contains(&next_word.as_str())
+            && tokens[start + 1..].iter().take(2).any(|token| matches!(token.kind, Kind::CloseBrace | Kind::Colon));
         Some(match (word.as_str(), next.map(|next| next.kind)) {
             ("#", _) | ("/", Some(Kind::Star)) => "comments start with `;`",
             ("//", _) if start == 0 || Mnemonic::named(names.text(tokens[start - 1].name)).is_some() => {
@@ -172,9 +188,9 @@ pub(crate) fn line(tokens: &[Token], names: &Names) -> Option<&'static str> {
             ("{", _) if ["disp8", "disp32", "load", "store"].contains(&next_word.as_str()) => {
                 "NASM lacks this prefix; `short`, `near`, `[byte …]` and `[dword …]` choose the size of a displacement"
             }
-            ("{", Some(kind)) if kind == Kind::CloseBrace || kind == Kind::Integer && is_placeholder => {
-                "that is a placeholder of Rust's `asm!`; here, name the register itself"
-            }
+            ("*", _) if starts_operand => "an indirect jump or call has no `*`: write `jmp rax` or `jmp [rax]`",
+            ("]", Some(Kind::OpenBracket)) => "an address has one pair of brackets, as in `[rax + rbx]`",
+            ("{", _) if is_placeholder => "that is a placeholder of Rust's `asm!`; here, name the register itself",
             _ => return None,
         })
     })
