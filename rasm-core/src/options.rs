@@ -280,7 +280,7 @@ impl Options {
         self
     }
 
-    /// Sets whether the result has a listing, like `-l`.
+    /// Sets whether the result has a listing. The flag `-l` does too, and also puts the diagnostics into it.
     pub fn listing(&mut self, wanted: bool) -> &mut Self {
         self.listing = wanted;
         self
