@@ -1,7 +1,7 @@
 //! `global`, `extern` and the other directives that say who can see a symbol.
 
-use super::draft::Draft;
 use super::statements::FrontEnd;
+use super::unit::TranslationUnit;
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning, Word};
 use crate::layout::Item;
@@ -51,14 +51,14 @@ impl FrontEnd<'_, '_> {
     /// `[common name size:attributes]`.
     pub fn declare_common(&mut self, arguments: &[Token]) -> Result<(), Problem> {
         let (symbol, rest) = self.declared_name(arguments)?;
-        let mut parser = self.draft.parser(rest, &mut self.cx.names);
+        let mut parser = self.unit.parser(rest, &mut self.cx.names);
         if parser.is_at_end() {
             return Err(parser.unexpected("a size in bytes"));
         }
         let size = parser.expression()?;
         let rest = &rest[parser.consumed()..];
-        let size = self.draft.constant_now(size, &self.cx.names)?;
-        let symbols = &self.draft.scope.symbols;
+        let size = self.unit.constant_now(size, &self.cx.names)?;
+        let symbols = &self.unit.scope.symbols;
         if symbols.is_defined_in_this_pass(symbol) && symbols.get(symbol).meaning != Some(Meaning::external(symbol)) {
             let name = self.cx.names.show(symbols.get(symbol).name);
             return Err(Problem::error(DeclarationError::CommonLabel { name }));
@@ -67,27 +67,27 @@ impl FrontEnd<'_, '_> {
     }
 
     fn declared_name<'t>(&mut self, arguments: &'t [Token]) -> Result<(SymbolId, &'t [Token]), Problem> {
-        let mut parser = self.draft.parser(arguments, &mut self.cx.names);
+        let mut parser = self.unit.parser(arguments, &mut self.cx.names);
         let is_recent_register = matches!(parser.word(), Word::Register(register) if register.is_recent());
         let token = parser.expect(Kind::Identifier, "the name of a symbol")?;
         if is_recent_register {
             self.release(token);
         }
-        Ok((self.draft.scope.symbols.resolve(token.name, &mut self.cx.names), &arguments[1..]))
+        Ok((self.unit.scope.symbols.resolve(token.name, &mut self.cx.names), &arguments[1..]))
     }
 
     fn declare_with(&mut self, id: SymbolId, declaration: Declaration, rest: &[Token]) -> Result<(), Problem> {
-        let mut parser = self.draft.parser(rest, &mut self.cx.names);
+        let mut parser = self.unit.parser(rest, &mut self.cx.names);
         if !parser.is_at_end() {
             parser.expect(Kind::Colon, "`:` and attributes, or nothing")?;
         }
         let text = parse::spelling(rest.get(1..).unwrap_or_default(), &self.cx.names);
-        let is_new = self.draft.scope.symbols.get(id).declaration.is_none();
-        if self.draft.scope.has_segments && (is_new || !text.is_empty()) {
+        let is_new = self.unit.scope.symbols.get(id).declaration.is_none();
+        if self.unit.scope.has_segments && (is_new || !text.is_empty()) {
             self.call_format(|backend, _, environment| backend.declare(Base::External(id), &text, environment));
         }
         let origin = self.origin();
-        let symbol = self.draft.scope.symbols.get_mut(id);
+        let symbol = self.unit.scope.symbols.get_mut(id);
         let name = || self.cx.names.show(symbol.name);
         let combined = match (symbol.declaration, declaration) {
             (None, _) => declaration,
@@ -110,12 +110,12 @@ impl FrontEnd<'_, '_> {
             }
             _ => symbol.attributes = Some(Box::new(Attributes { text, origin })),
         }
-        self.draft.declare(id, combined, origin);
+        self.unit.declare(id, combined, origin);
         Ok(())
     }
 }
 
-impl Draft {
+impl TranslationUnit {
     pub fn declare(&mut self, id: SymbolId, declaration: Declaration, origin: Origin) {
         let is_label = self.scope.symbols.is_defined_in_this_pass(id);
         let symbol = self.scope.symbols.get_mut(id);

@@ -45,7 +45,7 @@ impl FrontEnd<'_, '_> {
             "required" => self.declare(arguments, Declaration::Required),
             "common" => self.declare_common(arguments),
             "bits" | "default" | "float" | "list" => self.setting(&line),
-            "cpu" => self.draft.reading.mode.cpu.apply(&parse::spelling(arguments, &self.cx.names)),
+            "cpu" => self.unit.reading.mode.cpu.apply(&parse::spelling(arguments, &self.cx.names)),
             "warning" => self.warning(arguments),
             "pragma" => self.pragma(arguments),
             // Meant for debug formats that take no such hints.
@@ -57,7 +57,7 @@ impl FrontEnd<'_, '_> {
 
     fn ignore(&mut self, tokens: &[Token]) {
         if let Some(first) = tokens.first() {
-            self.draft.warnings.push(Problem::warning(WarningClass::Suspect, DirectiveError::Trailing).at(first.pos));
+            self.unit.warnings.push(Problem::warning(WarningClass::Suspect, DirectiveError::Trailing).at(first.pos));
         }
     }
 
@@ -66,13 +66,13 @@ impl FrontEnd<'_, '_> {
         call: impl FnOnce(&mut dyn Backend, &mut Vec<Section>, &mut dyn Environment) -> T,
     ) -> Option<T> {
         let origin = self.origin();
-        self.draft.call_format(self.cx, origin, call)
+        self.unit.call_format(self.cx, origin, call)
     }
 
     pub fn recent_directive(&mut self, line: &[Token]) -> Option<Result<(), Problem>> {
         let name = self.cx.names.show(line.first()?.name).to_ascii_lowercase();
         let directive = Directive { name: &name, arguments: &parse::spelling(&line[1..], &self.cx.names) };
-        self.draft.reading.backend.as_mut()?.recent_directive(&directive)
+        self.unit.reading.backend.as_mut()?.recent_directive(&directive)
     }
 
     fn format_directive(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
@@ -85,21 +85,21 @@ impl FrontEnd<'_, '_> {
     fn section(&mut self, arguments: &[Token]) -> Result<(), Problem> {
         let (mut specification, origin) = (parse::spelling(arguments, &self.cx.names), self.origin());
         let late_alignment = self.take_late_alignment(&mut specification);
-        self.draft.enter_section(self.cx, origin, Some(&specification))?;
+        self.unit.enter_section(self.cx, origin, Some(&specification))?;
         late_alignment.map_or(Ok(()), |alignment| self.align_section(&alignment))
     }
 
     /// Opens the default section, if none is open yet.
     pub fn enter_some_section(&mut self) -> Result<(), Problem> {
-        if self.draft.layout.cursor().section != Some(Cursor::UNPLACED) {
+        if self.unit.layout.cursor().section != Some(Cursor::UNPLACED) {
             return Ok(());
         }
         let origin = self.origin();
-        self.draft.enter_section(self.cx, origin, None)
+        self.unit.enter_section(self.cx, origin, None)
     }
 
     pub fn whole_expression(&mut self, tokens: &[Token]) -> Result<Expr, Problem> {
-        let mut parser = self.draft.parser(tokens, &mut self.cx.names);
+        let mut parser = self.unit.parser(tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;
         Ok(expression)
@@ -107,7 +107,7 @@ impl FrontEnd<'_, '_> {
 
     fn constant(&mut self, tokens: &[Token]) -> Result<i64, Problem> {
         let expression = self.whole_expression(tokens)?;
-        self.draft.constant_now(expression, &self.cx.names)
+        self.unit.constant_now(expression, &self.cx.names)
     }
 
     fn alignment(&mut self, tokens: &[Token]) -> Result<NonZeroU64, Problem> {
@@ -123,8 +123,8 @@ impl FrontEnd<'_, '_> {
             return Ok(());
         }
         let alignment = self.alignment(arguments)?.get();
-        let reading = &mut self.draft.reading;
-        match (self.draft.layout.cursor().section, &mut reading.backend) {
+        let reading = &mut self.unit.reading;
+        match (self.unit.layout.cursor().section, &mut reading.backend) {
             (Some(Cursor::UNPLACED), Some(backend)) => backend.align_default_section(alignment),
             (Some(id), Some(backend)) => backend.align_section(id, alignment, &mut reading.sections),
             _ => {}
@@ -140,33 +140,33 @@ impl FrontEnd<'_, '_> {
         let [alignment, [style], threshold, [end @ Token { kind: Kind::Identifier, .. }]] = arguments[..] else {
             return Err(malformed());
         };
-        let mode = self.draft.reading.mode;
+        let mode = self.unit.reading.mode;
         let padding = Padding {
             alignment: self.alignment(alignment)?,
             style: NopStyle::named(&self.cx.names.text(style.name).to_ascii_lowercase()).ok_or_else(malformed)?,
             threshold: Some(self.constant(threshold)?).filter(|&threshold| threshold != -1),
-            end: self.draft.scope.symbols.resolve(end.name, &mut self.cx.names),
+            end: self.unit.scope.symbols.resolve(end.name, &mut self.cx.names),
             bits: mode.bits,
             may_jump_short: mode.optimization == Optimization::Full && !mode.has_subsections,
             origin: self.origin(),
         };
         self.begin_contents()?;
-        self.draft.push(Item::Padding(Box::new(padding)));
+        self.unit.push(Item::Padding(Box::new(padding)));
         self.label(*end)
     }
 
     fn absolute(&mut self, arguments: &[Token]) -> Result<(), Problem> {
         let expression = self.whole_expression(arguments)?;
-        if self.draft.scope.programs.reads_position(expression) {
+        if self.unit.scope.programs.reads_position(expression) {
             self.enter_some_section()?;
         }
-        let address = self.draft.address_now(expression, &self.cx.names)?;
+        let address = self.unit.address_now(expression, &self.cx.names)?;
         if address.wrt.is_some() || address.self_relative {
             return Err(Problem::error(DirectiveError::NotAnAddress));
         }
-        let is_fixed = !self.draft.scope.programs.reads_layout(expression);
-        self.draft.scope.fixed_position = is_fixed.then_some(address.offset);
-        self.draft.push(Item::Absolute(Box::new(Location {
+        let is_fixed = !self.unit.scope.programs.reads_layout(expression);
+        self.unit.scope.fixed_position = is_fixed.then_some(address.offset);
+        self.unit.push(Item::Absolute(Box::new(Location {
             base: address.base,
             offset: address.offset,
             late: address.late,
@@ -177,8 +177,8 @@ impl FrontEnd<'_, '_> {
     /// A directive that takes one word.
     fn setting(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
         let word = line.arguments.first().map(|token| self.cx.names.text(token.name).to_ascii_lowercase());
-        let before = self.draft.settings();
-        let (word, mode) = (word.unwrap_or_default(), &mut self.draft.reading.mode);
+        let before = self.unit.settings();
+        let (word, mode) = (word.unwrap_or_default(), &mut self.unit.reading.mode);
         let refuse = |choices| Problem::error(DirectiveError::Choice { name: line.name.clone(), choices });
         let too_old = |bits, cpu| Problem::error(DirectiveError::ModeTooNew { bits: bits as u8, cpu });
         match (line.name.as_str(), word.as_slice()) {
@@ -195,17 +195,17 @@ impl FrontEnd<'_, '_> {
             ("list", _) => return Err(refuse("`+` or `-`")),
             (_, setting) => {
                 let choices = "`near`, `up`, `down`, `zero`, `daz`, `nodaz` or `default`";
-                self.draft.scope.floats.set(setting).ok_or_else(|| refuse(choices))?;
+                self.unit.scope.floats.set(setting).ok_or_else(|| refuse(choices))?;
             }
         }
-        self.draft.note_change(before);
+        self.unit.note_change(before);
         self.ignore(line.arguments.get(1..).unwrap_or_default());
         Ok(())
     }
 
     fn warning(&mut self, arguments: &[Token]) -> Result<(), Problem> {
         let control = String::from_utf8_lossy(&parse::spelling(arguments, &self.cx.names)).to_ascii_lowercase();
-        let (warnings, stack) = (&mut self.cx.reporter.warnings, &mut self.draft.reading.warning_stack);
+        let (warnings, stack) = (&mut self.cx.reporter.warnings, &mut self.unit.reading.warning_stack);
         match control.as_str() {
             "push" => {
                 stack.push(warnings.clone());
@@ -216,7 +216,7 @@ impl FrontEnd<'_, '_> {
                 *warnings = stack.pop().unwrap_or_else(|| self.cx.options.warnings.clone());
                 if is_empty {
                     let warning = Problem::warning(WarningClass::WarnStackEmpty, DirectiveError::WarningStackEmpty);
-                    self.draft.warnings.push(warning);
+                    self.unit.warnings.push(warning);
                 }
             }
             control => {
@@ -224,8 +224,8 @@ impl FrontEnd<'_, '_> {
                 result.map_err(|error| Problem::warning(WarningClass::UnknownWarning, error))?;
             }
         }
-        self.draft.reading.wants_frames |= self.cx.options.needs_frames(&self.cx.reporter.warnings);
-        self.draft.push(Item::Warnings(Box::new(self.cx.reporter.warnings.clone())));
+        self.unit.reading.wants_frames |= self.cx.options.needs_frames(&self.cx.reporter.warnings);
+        self.unit.push(Item::Warnings(Box::new(self.cx.reporter.warnings.clone())));
         Ok(())
     }
 
@@ -240,7 +240,7 @@ impl FrontEnd<'_, '_> {
         }
         let unknown =
             |class| Problem::warning(class, DirectiveError::UnknownPragma { name: format!("{namespace} {name}") });
-        let backend = self.draft.reading.backend.as_ref();
+        let backend = self.unit.reading.backend.as_ref();
         let is_for_output =
             namespace == "output" || backend.is_some_and(|backend| backend.owns_pragma_namespace(&namespace));
         match (name.as_str(), self.cx.affixes.named(&name)) {
@@ -255,9 +255,9 @@ impl FrontEnd<'_, '_> {
             }
             (_, None) => {
                 let result = self.call_format(|backend, _, environment| backend.pragma(&pragma, environment));
-                let (before, reading) = (self.draft.settings(), &mut self.draft.reading);
+                let (before, reading) = (self.unit.settings(), &mut self.unit.reading);
                 reading.mode.has_subsections |= reading.backend.as_ref().is_some_and(|it| it.has_subsections());
-                self.draft.note_change(before);
+                self.unit.note_change(before);
                 result.flatten().unwrap_or_else(|| Err(unknown(WarningClass::PragmaUnknown)))
             }
         }

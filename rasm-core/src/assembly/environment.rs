@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::draft::Draft;
+use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Graph, Meaning, Number};
@@ -17,7 +17,7 @@ use crate::source::Origin;
 
 pub(super) struct FormatEnvironment<'e, 'c> {
     cx: &'e mut Context<'c>,
-    draft: &'e mut Draft,
+    unit: &'e mut TranslationUnit,
     origin: Origin,
     /// For each symbol of the module, its entry in the symbol table.
     table_ids: Vec<SymbolId>,
@@ -28,12 +28,12 @@ pub(super) struct FormatEnvironment<'e, 'c> {
 }
 
 impl<'e, 'c> FormatEnvironment<'e, 'c> {
-    pub fn new(cx: &'e mut Context<'c>, draft: &'e mut Draft, origin: Origin) -> Self {
-        FormatEnvironment { cx, draft, origin, table_ids: Vec::new(), module_ids: Vec::new(), frames: None }
+    pub fn new(cx: &'e mut Context<'c>, unit: &'e mut TranslationUnit, origin: Origin) -> Self {
+        FormatEnvironment { cx, unit, origin, table_ids: Vec::new(), module_ids: Vec::new(), frames: None }
     }
 
     pub fn with_symbols(self, table_ids: Vec<SymbolId>) -> Self {
-        let mut module_ids = vec![None; self.draft.scope.symbols.all().len()];
+        let mut module_ids = vec![None; self.unit.scope.symbols.all().len()];
         for (index, id) in table_ids.iter().enumerate() {
             module_ids[id.index()] = Some(SymbolId(index as u32));
         }
@@ -42,11 +42,11 @@ impl<'e, 'c> FormatEnvironment<'e, 'c> {
 
     fn table_id(&mut self, name: &[u8]) -> SymbolId {
         let name = self.cx.names.intern(name);
-        self.draft.scope.symbols.resolve(name, &mut self.cx.names)
+        self.unit.scope.symbols.resolve(name, &mut self.cx.names)
     }
 }
 
-impl Draft {
+impl TranslationUnit {
     pub fn call_format<T>(
         &mut self,
         cx: &mut Context<'_>,
@@ -91,7 +91,7 @@ impl Environment for FormatEnvironment<'_, '_> {
     }
 
     fn source_path(&self) -> &Path {
-        &self.cx.sources.file(self.draft.main).path
+        &self.cx.sources.file(self.unit.main).path
     }
 
     fn origin(&self) -> Origin {
@@ -99,21 +99,21 @@ impl Environment for FormatEnvironment<'_, '_> {
     }
 
     fn graph(&mut self) -> &mut Graph {
-        &mut self.draft.layout.evaluator().graph
+        &mut self.unit.layout.evaluator().graph
     }
 
     fn number(&mut self, expression: &[u8]) -> Result<Number, Problem> {
         let tokens = lex_at(expression, self.origin.pos, &mut self.cx.names);
-        let mut parser = self.draft.parser(&tokens, &mut self.cx.names);
+        let mut parser = self.unit.parser(&tokens, &mut self.cx.names);
         let expression = parser.expression()?;
         parser.expect_end()?;
-        self.draft.number_now(expression, &self.cx.names)
+        self.unit.number_now(expression, &self.cx.names)
     }
 
     fn number_for(&mut self, symbol: SymbolId, expression: &[u8]) -> Result<Number, Problem> {
-        let symbol = self.draft.scope.symbols.get(self.table_ids[symbol.index()]);
+        let symbol = self.unit.scope.symbols.get(self.table_ids[symbol.index()]);
         self.origin = symbol.attributes.as_ref().map_or(symbol.origin, |attributes| attributes.origin);
-        self.draft.scope.symbols.parent = Some(symbol.name);
+        self.unit.scope.symbols.parent = Some(symbol.name);
         self.number(expression)
     }
 
@@ -124,22 +124,22 @@ impl Environment for FormatEnvironment<'_, '_> {
 
     fn declare_external(&mut self, name: &[u8]) {
         let id = self.table_id(name);
-        if self.draft.scope.symbols.get(id).declaration.is_none() {
-            self.draft.declare(id, Declaration::Extern, self.origin);
+        if self.unit.scope.symbols.get(id).declaration.is_none() {
+            self.unit.declare(id, Declaration::Extern, self.origin);
         }
     }
 
     #[cfg(feature = "objects")]
     fn keep_external(&mut self, name: &[u8]) {
         let id = self.table_id(name);
-        self.draft.scope.symbols.get_mut(id).is_used = true;
+        self.unit.scope.symbols.get_mut(id).is_used = true;
     }
 
     #[cfg(feature = "omf")]
     fn define_segment(&mut self, name: &[u8], paragraph: Option<u16>) {
         use crate::{expr::Expr, layout::EquItem};
         let (symbol, origin) = (self.table_id(name), self.origin);
-        self.draft.push(match paragraph {
+        self.unit.push(match paragraph {
             Some(paragraph) => {
                 Item::Equ(Box::new(EquItem { symbol, expression: Expr::Constant(paragraph.into()), origin }))
             }
@@ -150,18 +150,18 @@ impl Environment for FormatEnvironment<'_, '_> {
     #[cfg(feature = "omf")]
     fn prefer_segment(&mut self, base: Base, name: &[u8]) {
         let id = self.table_id(name);
-        self.draft.scope.symbols.preferred_segments.insert(base, id);
+        self.unit.scope.symbols.preferred_segments.insert(base, id);
     }
 
     #[cfg(feature = "omf")]
     fn preferred_segment(&self, symbol: SymbolId) -> Option<SymbolId> {
         let base = Base::External(self.table_ids[symbol.index()]);
-        *self.module_ids.get(self.draft.scope.symbols.preferred_segments.get(&base)?.index())?
+        *self.module_ids.get(self.unit.scope.symbols.preferred_segments.get(&base)?.index())?
     }
 
     fn define_section_label(&mut self, name: &[u8], section: SectionId) {
         let id = self.table_id(name);
-        self.draft.scope.symbols.get_mut(id).meaning =
+        self.unit.scope.symbols.get_mut(id).meaning =
             Some(Meaning { base: Some(Base::Section(section)), offset: 0, late: None });
     }
 

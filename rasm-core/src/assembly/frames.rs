@@ -1,7 +1,7 @@
 //! Turns the analysis of frames on, and runs it.
 
-use super::draft::Draft;
 use super::statements::FrontEnd;
+use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::embed::{Container, DEPTH, Linker};
@@ -28,7 +28,7 @@ causes! {
 
 impl FrontEnd<'_, '_> {
     pub fn unwind_pragma(&mut self, word: &str, rest: &[u8]) -> Result<(), Problem> {
-        self.draft.push(Item::Unwind(match (word, rest) {
+        self.unit.push(Item::Unwind(match (word, rest) {
             ("on", []) => UnwindPragma::On,
             ("off", []) => UnwindPragma::Off,
             ("outermost", []) => UnwindPragma::Outermost,
@@ -45,29 +45,34 @@ impl FrontEnd<'_, '_> {
         else {
             return Ok(());
         };
-        if matches!(self.draft.parser(tokens, &mut self.cx.names).word(), Word::Pseudo(_)) {
+        if matches!(self.unit.parser(tokens, &mut self.cx.names).word(), Word::Pseudo(_)) {
             return Err(Problem::error(DepthError::Repeated).help("use `%rep`"));
         }
-        let statement = self.draft.reading.statements;
+        let statement = self.unit.reading.statements;
         let depth =
             self.cx.options.frames.depths.as_ref().and_then(|depths| depths.iter().find(|it| it.0 == statement));
-        let id = self.draft.scope.symbols.resolve(token.name, &mut self.cx.names);
-        let symbol = self.draft.scope.symbols.get_mut(id);
+        let id = self.unit.scope.symbols.resolve(token.name, &mut self.cx.names);
+        let symbol = self.unit.scope.symbols.get_mut(id);
         symbol.meaning = Some(Meaning { base: None, offset: depth.map_or(0, |it| it.1.into()), late: None });
         symbol.is_fixed = true;
-        self.draft.push(Item::Unwind(UnwindPragma::AsksDepth(statement)));
+        self.unit.push(Item::Unwind(UnwindPragma::AsksDepth(statement)));
         Ok(())
     }
 
     /// Keeps an instruction whose bytes are about to be added to the record.
     pub fn keep_instruction(&mut self, instruction: Recorded) {
         let origin = self.origin();
-        self.draft.layout.record.keep(instruction, origin);
+        self.unit.layout.record.keep(instruction, origin);
     }
 }
 
-pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, trail: Trail) -> Option<Frames> {
-    let backend = draft.reading.backend.as_ref()?;
+pub(super) fn analyse(
+    cx: &mut Context<'_>,
+    unit: &TranslationUnit,
+    module: &mut Module,
+    trail: Trail,
+) -> Option<Frames> {
+    let backend = unit.reading.backend.as_ref()?;
     let linker = cx.options.embedding.as_ref().and_then(|embedding| embedding.linker);
     let (tables, is_windows) = match linker {
         Some(Linker { container: Container::Coff, is_64_bit, .. }) => (is_64_bit.then_some(TableFormat::Windows), true),
@@ -83,7 +88,7 @@ pub(super) fn analyse(cx: &mut Context<'_>, draft: &Draft, module: &mut Module, 
     };
     let convention = cx.options.frames.function.as_ref().and_then(|function| function.convention).unwrap_or(convention);
     let tables = tables.filter(|_| cx.options.frames.unwind != Unwind::Nowhere);
-    let externals = draft.scope.symbols.all().iter().map(|symbol| match symbol.meaning {
+    let externals = unit.scope.symbols.all().iter().map(|symbol| match symbol.meaning {
         Some(Meaning { base: Some(Base::External(_)), .. }) => Callee::named(cx.names.text(symbol.name), convention),
         _ => Callee::Conventional,
     });

@@ -1,6 +1,6 @@
 //! NASM does not reset these settings between passes, so a source starts with those that it ends with.
 
-use super::draft::Draft;
+use super::unit::TranslationUnit;
 use crate::encode::Mode;
 use crate::expr::FloatMode;
 
@@ -12,7 +12,7 @@ pub(super) struct Settings {
     pub float_mode: FloatMode,
 }
 
-impl Draft {
+impl TranslationUnit {
     pub fn settings(&self) -> Settings {
         let Mode { default_rel, default_bnd, has_subsections, .. } = self.reading.mode;
         Settings { default_rel, default_bnd, has_subsections, float_mode: self.scope.floats.mode }

@@ -1,7 +1,7 @@
 //! The front end's side of late numbers: their symbols, and the blocks that they repeat or leave out.
 
-use super::draft::Draft;
 use super::statements::FrontEnd;
+use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::embed::Uses;
@@ -19,7 +19,7 @@ causes! {
     }
 }
 
-impl Draft {
+impl TranslationUnit {
     /// Gives the symbol of each late operand its value.
     pub fn define_late_operands(&mut self, cx: &mut Context<'_>) {
         for (name, index) in cx.options.embedding.iter().flat_map(|embedding| &embedding.operands) {
@@ -100,7 +100,7 @@ impl Draft {
 impl FrontEnd<'_, '_> {
     /// Refuses what would change the lines after the open block, whether that is there or not.
     pub fn refuse_in_late_block(&self, what: &str) -> Result<(), Problem> {
-        let Some(&block) = self.draft.reading.late_blocks.last() else { return Ok(()) };
+        let Some(&block) = self.unit.reading.late_blocks.last() else { return Ok(()) };
         let help = match what {
             "equ" => "choose the value in an expression, as in `NAME equ condition ? 1 : 2`",
             _ => "move it out of the block, or use `#[cfg(…)]`",
@@ -111,27 +111,27 @@ impl FrontEnd<'_, '_> {
 
     /// Handles `[sectalign]` if its effect is late, and tells whether it was.
     pub fn align_section_late(&mut self, arguments: &[Token]) -> Result<bool, Problem> {
-        let expression = match self.draft.late_expression(self.cx, arguments) {
+        let expression = match self.unit.late_expression(self.cx, arguments) {
             Some(expression) => expression,
-            None if self.draft.reading.late_blocks.is_empty() => return Ok(false),
+            None if self.unit.reading.late_blocks.is_empty() => return Ok(false),
             None => self.whole_expression(arguments)?,
         };
         self.enter_some_section()?;
         let origin = self.origin();
-        self.draft.push_late(LateAction::AlignSection(expression), origin);
+        self.unit.push_late(LateAction::AlignSection(expression), origin);
         Ok(true)
     }
 
     /// Takes a late `align=` out of a section's specification, and gives its value.
     pub fn take_late_alignment(&mut self, specification: &mut Vec<u8>) -> Option<Vec<Token>> {
         const KEY: &[u8] = b" align=";
-        if self.draft.layout.evaluator().graph.is_empty() {
+        if self.unit.layout.evaluator().graph.is_empty() {
             return None;
         }
         let start = specification.windows(KEY.len()).position(|window| window.eq_ignore_ascii_case(KEY))?;
         let (value, _) = crate::format::split_outside_parentheses(&specification[start + KEY.len()..]);
         let tokens = lex_at(value, self.origin().pos, &mut self.cx.names);
-        self.draft.late_expression(self.cx, &tokens)?;
+        self.unit.late_expression(self.cx, &tokens)?;
         specification.drain(start..start + KEY.len() + value.len());
         Some(tokens)
     }

@@ -2,18 +2,18 @@
 
 mod declarations;
 mod directives;
-mod draft;
 mod environment;
 mod frames;
 mod inherited;
 mod late;
 mod passes;
 mod statements;
+mod unit;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::draft::Draft;
+use self::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::Diagnostic;
 use crate::embed::{Template, Uses};
@@ -124,9 +124,9 @@ pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Opti
 pub fn assemble_owned(path: impl AsRef<Path>, source: Vec<u8>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
     let main = cx.sources.add(path.as_ref(), source);
-    let mut draft = Draft::new(&cx, main);
-    let (output, module) = passes::run(&mut cx, &mut draft).unzip();
-    let uses = options.embedding.as_ref().map(|_| draft.uses(&cx)).unwrap_or_default();
+    let mut unit = TranslationUnit::new(&cx, main);
+    let (output, module) = passes::run(&mut cx, &mut unit).unzip();
+    let uses = options.embedding.as_ref().map(|_| unit.uses(&cx)).unwrap_or_default();
     Assembly { uses, ..Assembly::new(cx, output.unwrap_or_default(), module) }
 }
 
@@ -141,8 +141,8 @@ pub fn assemble_owned(path: impl AsRef<Path>, source: Vec<u8>, options: &Options
 pub fn preprocess(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
     let mut cx = Context::new(options, host);
     let main = cx.sources.add(path.as_ref(), source.as_ref());
-    let mut draft = Draft::new(&cx, main);
-    draft.pass = Pass::PreprocessOnly;
-    let bytes = crate::preprocess::to_text(&mut cx, main, &mut draft);
+    let mut unit = TranslationUnit::new(&cx, main);
+    unit.pass = Pass::PreprocessOnly;
+    let bytes = crate::preprocess::to_text(&mut cx, main, &mut unit);
     Assembly::new(cx, Output { bytes, map: None }, None)
 }

@@ -1,8 +1,8 @@
 //! The passes: one run of the front end, sweeps until the layout settles, and then the output.
 
-use super::draft::Draft;
 use super::environment::FormatEnvironment;
 use super::statements::FrontEnd;
+use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::Problem;
 use crate::format::Output;
@@ -23,93 +23,93 @@ const EXACT_SWEEPS: u64 = 50;
 /// Items swept over, which lets a small program have as many sweeps as NASM would give it.
 const EXACT_WORK: u64 = 5_000_000;
 
-pub(super) fn run(cx: &mut Context<'_>, draft: &mut Draft) -> Option<(Output, Module)> {
-    read(cx, draft);
-    while draft.reading.misread_name {
-        draft.scope.symbols = Default::default();
-        read(cx, draft);
+pub(super) fn run(cx: &mut Context<'_>, unit: &mut TranslationUnit) -> Option<(Output, Module)> {
+    read(cx, unit);
+    while unit.reading.misread_name {
+        unit.scope.symbols = Default::default();
+        read(cx, unit);
     }
-    let lacks_trail = draft.reading.wants_frames && !std::mem::replace(&mut draft.keeps_trail, true);
-    if (draft.inherit_settings() || lacks_trail) && cx.reporter.may_start_over() {
-        read(cx, draft);
+    let lacks_trail = unit.reading.wants_frames && !std::mem::replace(&mut unit.keeps_trail, true);
+    if (unit.inherit_settings() || lacks_trail) && cx.reporter.may_start_over() {
+        read(cx, unit);
     }
-    settle(cx, draft);
-    if draft.reading.reads_pass && cx.reporter.may_start_over() {
-        read_last_pass(cx, draft);
+    settle(cx, unit);
+    if unit.reading.reads_pass && cx.reporter.may_start_over() {
+        read_last_pass(cx, unit);
     }
     if cx.reporter.is_stopped() {
         return None;
     }
-    let sections = std::mem::take(&mut draft.reading.sections);
-    let subsections = match draft.reading.mode.has_subsections {
-        true => Subsections::at_declared_labels(&draft.scope.symbols),
+    let sections = std::mem::take(&mut unit.reading.sections);
+    let subsections = match unit.reading.mode.has_subsections {
+        true => Subsections::at_declared_labels(&unit.scope.symbols),
         false => Subsections::default(),
     };
     let Emitted { mut module, table_ids, trail } =
-        layout::emit(cx, &mut draft.scope, &mut draft.layout, sections, subsections, draft.keeps_trail);
+        layout::emit(cx, &mut unit.scope, &mut unit.layout, sections, subsections, unit.keeps_trail);
     if cx.reporter.has_errors() {
         return None;
     }
-    module.modes = std::mem::take(&mut draft.reading.modes_used);
-    let frames = trail.and_then(|trail| super::frames::analyse(cx, draft, &mut module, trail));
-    let backend = draft.reading.backend.take()?;
-    let mut environment = FormatEnvironment::new(cx, draft, Origin::default()).with_symbols(table_ids);
+    module.modes = std::mem::take(&mut unit.reading.modes_used);
+    let frames = trail.and_then(|trail| super::frames::analyse(cx, unit, &mut module, trail));
+    let backend = unit.reading.backend.take()?;
+    let mut environment = FormatEnvironment::new(cx, unit, Origin::default()).with_symbols(table_ids);
     environment.frames = frames.as_ref();
     let output = backend.finish(&mut module, &mut environment);
-    draft.finish_template(&mut module);
+    unit.finish_template(&mut module);
     Some((output, module))
 }
 
 /// Runs the front end over the whole source, and drops what an earlier run recorded and reported.
-fn read(cx: &mut Context<'_>, draft: &mut Draft) {
+fn read(cx: &mut Context<'_>, unit: &mut TranslationUnit) {
     cx.begin_reading();
-    draft.begin_reading(cx);
-    draft.define_late_operands(cx);
-    let mut preprocessor = Preprocessor::new(cx, draft.main);
+    unit.begin_reading(cx);
+    unit.define_late_operands(cx);
+    let mut preprocessor = Preprocessor::new(cx, unit.main);
     let mut line = Vec::new();
-    while preprocessor.next_line(cx, draft, &mut line) {
-        FrontEnd { cx, draft, preprocessor: &preprocessor }.line(&line);
+    while preprocessor.next_line(cx, unit, &mut line) {
+        FrontEnd { cx, unit, preprocessor: &preprocessor }.line(&line);
     }
     if let Some(listing) = &mut cx.listing {
         listing.end_reading();
     }
 }
 
-fn settle(cx: &mut Context<'_>, draft: &mut Draft) {
+fn settle(cx: &mut Context<'_>, unit: &mut TranslationUnit) {
     let (mut sweeps, mut work, mut stalled, mut fewest_changes) = (1, 0, 0, u64::MAX);
     while !cx.reporter.is_stopped() {
-        let may_reread = draft.reading.has_probes && cx.reporter.may_start_over();
-        let before = may_reread.then(|| draft.scope.symbols.meanings());
-        if let (Replay::Stale, Some(before)) = (draft.layout.replay(&mut draft.scope), before) {
-            draft.scope.symbols.restore(&before);
-            read(cx, draft);
+        let may_reread = unit.reading.has_probes && cx.reporter.may_start_over();
+        let before = may_reread.then(|| unit.scope.symbols.meanings());
+        if let (Replay::Stale, Some(before)) = (unit.layout.replay(&mut unit.scope), before) {
+            unit.scope.symbols.restore(&before);
+            read(cx, unit);
         }
-        let changes = draft.layout.changes();
+        let changes = unit.layout.changes();
         if changes == 0 {
             return;
         }
         sweeps += 1;
-        work += draft.layout.record.items.len() as u64;
+        work += unit.layout.record.items.len() as u64;
         stalled = if changes < fewest_changes { 0 } else { stalled + 1 };
         fewest_changes = fewest_changes.min(changes);
 
         let is_stalled = stalled > cx.limits.get(Limit::StalledPasses);
         if sweeps >= cx.limits.get(Limit::Passes) {
-            give_up(cx, draft, Limit::Passes);
+            give_up(cx, unit, Limit::Passes);
         } else if is_stalled {
-            give_up(cx, draft, Limit::StalledPasses);
-        } else if sweeps > EXACT_SWEEPS && work > EXACT_WORK && !draft.layout.is_grow_only() {
-            draft.layout.switch_to_grow_only();
+            give_up(cx, unit, Limit::StalledPasses);
+        } else if sweeps > EXACT_SWEEPS && work > EXACT_WORK && !unit.layout.is_grow_only() {
+            unit.layout.switch_to_grow_only();
             (stalled, fewest_changes) = (0, u64::MAX);
         }
     }
 }
 
-fn give_up(cx: &mut Context<'_>, draft: &Draft, limit: Limit) {
+fn give_up(cx: &mut Context<'_>, unit: &TranslationUnit, limit: Limit) {
     let problem = cx.limits.exceeded(limit, "the values of the labels do not settle");
-    match draft.layout.first_change() {
+    match unit.layout.first_change() {
         Some((symbol, origin)) => {
-            let name = cx.names.show(draft.scope.symbols.get(symbol).name);
+            let name = cx.names.show(unit.scope.symbols.get(symbol).name);
             cx.reporter.report(origin, problem.help(format!("`{name}` keeps changing: does it depend on itself?")));
         }
         None => cx.reporter.report_unplaced(problem),
@@ -117,13 +117,13 @@ fn give_up(cx: &mut Context<'_>, draft: &Draft, limit: Limit) {
 }
 
 /// Reads the source once more, for the sake of `__?PASS?__`.
-fn read_last_pass(cx: &mut Context<'_>, draft: &mut Draft) {
-    draft.pass = Pass::Final;
-    read(cx, draft);
-    if draft.layout.is_grow_only() {
-        settle(cx, draft);
-    } else if let Some((symbol, origin)) = draft.layout.first_change() {
-        let name = cx.names.show(draft.scope.symbols.get(symbol).name);
+fn read_last_pass(cx: &mut Context<'_>, unit: &mut TranslationUnit) {
+    unit.pass = Pass::Final;
+    read(cx, unit);
+    if unit.layout.is_grow_only() {
+        settle(cx, unit);
+    } else if let Some((symbol, origin)) = unit.layout.first_change() {
+        let name = cx.names.show(unit.scope.symbols.get(symbol).name);
         cx.reporter.report(origin, Problem::error(PassError::ChangedInLastPass { name }));
     }
 }
@@ -156,18 +156,14 @@ mod tests {
         let history = |alone: bool, replay: fn(&mut layout::Layout, &mut crate::expr::Scope) -> Replay| {
             let mut cx = Context::new(&options, &FileSystem);
             let main = cx.sources.add("a.asm".as_ref(), source(alone).as_bytes());
-            let mut draft = Draft::new(&cx, main);
-            read(&mut cx, &mut draft);
+            let mut unit = TranslationUnit::new(&cx, main);
+            read(&mut cx, &mut unit);
             let sweep = |count| {
                 let is_last = count == 7;
-                (if is_last { layout::Layout::replay_every_item } else { replay })(&mut draft.layout, &mut draft.scope);
+                (if is_last { layout::Layout::replay_every_item } else { replay })(&mut unit.layout, &mut unit.scope);
                 // Among jumps alone nothing reads the symbols, and the outline leaves them until it is done.
-                let is_current = !alone || is_last || draft.layout.changes() == 0;
-                (
-                    draft.layout.changes(),
-                    draft.layout.first_change(),
-                    is_current.then(|| draft.scope.symbols.meanings()),
-                )
+                let is_current = !alone || is_last || unit.layout.changes() == 0;
+                (unit.layout.changes(), unit.layout.first_change(), is_current.then(|| unit.scope.symbols.meanings()))
             };
             (0..8).map(sweep).collect::<Vec<_>>()
         };

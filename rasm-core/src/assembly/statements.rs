@@ -1,6 +1,6 @@
 //! Turns each line into items. What depends on no label becomes plain bytes at once.
 
-use super::draft::Draft;
+use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::encode::{self, Recorded, Setting};
@@ -29,35 +29,35 @@ const CHECK_INTERVAL: u64 = 16;
 /// Everything that works on one line.
 pub(super) struct FrontEnd<'f, 'c> {
     pub cx: &'f mut Context<'c>,
-    pub draft: &'f mut Draft,
+    pub unit: &'f mut TranslationUnit,
     pub preprocessor: &'f Preprocessor,
 }
 
 impl FrontEnd<'_, '_> {
     pub fn line(&mut self, tokens: &[Token]) {
-        self.draft.reading.statements += 1;
+        self.unit.reading.statements += 1;
         self.mark_row(Listed::OneByOne);
         let mut result = match tokens {
             [Token { kind: Kind::OpenBracket, .. }, ..] => self.directive(tokens),
             _ => self.labelled_statement(tokens),
         };
-        if self.draft.reading.statements.is_multiple_of(CHECK_INTERVAL) || tokens.len() as u64 > CHECK_INTERVAL {
+        if self.unit.reading.statements.is_multiple_of(CHECK_INTERVAL) || tokens.len() as u64 > CHECK_INTERVAL {
             result = self.check_budget().and(result);
         }
-        if result.is_err() || !self.draft.warnings.is_empty() {
+        if result.is_err() || !self.unit.warnings.is_empty() {
             let origin = self.origin();
-            for problem in self.draft.warnings.drain(..).chain(result.err()) {
+            for problem in self.unit.warnings.drain(..).chain(result.err()) {
                 self.cx.report(origin, problem);
             }
         }
-        self.cx.reporter.sequence = self.draft.layout.record.items.len() as u32;
+        self.cx.reporter.sequence = self.unit.layout.record.items.len() as u32;
     }
 
     /// Ties what the line records from here on to its row of the listing.
     #[inline(always)]
     fn mark_row(&mut self, listed: Listed) {
         if let Some(listing) = &self.cx.listing {
-            self.draft.layout.record.mark_row(listing.current_row(), listed);
+            self.unit.layout.record.mark_row(listing.current_row(), listed);
         }
     }
 
@@ -66,8 +66,8 @@ impl FrontEnd<'_, '_> {
     }
 
     fn labelled_statement(&mut self, mut tokens: &[Token]) -> Result<(), Problem> {
-        let draft = &mut *self.draft;
-        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
+        let unit = &mut *self.unit;
+        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut unit.scope, &mut unit.warnings);
         let label = match parse::label(&mut parser) {
             Ok(label) => label,
             Err(problem) => return self.recent_directive(tokens).unwrap_or(Err(problem)),
@@ -89,8 +89,8 @@ impl FrontEnd<'_, '_> {
 
     /// Makes a name that only later NASM releases reserve, such as `r16`, an ordinary one throughout the source.
     pub fn release(&mut self, token: Token) {
-        self.draft.scope.words.release(token.name);
-        self.draft.reading.misread_name = true;
+        self.unit.scope.words.release(token.name);
+        self.unit.reading.misread_name = true;
     }
 
     fn check_colon(&mut self, label: Label, rest: &[Token]) -> Result<(), Problem> {
@@ -102,23 +102,23 @@ impl FrontEnd<'_, '_> {
             return Err(parse::advise(Problem::error(LineError::NoColon { name }), label.token, &self.cx.names));
         }
         if let [next, ..] = rest {
-            if let Word::Mnemonic(_) | Word::Prefix(_) = self.draft.parser(&[*next], &mut self.cx.names).word()
+            if let Word::Mnemonic(_) | Word::Prefix(_) = self.unit.parser(&[*next], &mut self.cx.names).word()
                 && let Some(help) = foreign::gnu_prefix(&name)
             {
                 let warning = Problem::warning(WarningClass::Suspect, LineError::Prefix { name });
-                self.draft.warnings.push(warning.at(label.token.pos).help(help));
+                self.unit.warnings.push(warning.at(label.token.pos).help(help));
             }
         } else if self.cx.reporter.is_enabled(WarningClass::LabelOrphan) {
             let warning = Problem::warning(WarningClass::LabelOrphan, LineError::Orphan { name });
             let is_read = self.cx.reporter.is_short();
             let warning = if is_read { parse::advise(warning, label.token, &self.cx.names) } else { warning };
-            self.draft.warnings.push(warning);
+            self.unit.warnings.push(warning);
         }
         Ok(())
     }
 
     fn is_special_label(&self, name: &[u8]) -> bool {
-        let known = self.draft.reading.backend.as_ref().map_or(&[][..], |backend| backend.special_labels());
+        let known = self.unit.reading.backend.as_ref().map_or(&[][..], |backend| backend.special_labels());
         known.iter().any(|label| label.as_bytes() == name)
     }
 
@@ -128,7 +128,7 @@ impl FrontEnd<'_, '_> {
             name @ [b'.', b'.', rest @ ..] if !rest.starts_with(b"@") && !self.is_special_label(name) => {
                 Err(Problem::error(LineError::Special { name: self.cx.names.show(token.name) }).at(token.pos))
             }
-            _ => Ok(self.draft.scope.symbols.resolve(token.name, &mut self.cx.names)),
+            _ => Ok(self.unit.scope.symbols.resolve(token.name, &mut self.cx.names)),
         }
     }
 
@@ -136,8 +136,8 @@ impl FrontEnd<'_, '_> {
         let symbol = self.definable(token)?;
         self.enter_some_section()?;
         let origin = self.origin();
-        self.draft.push(Item::Label { symbol, origin });
-        let scope = &mut self.draft.scope;
+        self.unit.push(Item::Label { symbol, origin });
+        let scope = &mut self.unit.scope;
         scope.symbols.get_mut(symbol).is_fixed = scope.fixed_position.is_some();
         if !matches!(self.cx.names.text(token.name), [b'.', ..] | [b'$', b'.', ..]) {
             scope.symbols.parent = Some(scope.symbols.get(symbol).name);
@@ -148,17 +148,17 @@ impl FrontEnd<'_, '_> {
     fn equ(&mut self, name: Token, tokens: &[Token]) -> Result<(), Problem> {
         let symbol = self.definable(name)?;
         self.refuse_in_late_block("equ").map_err(|problem| problem.at(name.pos))?;
-        let mut parser = self.draft.parser(tokens, &mut self.cx.names);
+        let mut parser = self.unit.parser(tokens, &mut self.cx.names);
         let parsed = parser.expression().and_then(|expression| parser.expect_end().map(|()| expression));
         let reads_layout = parser.reads_layout();
         // A broken `equ` still defines its name, so that its uses add no errors.
         let expression = *parsed.as_ref().unwrap_or(&Expr::Constant(0));
-        if self.draft.scope.programs.reads_position(expression) {
+        if self.unit.scope.programs.reads_position(expression) {
             self.enter_some_section()?;
         }
         let origin = self.origin();
-        self.draft.push(Item::Equ(Box::new(EquItem { symbol, expression, origin })));
-        let symbol = self.draft.scope.symbols.get_mut(symbol);
+        self.unit.push(Item::Equ(Box::new(EquItem { symbol, expression, origin })));
+        let symbol = self.unit.scope.symbols.get_mut(symbol);
         symbol.is_fixed = !reads_layout && symbol.meaning.is_some_and(|meaning| meaning.base.is_none());
         parsed.map(drop).map_err(|problem| problem.at(name.pos))
     }
@@ -167,10 +167,10 @@ impl FrontEnd<'_, '_> {
         if self.cx.options.frames.depths.is_some() {
             self.define_depth(tokens)?;
         }
-        let draft = &mut *self.draft;
-        let programs = draft.scope.programs.len();
-        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut draft.scope, &mut draft.warnings);
-        let statement = match parse::statement(&mut parser, &mut draft.syntax, &mut draft.data) {
+        let unit = &mut *self.unit;
+        let programs = unit.scope.programs.len();
+        let mut parser = Parser::new(tokens, &mut self.cx.names, &mut unit.scope, &mut unit.warnings);
+        let statement = match parse::statement(&mut parser, &mut unit.syntax, &mut unit.data) {
             Ok(statement) => statement,
             Err(problem) => return Err(problem.or_help(|| foreign::line(tokens, &self.cx.names))),
         };
@@ -179,14 +179,14 @@ impl FrontEnd<'_, '_> {
             Statement::Instruction { times } => self.instruction(times, reads_layout, programs),
             Statement::Data { element_size } => {
                 if self.cx.options.debug_info {
-                    self.draft.push(Item::ElementSize(element_size));
+                    self.unit.push(Item::ElementSize(element_size));
                 }
                 self.data(Listed::OneByOne)
             }
             Statement::Incbin { file, pos, skip, length, repeat } => {
                 self.incbin(&file, skip, length).map_err(|problem| problem.at(pos))?;
                 if let Some(repeat) = repeat {
-                    self.draft.data.close(repeat);
+                    self.unit.data.close(repeat);
                 }
                 self.mark_row(Listed::AsFile);
                 self.data(Listed::AsFile)
@@ -196,8 +196,8 @@ impl FrontEnd<'_, '_> {
 
     /// Whether plain bytes can go here without a word of warning.
     fn takes_bytes(&self) -> bool {
-        let section = self.draft.layout.cursor().section.map(|id| id.index());
-        let sections = &self.draft.reading.sections;
+        let section = self.unit.layout.cursor().section.map(|id| id.index());
+        let sections = &self.unit.reading.sections;
         matches!(section, Some(index) if index < sections.len() && !matches!(sections[index].kind, SectionKind::Zeroed))
     }
 
@@ -206,7 +206,7 @@ impl FrontEnd<'_, '_> {
         self.enter_some_section()?;
         if self.cx.options.debug_info {
             let origin = self.origin();
-            self.draft.push(Item::Line(origin));
+            self.unit.push(Item::Line(origin));
         }
         Ok(())
     }
@@ -218,19 +218,19 @@ impl FrontEnd<'_, '_> {
             return Ok(());
         }
         self.begin_contents()?;
-        let mode = self.draft.reading.mode;
-        if self.draft.reading.modes_used.last() != Some(&(mode.bits as u32)) {
-            self.draft.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
-            self.draft.reading.modes_used.push(mode.bits as u32);
+        let mode = self.unit.reading.mode;
+        if self.unit.reading.modes_used.last() != Some(&(mode.bits as u32)) {
+            self.unit.reading.modes_used.retain(|&bits| bits != mode.bits as u32);
+            self.unit.reading.modes_used.push(mode.bits as u32);
         }
         if !reads_layout && times.is_none() && self.takes_bytes() && self.encode_now()? {
-            self.draft.scope.programs.truncate(programs);
-            self.draft.layout.push_bytes(self.draft.encoded.bytes());
+            self.unit.scope.programs.truncate(programs);
+            self.unit.layout.push_bytes(self.unit.encoded.bytes());
             return Ok(());
         }
         let origin = self.origin();
-        self.draft.push(Item::Instruction(Box::new(InstructionItem::new(
-            self.draft.syntax.clone(),
+        self.unit.push(Item::Instruction(Box::new(InstructionItem::new(
+            self.unit.syntax.clone(),
             mode,
             times,
             origin,
@@ -240,8 +240,8 @@ impl FrontEnd<'_, '_> {
 
     /// Encodes an instruction that names no label. False if its bytes depend on its place after all.
     fn encode_now(&mut self) -> Result<bool, Problem> {
-        let Draft { layout, scope, reading, syntax, instruction, encoded, warnings, keeps_trail, .. } =
-            &mut *self.draft;
+        let TranslationUnit { layout, scope, reading, syntax, instruction, encoded, warnings, keeps_trail, .. } =
+            &mut *self.unit;
         let known_warnings = warnings.len();
         syntax.resolve_into(instruction, &mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
@@ -271,64 +271,64 @@ impl FrontEnd<'_, '_> {
     /// NASM does not even open the default section, as when a file starts with `align`.
     fn is_void(&mut self, count: Count) -> Result<bool, Problem> {
         let value =
-            self.draft.layout.evaluate(count.expression, &self.draft.scope).unwrap_or(crate::expr::Value::unknown());
+            self.unit.layout.evaluate(count.expression, &self.unit.scope).unwrap_or(crate::expr::Value::unknown());
         if value.address.certainty == Certainty::Unknown
             && count.repeater != Repeater::Reserve
-            && let Some(problem) = self.draft.lacking_value(count.expression, &self.cx.names)
+            && let Some(problem) = self.unit.lacking_value(count.expression, &self.cx.names)
         {
             return Err(problem);
         }
-        let is_unplaced = self.draft.layout.cursor().section == Some(Cursor::UNPLACED);
+        let is_unplaced = self.unit.layout.cursor().section == Some(Cursor::UNPLACED);
         let is_zero = value.address.certainty == Certainty::Known && value.as_constant() == Some(0);
         Ok(is_unplaced
             && is_zero
             && count.repeater == Repeater::Times
-            && !self.draft.scope.programs.has_symbols(count.expression))
+            && !self.unit.scope.programs.has_symbols(count.expression))
     }
 
     fn data(&mut self, listed: Listed) -> Result<(), Problem> {
         // The bytes of a file may be many, so they become an item as they are.
-        if self.draft.data.pieces.is_empty() && listed == Listed::OneByOne {
+        if self.unit.data.pieces.is_empty() && listed == Listed::OneByOne {
             self.begin_contents()?;
             if self.takes_bytes() {
-                self.draft.layout.push_bytes(&self.draft.data.bytes);
+                self.unit.layout.push_bytes(&self.unit.data.bytes);
                 return self.check_budget();
             }
         }
         let mut data =
-            if listed == Listed::AsFile { std::mem::take(&mut self.draft.data) } else { self.draft.data.clone() };
+            if listed == Listed::AsFile { std::mem::take(&mut self.unit.data) } else { self.unit.data.clone() };
         data.cover_bytes();
         let mut is_fixed = true;
         for count in data.counts() {
             if self.is_void(count)? {
                 return Ok(());
             }
-            is_fixed &= !self.draft.scope.programs.reads_layout(count.expression);
+            is_fixed &= !self.unit.scope.programs.reads_layout(count.expression);
         }
         self.begin_contents()?;
-        let fixed_size = is_fixed.then(|| self.draft.layout.size_of(&data, &self.draft.scope));
+        let fixed_size = is_fixed.then(|| self.unit.layout.size_of(&data, &self.unit.scope));
         let origin = self.origin();
-        self.draft.push(Item::Data(Box::new(DataItem { data, fixed_size, origin })));
-        let position = &mut self.draft.scope.fixed_position;
+        self.unit.push(Item::Data(Box::new(DataItem { data, fixed_size, origin })));
+        let position = &mut self.unit.scope.fixed_position;
         *position = position.zip(fixed_size).map(|(offset, size)| offset.wrapping_add_unsigned(size));
         self.check_budget()
     }
 
     /// Stops a runaway source before what it leaves behind takes much time or memory.
     fn check_budget(&self) -> Result<(), Problem> {
-        let (Draft { layout, reading, .. }, limits) = (&*self.draft, &self.cx.limits);
+        let (TranslationUnit { layout, reading, .. }, limits) = (&*self.unit, &self.cx.limits);
         if reading.statements > limits.get(Limit::Statements) {
             Err(limits.exceeded(Limit::Statements, "the source expands to too many statements"))
         } else if layout.record.output_size() as u64 > limits.get(Limit::Bytes) {
             Err(limits.exceeded(Limit::Bytes, "the output is too large"))
         } else {
-            self.cx.check_memory(self.draft.memory())
+            self.cx.check_memory(self.unit.memory())
         }
     }
 
     fn incbin(&mut self, file: &[u8], skip: Option<Expr>, length: Option<Expr>) -> Result<(), Problem> {
         let mut extent = |expression: Option<Expr>, default: u64| match expression {
-            Some(expression) => u64::try_from(self.draft.constant_now(expression, &self.cx.names)?)
+            Some(expression) => u64::try_from(self.unit.constant_now(expression, &self.cx.names)?)
                 .map_err(|_| Problem::error(LineError::NegativeExtent)),
             None => Ok(default),
         };
@@ -339,7 +339,7 @@ impl FrontEnd<'_, '_> {
         };
         contents.drain(..skip.min(contents.len() as u64) as usize);
         contents.shrink_to_fit();
-        self.draft.data.bytes = contents;
+        self.unit.data.bytes = contents;
         Ok(())
     }
 }

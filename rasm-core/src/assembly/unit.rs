@@ -24,7 +24,7 @@ causes! {
     }
 }
 
-pub(super) struct Draft {
+pub(super) struct TranslationUnit {
     pub main: FileId,
     pub scope: Scope,
     pub layout: Layout,
@@ -95,12 +95,12 @@ impl Reading {
     }
 }
 
-impl Draft {
+impl TranslationUnit {
     pub fn new(cx: &Context<'_>, main: FileId) -> Self {
         let (scope, layout, inherited, syntax, instruction, data, encoded, warnings) = Default::default();
         let (pass, reading) = (Pass::Preparatory, Reading::new(cx, inherited));
         let keeps_trail = cx.options.needs_frames(&cx.options.warnings);
-        let mut draft = Draft {
+        let mut unit = TranslationUnit {
             main,
             scope,
             layout,
@@ -114,11 +114,11 @@ impl Draft {
             encoded,
             warnings,
         };
-        draft.scope.wrt_targets = draft.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
-        draft.scope.has_segments = draft.reading.backend.as_ref().is_some_and(|backend| backend.has_segments());
-        draft.scope.depth_limit = cx.limits.get(Limit::Eval);
-        draft.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
-        draft
+        unit.scope.wrt_targets = unit.reading.backend.as_ref().map_or(&[], |backend| backend.wrt_targets());
+        unit.scope.has_segments = unit.reading.backend.as_ref().is_some_and(|backend| backend.has_segments());
+        unit.scope.depth_limit = cx.limits.get(Limit::Eval);
+        unit.layout.evaluator().externals_are_opaque = cx.options.format == Format::Image;
+        unit
     }
 
     /// Forgets all but the symbols' values, for a run of the front end.
@@ -160,7 +160,7 @@ impl Draft {
         self.number_now(expression, names)?.known().ok_or_else(|| self.blame_symbol(needed_now(), expression))
     }
 
-    /// Like [`Draft::constant_now`], where a late number will do.
+    /// Like [`TranslationUnit::constant_now`], where a late number will do.
     pub fn number_now(&mut self, expression: Expr, names: &Names) -> Result<Number, Problem> {
         Value::of(self.address_now(expression, names)?).as_number().ok_or_else(|| {
             let problem = Problem::error(NeededNow::Address).help("the difference of two labels is a number");
@@ -186,7 +186,7 @@ impl Draft {
     }
 }
 
-impl Assembler for Draft {
+impl Assembler for TranslationUnit {
     fn evaluate(
         &mut self,
         cx: &mut Context<'_>,
@@ -217,19 +217,19 @@ impl Assembler for Draft {
     }
 
     fn open_late(&mut self, cx: &mut Context<'_>, tokens: &[Token], opener: Opener, origin: Origin) -> bool {
-        Draft::open_late(self, cx, tokens, opener, origin)
+        TranslationUnit::open_late(self, cx, tokens, opener, origin)
     }
 
     fn late_else(&mut self) {
-        Draft::late_else(self);
+        TranslationUnit::late_else(self);
     }
 
     fn close_late(&mut self) {
-        Draft::close_late(self);
+        TranslationUnit::close_late(self);
     }
 
     fn late_error(&mut self, message: String, origin: Origin) {
-        Draft::late_error(self, message, origin);
+        TranslationUnit::late_error(self, message, origin);
     }
 
     fn bits(&self) -> Bits {
