@@ -15,6 +15,7 @@ mod dwarf;
 #[cfg(feature = "objects")]
 mod eh_frame;
 mod execute;
+mod fates;
 mod functions;
 mod idioms;
 mod labels;

@@ -1,9 +1,7 @@
 //! Draws the conclusions from a settled walk: the rules for each of its steps, and its summary.
-//!
-//! A walk starts from the idea that its entry is called, and may take a table's word or the convention's on the way.
-//! The function's returns put all that to the test. Code that leads only to a return that fails it gets no rules.
 
 use super::code::Code;
+use super::fates::{self, Fate};
 use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
 use super::rules::{Cause, Duties, Gap, Rules};
@@ -12,28 +10,6 @@ use super::step::{Action, Flow, StepId};
 use super::summary::Summary;
 use super::verdicts::{Verdict, Verdicts};
 use super::walk::{Block, Ending, Exit, Walk, World};
-
-impl Exit {
-    pub fn is_doubtful(&self) -> bool {
-        self.doubt().is_some()
-    }
-
-    /// Why this exit casts doubt on the way to it.
-    pub fn doubt(&self) -> Option<Gap> {
-        let (sp, at) = (self.state.sp(), self.at);
-        match self.ending {
-            _ if self.state.is_outermost => None,
-            Ending::Unbalanced(_) => Some(Gap { cause: Cause::Unbalanced, at }),
-            Ending::Unfollowed if sp.base == Base::Frame && sp.offset >= 0 => {
-                Some(Gap { cause: Cause::Unbalanced, at })
-            }
-            Ending::Lost if sp.base == Base::Frame => Some(Gap { cause: Cause::Register(Reg::RETURN), at }),
-            Ending::Lost => Some(Gap { cause: Cause::StackPointer, at: self.state.culprits[Reg::SP.index()] }),
-            Ending::Far => Some(Gap { cause: Cause::Far, at }),
-            _ => None,
-        }
-    }
-}
 
 /// A write below the stack pointer, by this many bytes.
 pub(super) type LowWrite = (StepId, i32);
@@ -73,12 +49,12 @@ impl Review<'_, '_> {
             needed,
             described: if is_helper { saved.or(kept.and(RegSet::GENERAL).without(RegSet::of(Reg::SP))) } else { saved },
         };
-        let mut doubts = self.doubts();
+        let mut fates = fates::of_blocks(self.walk);
         if is_public && !ways.by_call && self.looks_uncalled(&summary) {
-            doubts.fill(Some(Gap { cause: Cause::Uncalled, at: self.walk.start }));
+            fates.fill(Fate::Doubted(Gap { cause: Cause::Uncalled, at: self.walk.start }));
         }
         for (position, (start, block)) in self.walk.blocks.entries.iter().enumerate() {
-            self.block(*start, block, duties, doubts[position], &mut summary);
+            self.block(*start, block, duties, fates[position], &mut summary);
         }
         summary
     }
@@ -140,41 +116,14 @@ impl Review<'_, '_> {
             && (is_misaligned || !summary.jumps_through.and(convention.saved()).is_empty())
     }
 
-    /// For each block, a doubtful exit that it leads to, unless it leads to a return as well.
-    fn doubts(&self) -> Vec<Option<Gap>> {
-        let blocks = &self.walk.blocks;
-        let mut doubts = vec![None; blocks.entries.len()];
-        if !self.walk.has_exit(Exit::is_doubtful) {
-            return doubts;
-        }
-        let (mut predecessors, mut pending, mut returning) = (vec![Vec::new(); doubts.len()], Vec::new(), Vec::new());
-        for (position, (_, block)) in blocks.entries.iter().enumerate() {
-            for successor in block.outcome.successors.iter().filter_map(|successor| blocks.position(successor)) {
-                predecessors[successor].push(position);
+    fn block(&mut self, start: StepId, block: &Block, duties: Duties, fate: Fate, summary: &mut Summary) {
+        let doubt = match fate {
+            Fate::Doubted(gap) => Some(gap),
+            Fate::Endless if block.state.is_assumed && block.state.anchor().is_none() => {
+                Some(Gap { cause: Cause::StackPointer, at: start })
             }
-            for exit in &block.outcome.exits {
-                match exit.doubt() {
-                    Some(gap) => pending.push((position, Some(gap))),
-                    None if exit.ending == Ending::Return => returning.push((position, None)),
-                    None => {}
-                }
-            }
-        }
-        // Those that reach a return are last on the stack, so they are all found first.
-        pending.append(&mut returning);
-        let mut is_found = vec![false; doubts.len()];
-        while let Some((position, gap)) = pending.pop() {
-            if !std::mem::replace(&mut is_found[position], true) {
-                doubts[position] = gap;
-                for &before in &predecessors[position] {
-                    pending.push((before, gap));
-                }
-            }
-        }
-        doubts
-    }
-
-    fn block(&mut self, start: StepId, block: &Block, duties: Duties, doubt: Option<Gap>, summary: &mut Summary) {
+            _ => None,
+        };
         let (code, mut state, mut rules) = (self.world.code, block.state.clone(), Rules::default());
         state.is_outermost |= code[start].is_outermost;
         let (mut verdict, mut is_stale) = (Verdict::Unreached, true);
@@ -202,7 +151,7 @@ impl Review<'_, '_> {
             if !code.depth_uses.entries.is_empty()
                 && let Some(&statement) = code.depth_uses.get(&id)
             {
-                let depth = self.depth(id, &state, doubt.is_some());
+                let depth = self.depth(id, &state, fate);
                 let known = self.notes.depths.entry(statement, depth);
                 *known = known.filter(|_| *known == depth);
             }
@@ -214,9 +163,9 @@ impl Review<'_, '_> {
         }
     }
 
-    fn depth(&self, id: StepId, state: &State, is_doubted: bool) -> Option<i32> {
+    fn depth(&self, id: StepId, state: &State, fate: Fate) -> Option<i32> {
         let (code, sp) = (self.world.code, state.sp());
-        let is_unproved = state.is_assumed && is_doubted || state.anchor().is_some();
+        let is_unproved = state.is_assumed && fate != Fate::Confirmed || state.anchor().is_some();
         // `pop` works out its operand's address once it has moved the stack pointer.
         let words = if matches!(code[id].action, Action::Pop(_)) { 2 } else { 1 };
         (code.start == Some(self.walk.start) && sp.base == Base::Frame && !is_unproved)

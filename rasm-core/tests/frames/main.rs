@@ -1,5 +1,6 @@
 //! Unwind tables and the checks of the calling convention. `cargo xtask unwind` holds the tables against real unwinders.
 
+mod depths;
 mod objects;
 mod random;
 mod rows;

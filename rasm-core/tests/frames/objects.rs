@@ -91,7 +91,10 @@ fn on_windows_the_address_after_a_last_call_is_the_callers_or_nobodys() {
     assert_eq!(ranges("push rax|call g|global h|h: nop|ret"), [0..6, 7..8]);
     // While the subroutine runs, `rbx` is not yet where it will be.
     let saves = "push rax|call .save|nop|nop|pop rax|ret|.save: mov [rsp + 8], rbx|ret";
-    assert!(ranges(saves).iter().all(|range| !range.contains(&6)));
+    let (_, _, at_return) = windows_entries(saves).into_iter().find(|entry| (entry.0..entry.1).contains(&6)).unwrap();
+    assert_eq!(at_return[4..], [1, 0x02]);
+    let pushes = "call .save|nop|pop rbx|ret|.save: pop rax|push rbx|push rax|ret";
+    assert!(ranges(pushes).iter().all(|range| !range.contains(&5)));
 }
 
 #[test]

@@ -145,6 +145,8 @@ fn memory_goes_before_a_register_that_unseen_code_may_have_changed() {
 #[test]
 fn nothing_rests_on_a_depth_that_a_32_bit_callee_may_have_changed_unnoticed() {
     check(Format::Elf32, "push esi|mov esi, esp|push 1|call g|mov esp, esi ; esi+8 esi@-8|pop esi|ret");
+    check(Format::Elf32, "push 1|call g ; esp+8|push 2 ; stop|call g ; stop|ud2");
+    check(Format::Elf32, "enter 0, 0|push 1|call g|push 2|call g ; ebp+8 ebp@-8|ud2");
     check(Format::Elf32, "enter 0, 0|push 1|call g|push ebx|mov ebx, 1|pop ebx ; stop|leave|ret");
     check(Format::Elf32, "push 1|call g|push ebx|mov ebx, 1|pop ebx ; esp+12 ebx@-12|pop eax|ret");
 }

@@ -102,14 +102,14 @@ impl Cutter<'_> {
         let before = id.0.checked_sub(1).map(StepId).filter(|&before| matches!(self.code[before].flow, Flow::Call(_)));
         match (before.and_then(|call| self.rules(call)), self.rules(id)) {
             (Some(call), None) if self.verdicts.of(id) == Verdict::Unreached => Some(call),
-            (Some(call), Some(own)) if call != own && !self.hold_during(own, call) => None,
+            (Some(call), Some(own)) if call != own => self.for_return_address(id, call, own),
             (_, own) => own,
         }
     }
 
-    /// Whether the rules after a call say nothing that only its callee, or another path, has made true.
-    fn hold_during(&self, after: RulesId, call: RulesId) -> bool {
-        let (after, call) = (self.verdicts.rules(after), self.verdicts.rules(call));
+    /// The rules that hold both while a callee runs and once it has returned to `id`.
+    fn for_return_address(&self, id: StepId, during: RulesId, own: RulesId) -> Option<RulesId> {
+        let (after, call) = (self.verdicts.rules(own), self.verdicts.rules(during));
         let finds_frame = match after.frame {
             FrameAddress { above_sp: Some(_), .. } => after.frame.above_sp == call.frame.above_sp,
             FrameAddress { in_register: Some(_), .. } => after.frame.in_register == call.frame.in_register,
@@ -117,7 +117,12 @@ impl Cutter<'_> {
         };
         let saved = self.code.convention.saved();
         let mut homes = after.kept.iter().filter(|(reg, kept)| saved.contains(*reg) && kept.in_memory.is_some());
-        finds_frame && homes.all(|(reg, kept)| kept.in_memory == call.kept(*reg).in_memory)
+        match finds_frame {
+            true if homes.all(|(reg, kept)| kept.in_memory == call.kept(*reg).in_memory) => Some(own),
+            // The callee saves a register in this frame.
+            true if after.frame == call.frame && !self.code.ways[id.index()].any() => Some(during),
+            _ => None,
+        }
     }
 
     fn function(&mut self, extent: &Extent) -> Option<StepId> {
