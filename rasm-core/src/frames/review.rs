@@ -6,10 +6,10 @@ use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
 use super::rules::{Cause, Duties, Gap, Rules};
 use super::state::{Base, Position, State, Value};
-use super::step::{Action, Flow, StepId};
+use super::step::{Action, Callee, Flow, StepId, Target};
 use super::summary::Summary;
 use super::verdicts::{Verdict, Verdicts};
-use super::walk::{Block, Ending, Exit, Walk, World};
+use super::walk::{Block, Depths, Ending, Exit, Walk, World};
 
 /// A write below the stack pointer, by this many bytes.
 pub(super) type LowWrite = (StepId, i32);
@@ -66,12 +66,18 @@ impl Review<'_, '_> {
                 let offset = bytes - self.world.code.convention.word();
                 summary.closes_at = Some(Position { base: Base::Frame, offset });
             }
+            let private = Target::Outside(Callee::Private);
+            let is_private = [Flow::Jump(private), Flow::Branch(private)].contains(&self.world.code[*at].flow);
             let mut state = state.clone();
             let mut execution = self.world.execution(*at, &mut state);
             match ending {
                 Ending::Return => {}
                 Ending::TailCall | Ending::IndirectTailCall => {
-                    execution.call_outside();
+                    if is_private {
+                        execution.call_private_helper()
+                    } else {
+                        execution.call_outside()
+                    }
                     execution.set(Reg::SP, Value::Sum(Base::Frame, 0));
                     summary.is_vague |= *ending == Ending::IndirectTailCall;
                 }
@@ -124,6 +130,10 @@ impl Review<'_, '_> {
             }
             _ => None,
         };
+        // A depth that varies from some place on says nothing against the way there.
+        let only_varies = self.walk.depths == Depths::Differed
+            && matches!(fate, Fate::Doubted(Gap { cause: Cause::StackPointer, .. }))
+            && !(block.state.is_assumed || block.state.is_speculative);
         let (code, mut state, mut rules) = (self.world.code, block.state.clone(), Rules::default());
         state.is_outermost |= code[start].is_outermost;
         let (mut verdict, mut is_stale) = (Verdict::Unreached, true);
@@ -133,8 +143,8 @@ impl Review<'_, '_> {
                 let state = call.map_or(&state, |call| &call.during);
                 verdict = match (doubt, verdict) {
                     _ if state.is_outermost => Verdict::Outermost,
-                    (Some(gap), _) => Verdict::Doubted(gap),
-                    (None, _) => match (rules.derive(state, id, duties, code.convention), verdict) {
+                    (Some(gap), _) if !(only_varies && state.sp().base == Base::Frame) => Verdict::Doubted(gap),
+                    _ => match (rules.derive(state, id, duties, code.convention), verdict) {
                         (Ok(()), Verdict::Known(same)) if *self.verdicts.rules(same) == rules => verdict,
                         (Ok(()), _) => Verdict::Known(self.verdicts.intern(&rules)),
                         (Err(gap), _) => Verdict::Unknown(gap),

@@ -98,6 +98,11 @@ fn a_frame_pointer_outlasts_an_unknown_depth() {
 }
 
 #[test]
+fn the_code_before_a_loop_that_moves_the_stack_has_rules() {
+    check(Format::Elf64, "sub rsp, 64|mov ecx, 4 ; rsp+72|.again:|add rsp, 16 ; stop|loop .again|ret ; stop");
+}
+
+#[test]
 fn a_realigned_stack_is_found_through_the_old_pointer() {
     check(
         Format::Elf64,
@@ -122,6 +127,7 @@ fn a_register_that_a_callee_may_change_holds_nothing_during_the_call() {
         Format::Elf64,
         "extern g.part|mov r10, rsp|and rsp, -32|call .h ; r10+8|mov rsp, r10|ret|.h: call g.part|ret",
     );
+    check(Format::Elf64, "extern g.part|mov r10, rsp|and rsp, -32|call .h ; r10+8|mov rsp, r10|ret|.h: jmp g.part");
 }
 
 #[test]

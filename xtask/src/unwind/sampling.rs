@@ -10,6 +10,9 @@ use crate::{scratch, tools};
 
 const PROGRAM: &str = concat!(include_str!("../crates/programs/rav1e.rs"), include_str!("inputs/sampler.rs"));
 const LEAST_SAMPLES: u64 = 500;
+/// With the percentage of samples that must reach `main`. The SSE4.1 transforms move the stack pointer in a loop, with
+/// no copy of it, so an unwinder must stop there.
+const EXTENSIONS: [(&str, f64); 3] = [("native", 95.0), ("avx2", 95.0), ("sse4.1", 90.0)];
 
 pub fn check() -> Result<()> {
     let folder = tools::work_folder("unwind")?.join("rav1e");
@@ -27,7 +30,7 @@ pub fn check() -> Result<()> {
     let program = folder.join("target/debug/scratch");
     shell.write_file("assembly", assembly_bounds(&fs::read(&program)?)?)?;
 
-    for extension in ["native", "avx2", "sse4.1"] {
+    for (extension, least_share) in EXTENSIONS {
         let [mut reached, mut stopped] = [0, 0];
         while reached + stopped < LEAST_SAMPLES {
             for depth in ["8", "10"] {
@@ -45,7 +48,7 @@ pub fn check() -> Result<()> {
         println!(
             "rav1e with {extension}: {reached} samples in assembly reach `main` ({share:.1}%), and {stopped} stop"
         );
-        ensure!(share >= 95.0, "too few samples reach `main`");
+        ensure!(share >= least_share, "too few samples reach `main`");
     }
     Ok(())
 }
