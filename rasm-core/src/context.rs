@@ -1,6 +1,7 @@
 //! What every stage of one assembly shares.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -126,10 +127,10 @@ impl<'a> Context<'a> {
 #[derive(Default)]
 pub(crate) struct Distinct<T> {
     pub entries: Vec<T>,
-    known: BTreeSet<T>,
+    known: HashSet<T>,
 }
 
-impl<T: Clone + Ord> Distinct<T> {
+impl<T: Clone + Eq + Hash> Distinct<T> {
     fn add(&mut self, entry: T) {
         if !self.known.contains(&entry) {
             self.entries.push(entry.clone());

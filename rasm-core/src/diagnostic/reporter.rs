@@ -1,6 +1,6 @@
 //! Collects problems, and turns them into diagnostics in source order.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::problem::Level;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
@@ -119,7 +119,7 @@ impl Reporter {
             diagnostic
         };
         // A mistake inside `%rep` comes once for each round.
-        let mut shown = BTreeSet::new();
+        let mut shown = HashSet::new();
         let is_new = |diagnostic: &Diagnostic| shown.insert(format!("{diagnostic:?}"));
         let diagnostics = self.entries.into_iter().map(describe).filter(is_new).collect();
         if let Some(listing) = listing {

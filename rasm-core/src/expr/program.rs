@@ -1,11 +1,10 @@
 //! Compiled expressions.
 
-use std::collections::BTreeMap;
-
 use super::Wrt;
 use super::operator::{Binary, Unary};
 use crate::isa::Register;
 use crate::module::SymbolId;
+use crate::sort::SortRarely;
 use crate::source::Pos;
 
 /// A compiled expression.
@@ -117,13 +116,13 @@ impl Programs {
 
     /// The symbols that are added more often than they are subtracted, as `table` is in `base + table - base`.
     pub fn added_symbols(&self, expression: Expr) -> impl Iterator<Item = SymbolId> {
-        let mut counts = BTreeMap::<SymbolId, i64>::new();
+        let mut counts = Vec::<(SymbolId, i64)>::new();
         // Read backwards, each operator comes before its operands, so it can hand them their signs.
         let mut signs = vec![1];
         for step in self.steps(expression).iter().rev() {
             let sign = signs.pop().unwrap_or(0);
             match step {
-                Step::Symbol(id, _) => *counts.entry(*id).or_default() += sign,
+                Step::Symbol(id, _) => counts.push((*id, sign)),
                 Step::Number(_) | Step::Register(_) | Step::Here | Step::SectionStart => {}
                 Step::Binary(Binary::Subtract, _) => signs.extend([sign, -sign]),
                 Step::Binary(..) => signs.extend([sign, sign]),
@@ -134,6 +133,11 @@ impl Programs {
                 Step::Unary(..) | Step::Wrt(_) | Step::Summed | Step::Lenient => signs.push(sign),
             }
         }
+        counts.sort_rarely(|&(id, _)| id);
+        counts.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
         counts.into_iter().filter(|&(_, count)| count > 0).map(|(id, _)| id)
     }
 

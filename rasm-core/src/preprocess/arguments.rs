@@ -182,8 +182,8 @@ fn with_braces(tokens: &[Token], first: usize, next: &mut usize, found: &mut Spl
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lex::Names;
-    use crate::preprocess::token::{lex_at, spell};
+    use crate::lex::{Names, lex_at};
+    use crate::preprocess::token::spell;
     use crate::source::Pos;
 
     fn arguments(text: &str, most: usize) -> String {

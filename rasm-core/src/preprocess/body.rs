@@ -190,7 +190,7 @@ pub(super) fn argument_index(digits: &[u8]) -> Option<u32> {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::preprocess::token::lex_at;
+    use crate::lex::lex_at;
 
     /// The body whose lines `text` has between its semicolons.
     pub fn slice(text: &str, names: &mut Names) -> BodySlice {

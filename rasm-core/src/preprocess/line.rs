@@ -184,8 +184,7 @@ impl Index<usize> for Line {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lex::Names;
-    use crate::preprocess::token::lex_at;
+    use crate::lex::{Names, lex_at};
     use crate::source::Pos;
 
     #[test]

@@ -8,11 +8,11 @@ use super::input::InputStack;
 use super::line::Line;
 use super::settings::Settings;
 use super::speller::Speller;
-use super::token::{lex_at, spell};
+use super::token::spell;
 use super::{Assembler, Outcome};
 use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::lex::{self, Kind, Token};
+use crate::lex::{self, Kind, Token, lex_at};
 use crate::limits::Limit;
 use crate::source::{Origin, Pos};
 

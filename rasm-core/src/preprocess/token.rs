@@ -67,11 +67,3 @@ impl Token {
         Token { kind: Kind::Placeholder, pos: Pos(index), ..self }
     }
 }
-
-/// The tokens of a text that is in no file. They all get the position of what gave the text.
-pub(super) fn lex_at(text: &[u8], pos: Pos, names: &mut Names) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    crate::lex::tokenize(text, Pos(0), names, &mut tokens);
-    tokens.iter_mut().for_each(|token| token.pos = pos);
-    tokens
-}

@@ -62,7 +62,8 @@ impl Sources {
     pub fn line_at(&self, pos: Pos) -> (&Arc<Path>, u32) {
         let file = self.file_at(pos);
         let index = file.line_index(pos);
-        let Some((&directive, renumbering)) = self.renumberings.range(file.start..pos).next_back() else {
+        let before = &self.renumberings[..self.renumberings.partition_point(|known| known.0 < pos)];
+        let Some(&(directive, ref renumbering)) = before.last().filter(|last| last.0 >= file.start) else {
             return (&file.path, index as u32 + 1);
         };
         let lines = (index - file.line_index(directive)) as i64;

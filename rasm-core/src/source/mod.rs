@@ -4,7 +4,7 @@ mod lines;
 mod locate;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
@@ -88,7 +88,8 @@ impl FileTexts {
 pub(crate) struct Sources {
     files: Vec<File>,
     traces: Vec<Trace>,
-    renumberings: BTreeMap<Pos, Renumbering>,
+    /// In the order of their positions.
+    renumberings: Vec<(Pos, Renumbering)>,
     /// The file that each name in an `%include` led to, so that it is read once.
     pub included: HashMap<Vec<u8>, FileId>,
 }
@@ -139,6 +140,9 @@ impl Sources {
 
     /// Records the `%line` directive that ends at `pos`.
     pub fn renumber(&mut self, pos: Pos, renumbering: Renumbering) {
-        self.renumberings.insert(pos, renumbering);
+        match self.renumberings.binary_search_by_key(&pos, |known| known.0) {
+            Ok(index) => self.renumberings[index].1 = renumbering,
+            Err(index) => self.renumberings.insert(index, (pos, renumbering)),
+        }
     }
 }

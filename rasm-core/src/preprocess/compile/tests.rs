@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Machine, Resolver};
 use crate::context::Context;
+use crate::lex::lex_at;
 use crate::preprocess::arguments::ArgumentList;
 use crate::preprocess::body::BodySlice;
 use crate::preprocess::body::tests::slice;
@@ -15,7 +16,7 @@ use crate::preprocess::serial::SerialCounter;
 use crate::preprocess::speller::Speller;
 use crate::preprocess::standard::Builtin;
 use crate::preprocess::table::{Arity, MacroTable, MultiMacro, Overload, Parameter, SingleHeader};
-use crate::preprocess::token::{lex_at, spell};
+use crate::preprocess::token::spell;
 use crate::source::Pos;
 use crate::{FileSystem, Format, Options};
 

@@ -2,14 +2,14 @@
 
 use super::Expander;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::lex::{Kind, Token};
+use crate::lex::{Kind, Token, lex_at};
 use crate::preprocess::Outcome;
 use crate::preprocess::body::brackets_after;
 use crate::preprocess::budget::TEXT_COST;
 use crate::preprocess::directive::Definer;
 use crate::preprocess::errors::{Error, Warning};
 use crate::preprocess::line::Line;
-use crate::preprocess::token::{lex_at, spell};
+use crate::preprocess::token::spell;
 use crate::source::Pos;
 
 /// The most digits that `%num` pads to. NASM takes a request for one more, and gives this many.

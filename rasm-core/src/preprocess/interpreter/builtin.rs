@@ -3,7 +3,7 @@
 
 use super::Interpreter;
 use crate::diagnostic::Problem;
-use crate::lex::{Kind, Name, Token};
+use crate::lex::{Kind, Name, Token, lex_at};
 use crate::preprocess::Outcome;
 use crate::preprocess::body::{BodyBuilder, BodySlice};
 use crate::preprocess::contexts::Structure;
@@ -15,7 +15,6 @@ use crate::preprocess::line::Line;
 use crate::preprocess::session::Session;
 use crate::preprocess::settings::Settings;
 use crate::preprocess::standard::Builtin;
-use crate::preprocess::token::lex_at;
 use crate::source::Pos;
 
 /// Each mode of `alignmode`, with the most padding that it does not jump over.

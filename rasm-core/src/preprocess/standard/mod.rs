@@ -12,9 +12,8 @@ pub(super) use self::packages::Package;
 use super::directive::{Case, look_up};
 use super::function::MacroFunction;
 use super::table::{MultiMacro, SingleHeader, SingleKind};
-use super::token::lex_at;
 use crate::context::Context;
-use crate::lex::{Name, Token};
+use crate::lex::{Name, Token, lex_at};
 use crate::source::Pos;
 
 /// The macros `__?NAME?__` whose bodies never change by themselves.

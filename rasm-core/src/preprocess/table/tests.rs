@@ -1,6 +1,6 @@
 use super::*;
-use crate::lex::Kind;
-use crate::preprocess::token::{Lexeme, lex_at};
+use crate::lex::{Kind, lex_at};
+use crate::preprocess::token::Lexeme;
 use crate::source::Pos;
 use crate::{FileSystem, Format, Options};
 
