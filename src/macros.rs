@@ -1,9 +1,10 @@
 //! The macros. Each hands its input to one procedural macro, along with `$crate` for the expansion to refer to.
 
-/// Assembles a file at compile time, and gives a [`Code`].
+/// Assembles a file at compile time, and gives a [`Code`](crate::Code).
 ///
 /// The path is relative to the crate's `Cargo.toml`. `%include` and `incbin` look there, and then beside the file.
-/// Cargo rebuilds when any of these files changes. Operands follow the path, as they follow a string in [`x86!`].
+/// Cargo rebuilds when any of these files changes. Operands follow the path, as they follow a string in
+/// [`x86!`](crate::x86).
 ///
 /// ```
 /// static TRAMPOLINE: rasm::Code = rasm::include_x86!("examples/asm/trampoline.asm", PAGE_TABLE = const 0x1000);
@@ -16,7 +17,7 @@ macro_rules! include_x86 {
     };
 }
 
-/// Assembles at compile time, and gives a [`Code`]. The source starts as `bits 64` and `default rel`.
+/// Assembles at compile time, and gives a [`Code`](crate::Code). The source starts as `bits 64` and `default rel`.
 ///
 /// Among **tokens**, `;` or a line break ends a statement, comments and string escapes are Rust's, and a label needs
 /// its colon. `const(…)` takes an integer constant, and `sym(…)` the path of a function or a static.
@@ -50,7 +51,7 @@ macro_rules! x86 {
     };
 }
 
-/// Defines functions whose bodies are assembly, as [`x86!`] takes it.
+/// Defines functions whose bodies are assembly, as [`x86!`](crate::x86) takes it.
 ///
 /// Each is an ordinary `unsafe extern` function that the linker places, with no set-up at run time. It may have
 /// sections of its own, call Rust through `sym(…)`, and call C through `extern`. A parameter's name stands for the
@@ -72,7 +73,8 @@ macro_rules! x86_fn {
     };
 }
 
-/// Assembles sections and symbols for the linker, as `global_asm!` does. It takes its source as [`x86!`] does.
+/// Assembles sections and symbols for the linker, as `global_asm!` does. It takes its source as
+/// [`x86!`](crate::x86) does.
 ///
 /// Sections keep their names and attributes, `global` labels are real symbols, and `extern` reaches any symbol that the
 /// program links. Other labels are private to the call.

@@ -11,15 +11,8 @@ use crate::report::Reports;
 pub fn on_error(cause: &str, span: &Span, source: &Source, parameters: Option<&Parameters<'_>>) -> Vec<String> {
     let Some(part) = source.part(span.path()) else { return Vec::new() };
     let Some(line) = part.line(span.line()) else { return Vec::new() };
-    let on_rust =
-        on_placeholder(&line, source).or_else(|| on_keyword(&line, part)).or_else(|| on_undefined(cause, part));
+    let on_rust = on_keyword(&line, part).or_else(|| on_undefined(cause, part));
     on_rust.into_iter().chain(parameters.into_iter().flat_map(|parameters| parameters.advise_on(&line))).collect()
-}
-
-fn on_placeholder(line: &Line, source: &Source) -> Option<String> {
-    let mut names = source.operands.iter().filter_map(|operand| operand.name.as_ref());
-    let name = names.find(|name| line.code.contains(&format!("{{{name}}}")))?;
-    Some(format!("an operand needs no braces: write `{name}`"))
 }
 
 /// A `const` or `sym` that is still in the text was not read as an operand.

@@ -190,7 +190,9 @@ pub(crate) fn line(tokens: &[Token], names: &Names) -> Option<&'static str> {
             }
             ("*", _) if starts_operand => "an indirect jump or call has no `*`: write `jmp rax` or `jmp [rax]`",
             ("]", Some(Kind::OpenBracket)) => "an address has one pair of brackets, as in `[rax + rbx]`",
-            ("{", _) if is_placeholder => "that is a placeholder of Rust's `asm!`; here, name the register itself",
+            ("{", _) if is_placeholder => {
+                "that is a placeholder of Rust's `asm!`; here a register or a name needs no braces"
+            }
             _ => return None,
         })
     })

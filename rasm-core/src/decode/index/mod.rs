@@ -10,12 +10,14 @@ use vocabulary::{NAME_LENGTH, OPCODES, PATTERN_LENGTH, entry, operand};
 
 use crate::isa::{Class, words};
 
-static STARTS: &[[u8; 2]] = include_bytes!("starts.bin").as_chunks().0;
+static STARTS: &[[u8; 2]] = {
+    let starts = include_bytes!("starts.bin").as_chunks().0;
+    assert!(starts.len() == OPCODES + 1);
+    starts
+};
 static PATTERNS: &[[u8; PATTERN_LENGTH]] = include_bytes!("patterns.bin").as_chunks().0;
 static ENTRIES: &[[u8; entry::LENGTH]] = include_bytes!("entries.bin").as_chunks().0;
 static NAMES: &[[u8; NAME_LENGTH]] = include_bytes!("names.bin").as_chunks().0;
-
-const _: () = assert!(STARTS.len() == OPCODES + 1);
 
 /// The patterns of one opcode, in their order of priority.
 #[derive(Clone, Copy)]
