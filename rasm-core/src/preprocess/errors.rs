@@ -60,7 +60,7 @@ causes! {
         CaseShadowed { name: String } => "`{name}` hides a macro that differs in whether it ignores case",
         GreedyShadowed { name: String } => "`{name}` hides a macro with a greedy parameter",
         ParametersDiffer { name: String } => "`{name}` is defined both with and without parameters",
-        SelectorOutside { selector: i64, count: usize } => "`%sel` has no resolution {selector} among its {count}",
+        SelectorOutside { selector: i64, count: usize } => "`%sel` has no choice {selector} among its {count}",
         NotAByte { value: i64 } => "{value} does not fit in a character's 8 bits, and is cut",
         UnknownLimit => "this pragma names no limit",
         BadPragma => "this pragma's value is not understood",
