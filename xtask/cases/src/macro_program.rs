@@ -21,7 +21,8 @@ const SORT: &str = "%macro sort 2\n%ifid v%1\ndb 1\n%elifnum v%1\ndb 2\n%endif\n
 
 /// The statements of the program with this seed. Each is a line or a whole block, so any can be dropped.
 pub fn macro_program(seed: u64) -> Vec<String> {
-    let mut writer = Writer { random: Rng::with_seed(seed), macros: Vec::new(), place: Place::default() };
+    let mut writer =
+        Writer { random: Rng::with_seed(seed), macros: Vec::new(), place: Place::default(), may_have_exited: false };
     let mut statements: Vec<String> = (0..VARIABLES).map(|index| format!("%assign v{index} {}", index * 3)).collect();
     statements.extend((0..ELEMENTS).map(|index| format!("%assign a{index} {}", index + 10)));
     statements.extend(["%assign i0 0", "%assign i1 1", "%define nothing", "K equ 5"].map(String::from));
@@ -55,6 +56,8 @@ struct Writer {
     /// The fewest and the most arguments of each macro so far.
     macros: Vec<(usize, usize)>,
     place: Place,
+    /// An open loop has a `%exitrep`. NASM skips a `%push` after it, and yet tests the conditions that need the context.
+    may_have_exited: bool,
 }
 
 impl Writer {
@@ -116,13 +119,16 @@ impl Writer {
         match self.random.u32(0..100) {
             0..20 if may_nest => self.condition(fuel),
             20..34 if may_nest => self.repetition(fuel),
-            34..38 if may_nest => {
+            34..38 if may_nest && !self.may_have_exited => {
                 let (value, place) = (self.expression(1), Place { contexts: self.place.contexts + 1, ..self.place });
                 let (name, body) = (self.pick(&["", " one", " two"]), self.within(place, fuel));
                 format!("%assign v0 {value}\n%push{name}\n%assign %$c v0\n{body}\n%pop")
             }
             38..52 if !self.macros.is_empty() && fuel > 6 => self.call(),
-            52..54 if self.place.is_in_loop => format!("%if {}\n%exitrep\n%endif", self.expression(1)),
+            52..54 if self.place.is_in_loop => {
+                self.may_have_exited = true;
+                format!("%if {}\n%exitrep\n%endif", self.expression(1))
+            }
             54..58 => format!("%defstr text <{}>\ndb text", self.soup()),
             58..61 => format!("show {}", self.soup()),
             61..64 => format!("sort {}, {}", self.operand(), self.operand()),
@@ -135,6 +141,7 @@ impl Writer {
         let most = self.random.u32(1..=(fuel / 8).clamp(1, 40));
         let count = if self.random.u32(0..4) == 0 { format!("({}) & 3", self.value()) } else { most.to_string() };
         let body = self.within(Place { is_in_loop: true, ..self.place }, fuel / most.max(3));
+        self.may_have_exited &= self.place.is_in_loop;
         let step = self.pick(&["", "%assign i0 (i0 + 1) & 3\n", "%assign v1 v1 - 1\n", "%assign v2 v2 * 5 + 1\n"]);
         format!("%rep {count}\n{body}\n{step}%endrep")
     }
@@ -203,7 +210,9 @@ impl Writer {
             11 => format!("%undef {}", self.pick(&["w0", "w1", "W1", "w%[i0]"])),
             12 | 13 => {
                 let directive = self.pick(&["define", "define", "xdefine", "idefine"]);
-                format!("%{directive} {} {}", self.pick(&["w0", "w1", "W1", "w%[i1]"]), self.word())
+                // A macro that pastes its own name together expands until it meets a limit.
+                let (name, body) = (self.pick(&["w0", "w1", "W1", "w%[i1]"]), self.word().replace("w %+", "a %+"));
+                format!("%{directive} {name} {body}")
             }
             14 => format!("%undefalias alias\n%defalias alias v{index}\n%assign alias alias + {number}"),
             _ => format!("%assign {target} {}", self.expression(3)),
