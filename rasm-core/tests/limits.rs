@@ -57,6 +57,65 @@ fn each_limit_names_itself() {
     }
 }
 
+/// Whether the source passes the limit, which must then be its first error.
+fn exceeds(source: &str, limit: Limit, value: u64) -> bool {
+    let assembly = on_a_small_stack(source, Options::new(Format::Bin).limit(limit, value));
+    let error = assembly.diagnostics().iter().find(|found| found.severity() == Severity::Error);
+    error.is_some_and(|error| error.message().ends_with(&format!("limit is {value}")))
+}
+
+#[test]
+fn each_part_of_the_preprocessor_counts_against_memory() {
+    let words = ["1"; 100].join(",");
+    let sources = [
+        format!("%macro m 0\n{}%endmacro", format!("db {words}\n").repeat(1000)),
+        format!("%assign i 0\n%rep 1000\n%define d%[i] {words}\n%assign i i+1\n%endrep"),
+        format!("%rep 1000\n%macro m 0-* {words}\n%endmacro\n%endrep"),
+        format!("%rmacro m 1+\n%assign i i+1\n%if i < 1000\nm %1\n%endif\n%endmacro\n%assign i 0\nm {words}"),
+        "%rep 80000\n%push\n%endrep".into(),
+        "%macro open 0\n%if 1\n%endmacro\n%rep 200000\nopen\n%endrep".into(),
+    ];
+    for source in sources {
+        // Memory is counted once in some thousands of lines.
+        let source = format!("[warning -all]\n{source}\n%rep 9000\n%undef x\n%endrep");
+        let [low, high] = [1, 8].map(|megabytes| exceeds(&source, Limit::Memory, megabytes << 20));
+        assert!(low && !high, "{low} {high} {}", &source[..40]);
+    }
+}
+
+#[test]
+fn a_line_counts_for_what_it_costs() {
+    let (ones, skipped) = (["1"; 24], format!("%if 0\n{}%endif", "nop\n".repeat(8)));
+    let overloads = numbered(8, "%macro many {i}\n%endmacro\n");
+    // Each round of the loop counts as a line too.
+    for (before, body, lines) in [
+        ("", "db 1, 2, 3", 2),
+        ("", &*format!("db {}", ones.join(",")), 5),
+        ("", "%assign a 1", 2),
+        ("", &*format!("%assign a {}", ["1"; 36].join("+")), 4),
+        (&*overloads, "many", 4),
+        ("", &*skipped, 2),
+        ("%pragma preproc fast_paths off", &*skipped, 11),
+    ] {
+        let source = format!("{before}\n%rep 1000\n{body}\n%endrep");
+        let [low, high] = [lines * 1000 - 100, lines * 1000 + 400].map(|most| exceeds(&source, Limit::Lines, most));
+        assert!(low && !high, "{low} {high} {body}");
+    }
+}
+
+#[test]
+fn a_source_may_reach_a_limit_but_not_pass_it() {
+    for (limit, source, need) in [
+        (Limit::MacroLevels, "%rep 1\n%rep 1\n%rep 1\n%endrep\n%endrep\n%endrep", 3),
+        (Limit::Rep, "%rep 4\n%endrep", 4),
+        (Limit::MacroCalls, "%macro a 0\n%endmacro\n%macro b 0\na\na\n%endmacro\nb\nb", 3),
+        (Limit::Lines, "%define a\n%define b\n%define c", 3),
+    ] {
+        let verdicts = [need - 2, need - 1, need].map(|value| exceeds(source, limit, value));
+        assert_eq!(verdicts, [true, true, false], "{source}");
+    }
+}
+
 #[test]
 fn errors_stop_at_their_cap_and_say_so() {
     let assembly = on_a_small_stack(&numbered(20, "db x{i}\n"), Options::new(Format::Bin).limit(Limit::Errors, 3));

@@ -185,6 +185,16 @@ mod tests {
     }
 
     #[test]
+    fn a_buffer_can_grow_from_any_size() {
+        for (first, second) in [(0, 40), (3, 1), (16, 1)] {
+            let mut buffer = Buffer::default();
+            buffer.replace(&vec![1; first]);
+            buffer.extend(&vec![2; second]);
+            assert_eq!(buffer.all(), [vec![1; first], vec![2; second]].concat());
+        }
+    }
+
+    #[test]
     fn replacing_takes_no_more_room_than_it_must() {
         let mut buffer = Buffer::default();
         for items in [&[1_u8, 2, 3][..], &[4], &[5, 6], &[]] {

@@ -61,3 +61,20 @@ impl LateBlocks {
         self.innermost().is_none_or(|block| serial > Some(block.serial))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::preprocess::serial::SerialCounter;
+
+    #[test]
+    fn only_what_began_in_the_innermost_block_may_change() {
+        let (mut blocks, mut serials) = (LateBlocks::default(), SerialCounter::default());
+        let before = Some(serials.next());
+        blocks.open(LateBlock { owner: Owner::Loop(1), inputs: 1, contexts: 0, serial: serials.next() });
+        let inside = Some(serials.next());
+        assert_eq!([None, before, inside].map(|serial| blocks.may_change(serial)), [false, false, true]);
+        assert!(blocks.close(Owner::Condition(1)).is_none() && blocks.close(Owner::Loop(1)).is_some());
+        assert!(blocks.may_change(None));
+    }
+}

@@ -3,7 +3,7 @@
 //! Its state is in [`Parts`], each of which keeps its fields to itself. Three workers borrow them:
 //!
 //! - The [interpreter] takes the next line from the innermost [input], and carries it out. It may change any part.
-//! - The [expander] works out what a line's tokens stand for. It can only read them.
+//! - The [expander] works out what a line's tokens stand for. It can only read the parts.
 //! - The [machine](compile) runs the simple directives of a stored [body] in the interpreter's place. It borrows
 //!   the macros, the conditions and the current call to change them, and reports nothing.
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Machine, Resolver};
+use super::{Machine, Resolver, Stage};
 use crate::context::Context;
 use crate::lex::lex_at;
 use crate::preprocess::arguments::ArgumentList;
@@ -24,13 +24,20 @@ struct Fixture<'c> {
     cx: Context<'c>,
     macros: MacroTable,
     slice: BodySlice,
+    /// How far the latest run took the line that it stopped at, and its text.
+    stopped_at: (Stage, String),
 }
 
 /// Tests a body whose lines `text` has between its semicolons.
 fn with_body(text: &str, test: impl FnOnce(Fixture<'_>)) {
     let options = Options::new(Format::Bin);
     let mut cx = Context::new(&options, &FileSystem);
-    test(Fixture { slice: slice(text, &mut cx.names), cx, macros: MacroTable::new() });
+    test(Fixture {
+        slice: slice(text, &mut cx.names),
+        cx,
+        macros: MacroTable::new(),
+        stopped_at: (Stage::Stored, String::new()),
+    });
 }
 
 impl Fixture<'_> {
@@ -61,9 +68,12 @@ impl Fixture<'_> {
         let resolver =
             Resolver { cx, macros, speller: &mut speller, contexts: &contexts, call: Some(&mut call), budget };
         let conditions = &mut ConditionStack::default();
-        let (next, _) =
+        let (next, stage) =
             Machine { resolver, conditions, outer_conditions: 0 }.run(&self.slice.body, self.slice.lines, &mut line);
         if next < self.slice.lines.end() {
+            let mut text = Vec::new();
+            spell(line.tokens(), &self.cx.names, &mut text);
+            self.stopped_at = (stage, String::from_utf8(text).unwrap());
             return Err(next);
         }
         assert_eq!(conditions.depth(), 0);
@@ -75,7 +85,7 @@ impl Fixture<'_> {
 
 #[test]
 fn every_kind_of_atom_is_spelled() {
-    let text = "%assign %%a %0; %define %$b %1; %xdefine k%1%2 %$b; %rotate 1; %xdefine r k%2 %+ %1 %+ %%a";
+    let text = "%assign %%a %0; %define %$b %1; %xdefine k%1%2 %$b; %rotate 1; %undef k7; %xdefine r k%2 %+ %1 %+ %%a";
     with_body(text, |mut it| {
         assert_eq!(it.run("m, 7"), Ok("km72".into()));
         assert_eq!(it.run("m, [7]"), Err(2));
@@ -91,6 +101,23 @@ fn every_kind_of_test_is_decided() {
         let results = ["", "1", "X", "b", "a"].map(|argument| it.run(argument).unwrap());
         assert_eq!(results, ["empty", "number", "same", "undefined", "defined"]);
         assert_eq!([it.run("'s'"), it.run("1.")], [Ok("string".into()), Err(2)]);
+    });
+}
+
+#[test]
+fn a_template_takes_its_line_as_far_as_it_can() {
+    with_body("op m%1, [%2 + %0], v %+ %1", |mut it| {
+        it.define("m1", "xmm1");
+        it.define("v1", "4");
+        for (arguments, stage, text) in
+            [("1, a", Stage::Expanded, "op xmm1, [a + 2], 4"), ("[1], a", Stage::Stored, "")]
+        {
+            assert_eq!((it.run(arguments), &it.stopped_at), (Err(0), &(stage, text.into())));
+        }
+    });
+    with_body("op m%1, sum", |mut it| {
+        it.define("sum", "1 + 2");
+        assert_eq!((it.run("1"), it.stopped_at), (Err(0), (Stage::Substituted, "op m1, sum".into())));
     });
 }
 

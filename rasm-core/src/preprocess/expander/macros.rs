@@ -32,7 +32,7 @@ pub(super) struct Expansions {
 impl Expansions {
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
-        self.open.is_empty() && self.stack.is_empty() && self.depth == 0
+        self.open.is_empty() && self.stack.is_empty() && self.arguments.is_empty() && self.depth == 0
     }
 
     /// An invocation whose arguments are yet to be added.
