@@ -71,7 +71,7 @@ fn each_part_of_the_preprocessor_counts_against_memory() {
         format!("%macro m 0\n{}%endmacro", format!("db {words}\n").repeat(1000)),
         format!("%assign i 0\n%rep 1000\n%define d%[i] {words}\n%assign i i+1\n%endrep"),
         format!("%rep 1000\n%macro m 0-* {words}\n%endmacro\n%endrep"),
-        format!("%rmacro m 1+\n%assign i i+1\n%if i < 1000\nm %1\n%endif\n%endmacro\n%assign i 0\nm {words}"),
+        format!("%rmacro m 1+\n%assign i i+1\nuse16\n%if i < 1000\nm %1\n%endif\n%endmacro\n%assign i 0\nm {words}"),
         "%rep 80000\n%push\n%endrep".into(),
         "%macro open 0\n%if 1\n%endmacro\n%rep 200000\nopen\n%endrep".into(),
     ];
@@ -80,6 +80,16 @@ fn each_part_of_the_preprocessor_counts_against_memory() {
         let source = format!("[warning -all]\n{source}\n%rep 9000\n%undef x\n%endrep");
         let [low, high] = [1, 8].map(|megabytes| exceeds(&source, Limit::Memory, megabytes << 20));
         assert!(low && !high, "{low} {high} {}", &source[..40]);
+    }
+}
+
+#[test]
+fn a_listing_counts_against_memory() {
+    let source = format!("%rep 10000\n%undef {}\n%endrep", "x".repeat(200));
+    for is_listed in [false, true] {
+        let assembly =
+            on_a_small_stack(&source, Options::new(Format::Bin).limit(Limit::Memory, 1 << 20).listing(is_listed));
+        assert_eq!(assembly.output().is_none(), is_listed);
     }
 }
 

@@ -105,7 +105,7 @@ mod tests {
         limits.set(Limit::Lines, 10);
         assert!(budget.check_lines(&limits).is_ok());
         budget.add(10);
-        assert!(!budget.is_check_due());
+        assert!(!budget.is_check_due() && budget.check_lines(&limits).is_ok());
         budget.add(1);
         assert!(budget.is_check_due() && budget.check_lines(&limits).is_err());
     }
