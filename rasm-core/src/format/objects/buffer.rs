@@ -70,7 +70,6 @@ impl Buffer {
         self.put(text).u8(0)
     }
 
-    #[cfg(feature = "debug-info")]
     pub fn zeros(&mut self, count: usize) -> &mut Self {
         self.bytes.resize(self.bytes.len() + count, 0);
         self

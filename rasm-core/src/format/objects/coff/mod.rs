@@ -280,7 +280,6 @@ impl Backend for Coff {
         matches!((namespace, self.flavor), ("coff", _) | ("win", Win32 | Win64) | ("win32", Win32) | ("win64", Win64))
     }
 
-    #[cfg_attr(not(feature = "debug-info"), expect(unused_mut))]
     fn finish(mut self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         self.add_exports(module, environment);
         self.add_unwind_tables(module, environment);
