@@ -1,10 +1,12 @@
 //! What the fuzzers share. An input is a source whose first line may be a comment with flags, as in `;-felf64 -g`.
+//! With just `code` or `linked` there, it is assembled as a macro's source is, and `LATE` is a Rust constant.
 
 mod mutate;
 
 use std::io;
 use std::path::Path;
 
+use rasm_core::embed::{Container, Embedding, Linker, Scope};
 use rasm_core::{Assembly, Format, Host, Limit, Options, Severity, Style, flags};
 
 pub use crate::mutate::mutate;
@@ -71,14 +73,29 @@ fn messages_within_limits(assembly: &Assembly) -> Option<Vec<&str>> {
 }
 
 fn options(input: &[u8], fast_paths: &str) -> Options {
-    let mut options = Options::new(Format::Bin);
-    options.before(format!("%pragma preproc fast_paths {fast_paths}"));
     let first_line = input.split(|&byte| byte == b'\n').next().and_then(|line| line.strip_prefix(b";"));
     let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
-    // The flags before a bad one still count.
-    _ = flags::parse(first_line.split_whitespace(), &mut options, &Mirror(b""));
+    let mut options = match &*first_line {
+        "code" => embedded(None),
+        "linked" => {
+            embedded(Some(Linker { container: Container::Elf, is_64_bit: true, pointer_size: 8, scope: Scope::Module }))
+        }
+        _ => {
+            let mut options = Options::new(Format::Bin);
+            // The flags before a bad one still count.
+            _ = flags::parse(first_line.split_whitespace(), &mut options, &Mirror(b""));
+            options
+        }
+    };
+    options.before(format!("%pragma preproc fast_paths {fast_paths}"));
     for (limit, value) in LIMITS {
         options.limit(limit, value);
     }
+    options
+}
+
+fn embedded(linker: Option<Linker>) -> Options {
+    let mut options = Options::new(Format::Image);
+    options.embed(Embedding { operands: vec![("LATE".into(), 0)], linker }).unwind(linker.is_some());
     options
 }

@@ -12,7 +12,7 @@ use xshell::cmd;
 use crate::tools;
 
 const TARGETS: [&str; 3] = ["assemble", "preprocess", "decode"];
-const FORMATS: [&str; 9] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", "win64", "macho32", "macho64"];
+const FORMATS: [&str; 10] = ["bin", "elf32", "elf64", "elfx32", "coff", "win32", "win64", "macho32", "macho64", "obj"];
 /// The core has no unsafe code for a sanitizer to check, and without one stable Rust will do. Tracing comparisons
 /// takes most of the time, and the dictionary has the words that it would find.
 const BUILD: [&str; 2] = ["--sanitizer=none", "--no-trace-compares"];
@@ -52,9 +52,13 @@ fn write_seeds(folder: &Path, cases: &[Case]) -> Result<()> {
     let shell = tools::shell()?;
     shell.remove_path(folder)?;
     for (index, case) in cases.iter().enumerate() {
-        let extra = ["", "-g", "-l list", "-w+all"][index % 4];
+        let extra = ["", "-g", "-l list", "-w+all", "--unwind", "-w+abi", "-l list -L+"][index % 7];
         let flags = format!("-f{} {extra} {}", FORMATS[index % FORMATS.len()], case.flags.join(" "));
         shell.write_file(folder.join(index.to_string()), format!(";{flags}\n{}", case.source))?;
+        let (kind, late) = (["code", "linked"][index % 2], case.source.replacen(" 2", " LATE + 2", 3));
+        if late != case.source {
+            shell.write_file(folder.join(format!("{kind}-{index}")), format!(";{kind}\n{late}"))?;
+        }
     }
     (0..MACRO_PROGRAMS)
         .try_for_each(|seed| shell.write_file(folder.join(format!("macros-{seed}")), macro_program(seed).join("\n")))?;
