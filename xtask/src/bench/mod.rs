@@ -14,10 +14,10 @@ type Measurement = fn(&mut Peers) -> Result<Figures>;
 
 /// Each row's name, work, peer, target and measurement.
 const ROWS: &[(&str, &str, &str, Target, Measurement)] = &[
-    ("rav1e", "rav1e's 39 files", "NASM", Target::TimesBetter(25.0), assembling::rav1e),
-    ("unoptimized", "The same, at opt-level 0", "NASM", Target::TimesBetter(2.5), assembling::rav1e_unoptimized),
+    ("rav1e", "rav1e's 39 files", "NASM", Target::TimesBetter(120.0), assembling::rav1e),
+    ("unoptimized", "The same, at opt-level 0", "NASM", Target::TimesBetter(28.0), assembling::rav1e_unoptimized),
     ("unwind", "The same files with `--unwind`", "rasm without", Target::AtMost(1.25), assembling::with_tables),
-    ("small", "aws-lc, isa-l, openh264 and mozjpeg", "NASM", Target::TimesBetter(4.0), assembling::small_files),
+    ("small", "aws-lc, isa-l, openh264 and mozjpeg", "NASM", Target::TimesBetter(6.0), assembling::small_files),
     ("yasm", "Those of them that yasm takes", "yasm", Target::TimesBetter(1.0), assembling::beside_yasm),
     ("memory", "Peak memory on rav1e's `itx_avx2.asm`", "NASM", Target::AtMost(0.4), assembling::memory),
     ("fasm", "A million lines with no macros", "fasm", Target::TimesBetter(2.0), long::beside_fasm),
