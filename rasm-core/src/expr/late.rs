@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::num::NonZeroU32;
 
 use super::operator::{Binary, Unary};
+use super::terms::combine_like_terms;
 use crate::diagnostic::Problem;
-use crate::sort::SortRarely;
 
 causes! {
     enum LateNumberError {
@@ -216,13 +216,7 @@ impl Graph {
 
     /// The reverse of [`Graph::terms`].
     pub(crate) fn sum(&mut self, mut terms: Vec<(NodeId, i64)>) -> Option<NodeId> {
-        terms.sort_rarely(|&item| item);
-        terms.dedup_by(|next, kept| {
-            let is_like = next.0 == kept.0;
-            kept.1 = kept.1.wrapping_add(if is_like { next.1 } else { 0 });
-            is_like
-        });
-        terms.retain(|term| term.1 != 0);
+        combine_like_terms(&mut terms);
         match terms[..] {
             [] => None,
             [(id, 1)] => Some(id),

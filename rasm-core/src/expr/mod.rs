@@ -11,6 +11,7 @@ mod operator;
 mod parser;
 mod program;
 mod symbols;
+mod terms;
 mod unicode;
 mod value;
 mod words;

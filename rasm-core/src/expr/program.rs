@@ -2,9 +2,9 @@
 
 use super::Wrt;
 use super::operator::{Binary, Unary};
+use super::terms::combine_like_terms;
 use crate::isa::Register;
 use crate::module::SymbolId;
-use crate::sort::SortRarely;
 use crate::source::Pos;
 
 /// A compiled expression.
@@ -133,11 +133,7 @@ impl Programs {
                 Step::Unary(..) | Step::Wrt(_) | Step::Summed | Step::Lenient => signs.push(sign),
             }
         }
-        counts.sort_rarely(|&(id, _)| id);
-        counts.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
-        });
+        combine_like_terms(&mut counts);
         counts.into_iter().filter(|&(_, count)| count > 0).map(|(id, _)| id)
     }
 
