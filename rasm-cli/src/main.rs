@@ -6,11 +6,13 @@ mod invocation;
 mod makefile;
 mod messages;
 mod output;
+mod source;
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
-use rasm_core::{Assembly, FileSystem, Host, Limit};
+use rasm_core::{Assembly, FileSystem, Limit};
 
 use crate::error::Error;
 use crate::invocation::{Invocation, Task};
@@ -31,28 +33,23 @@ fn main() -> ExitCode {
 
 fn run(messages: &mut Messages) -> Result<(), Error> {
     let invocation = Invocation::from_environment(messages)?;
-    let produce = match invocation.task {
+    match invocation.task {
         Task::Help => return Destination::Stdout.write(HELP.as_bytes()),
         Task::Version => return Destination::Stdout.write(VERSION.as_bytes()),
-        Task::Assemble => rasm_core::assemble_owned,
-        Task::Preprocess | Task::ListDependencies => rasm_core::preprocess,
-    };
+        Task::Assemble | Task::Preprocess | Task::ListDependencies => {}
+    }
     let input = invocation.input()?;
-    let source = read_source(input, invocation.options.limit_value(Limit::Bytes))?;
-    let assembly = produce(input, source, &invocation.options, &FileSystem);
+    let source = source::read(input, invocation.options.limit_value(Limit::Bytes))?;
+    // The process ends sooner than its memory could be freed piece by piece.
+    let assembly = ManuallyDrop::new(match invocation.task {
+        Task::Assemble => rasm_core::assemble_and_leak(input, source, &invocation.options, &FileSystem),
+        _ => rasm_core::preprocess(input, &*source, &invocation.options, &FileSystem),
+    });
     messages.diagnostics(assembly.diagnostics());
 
     let inputs: Vec<&Path> = [input].into_iter().chain(assembly.files_read().iter().map(AsRef::as_ref)).collect();
     messages.redirect_if(|destination| destination.check_against(&inputs))?;
     write_results(&invocation, &assembly, &inputs, messages)
-}
-
-fn read_source(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    match FileSystem.read(path, limit.saturating_add(1)) {
-        Ok(source) if source.len() as u64 > limit => Err(Error::TooLarge(path.into(), limit)),
-        Ok(source) => Ok(source),
-        Err(error) => Err(Error::Read(path.into(), error)),
-    }
 }
 
 fn write_results(

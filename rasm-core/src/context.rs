@@ -20,6 +20,15 @@ causes! {
     }
 }
 
+/// What becomes of all but the output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leftovers {
+    /// The caller gets the module, and the rest is freed.
+    Tidied,
+    /// The process is about to end, so nothing is worth copying or freeing.
+    Abandoned,
+}
+
 pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub host: &'a dyn Host,
@@ -36,6 +45,7 @@ pub(crate) struct Context<'a> {
     pub macro_memory: usize,
     /// The rows so far, if the options ask for a listing.
     pub listing: Option<Listing>,
+    pub leftovers: Leftovers,
 }
 
 impl<'a> Context<'a> {
@@ -52,6 +62,7 @@ impl<'a> Context<'a> {
             variables_read: Distinct::default(),
             macro_memory: 0,
             listing: None,
+            leftovers: Leftovers::Tidied,
         }
     }
 

@@ -61,7 +61,7 @@ mod preprocess;
 mod sort;
 mod source;
 
-pub use assembly::{Assembly, assemble, assemble_owned, preprocess};
+pub use assembly::{Assembly, assemble, assemble_and_leak, preprocess};
 #[cfg(feature = "disassemble")]
 pub use decode::{DecodeError, Instruction, Mode, Vendor, decode, decode_leniently, to_source};
 pub use diagnostic::{Diagnostic, Frame, FrameKind, Severity, Span, Style, WarningClass};
@@ -72,3 +72,4 @@ pub use module::{
     Base, Binding, Module, Place, Relocation, RelocationKind, Section, SectionId, SectionKind, Symbol, SymbolId,
 };
 pub use options::{Optimization, Options};
+pub use source::{Mapping, SourceText};

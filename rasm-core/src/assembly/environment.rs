@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::unit::TranslationUnit;
-use crate::context::Context;
+use crate::context::{Context, Leftovers};
 use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Graph, Meaning, Number};
 use crate::format::{Backend, Environment};
@@ -11,7 +11,7 @@ use crate::frames::Frames;
 use crate::layout::Item;
 use crate::lex::lex_at;
 use crate::limits::Limits;
-use crate::module::{Base, Section, SectionId, SymbolId};
+use crate::module::{Base, Module, Section, SectionId, SymbolId};
 use crate::options::Options;
 use crate::source::Origin;
 
@@ -92,6 +92,14 @@ impl Environment for FormatEnvironment<'_, '_> {
 
     fn source_path(&self) -> &Path {
         &self.cx.sources.file(self.unit.main).path
+    }
+
+    fn contents(&self, module: &mut Module) -> Vec<Vec<u8>> {
+        let contents = |section: &mut Section| match self.cx.leftovers {
+            Leftovers::Tidied => section.bytes.clone(),
+            Leftovers::Abandoned => std::mem::take(&mut section.bytes),
+        };
+        module.sections.iter_mut().map(contents).collect()
     }
 
     fn origin(&self) -> Origin {

@@ -14,7 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use self::unit::TranslationUnit;
-use crate::context::Context;
+use crate::context::{Context, Leftovers};
 use crate::diagnostic::Diagnostic;
 use crate::embed::{Template, Uses};
 use crate::format::Output;
@@ -23,6 +23,7 @@ use crate::listing;
 use crate::module::Module;
 use crate::options::Options;
 use crate::preprocess::Pass;
+use crate::source::SourceText;
 
 /// The result of [`assemble`] or [`preprocess`].
 #[derive(Debug, Default)]
@@ -116,17 +117,23 @@ impl Assembly {
 /// assert_eq!(assembly.output(), Some(&[0x31, 0xC0][..]));
 /// ```
 pub fn assemble(path: impl AsRef<Path>, source: impl AsRef<[u8]>, options: &Options, host: &dyn Host) -> Assembly {
-    assemble_owned(path, source.as_ref().into(), options, host)
+    run(Context::new(options, host), path.as_ref(), source.as_ref().into())
 }
 
-/// For the command alone: [`assemble`] for a source that is too long to be worth copying.
+/// For the command alone: [`assemble`] in a process that is about to end. The result has no module.
 #[doc(hidden)]
-pub fn assemble_owned(path: impl AsRef<Path>, source: Vec<u8>, options: &Options, host: &dyn Host) -> Assembly {
-    let mut cx = Context::new(options, host);
-    let main = cx.sources.add(path.as_ref(), source);
+pub fn assemble_and_leak(path: &Path, source: SourceText, options: &Options, host: &dyn Host) -> Assembly {
+    run(Context { leftovers: Leftovers::Abandoned, ..Context::new(options, host) }, path, source)
+}
+
+fn run(mut cx: Context<'_>, path: &Path, source: SourceText) -> Assembly {
+    let main = cx.sources.add(path, source);
     let mut unit = TranslationUnit::new(&cx, main);
-    let (output, module) = passes::run(&mut cx, &mut unit).unzip();
-    let uses = options.embedding.as_ref().map(|_| unit.uses(&cx)).unwrap_or_default();
+    let (output, mut module) = passes::run(&mut cx, &mut unit).unzip();
+    let uses = cx.options.embedding.as_ref().map(|_| unit.uses(&cx)).unwrap_or_default();
+    if cx.leftovers == Leftovers::Abandoned {
+        std::mem::forget((unit, module.take()));
+    }
     Assembly { uses, ..Assembly::new(cx, output.unwrap_or_default(), module) }
 }
 

@@ -3,7 +3,7 @@
 use super::environment::FormatEnvironment;
 use super::statements::FrontEnd;
 use super::unit::TranslationUnit;
-use crate::context::Context;
+use crate::context::{Context, Leftovers};
 use crate::diagnostic::Problem;
 use crate::format::Output;
 use crate::layout::{self, Emitted, Replay, Subsections};
@@ -50,6 +50,8 @@ pub(super) fn run(cx: &mut Context<'_>, unit: &mut TranslationUnit) -> Option<(O
     if cx.reporter.has_errors() {
         return None;
     }
+    // The record is gone, and its expressions can make room for the output too.
+    unit.scope.programs = Default::default();
     module.modes = std::mem::take(&mut unit.reading.modes_used);
     let frames = trail.and_then(|trail| super::frames::analyse(cx, unit, &mut module, trail));
     let backend = unit.reading.backend.take()?;
@@ -62,6 +64,7 @@ pub(super) fn run(cx: &mut Context<'_>, unit: &mut TranslationUnit) -> Option<(O
 
 /// Runs the front end over the whole source, and drops what an earlier run recorded and reported.
 fn read(cx: &mut Context<'_>, unit: &mut TranslationUnit) {
+    unit.spent_preprocessor = None;
     cx.begin_reading();
     unit.begin_reading(cx);
     unit.define_late_operands(cx);
@@ -73,6 +76,7 @@ fn read(cx: &mut Context<'_>, unit: &mut TranslationUnit) {
     if let Some(listing) = &mut cx.listing {
         listing.end_reading();
     }
+    unit.spent_preprocessor = (cx.leftovers == Leftovers::Abandoned).then_some(preprocessor);
 }
 
 fn settle(cx: &mut Context<'_>, unit: &mut TranslationUnit) {

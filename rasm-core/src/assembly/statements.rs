@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::encode::{self, Recorded, Setting};
 use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
-use crate::layout::{Cursor, DataItem, EquItem, InstructionItem, Item, Listed};
+use crate::layout::{Cursor, DataItem, EquItem, Item, Listed};
 use crate::lex::{Kind, Token};
 use crate::limits::Limit;
 use crate::module::{SectionKind, SymbolId};
@@ -229,12 +229,8 @@ impl FrontEnd<'_, '_> {
             return Ok(());
         }
         let origin = self.origin();
-        self.unit.push(Item::Instruction(Box::new(InstructionItem::new(
-            self.unit.syntax.clone(),
-            mode,
-            times,
-            origin,
-        ))));
+        let item = self.unit.layout.item_for(&self.unit.syntax, mode, times, origin, &self.unit.scope);
+        self.unit.push(item);
         Ok(())
     }
 

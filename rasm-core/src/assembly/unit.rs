@@ -13,7 +13,7 @@ use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;
 use crate::parse::instruction::{Instruction, InstructionSyntax};
-use crate::preprocess::{Assembler, Opener, Pass};
+use crate::preprocess::{Assembler, Opener, Pass, Preprocessor};
 use crate::source::{FileId, Origin};
 
 causes! {
@@ -35,6 +35,8 @@ pub(super) struct TranslationUnit {
     pub keeps_trail: bool,
     /// What one run of the front end builds up.
     pub reading: Reading,
+    /// Kept where that spares freeing it: its macros are many small blocks.
+    pub spent_preprocessor: Option<Preprocessor>,
     /// Buffers that every statement reuses.
     pub syntax: InstructionSyntax,
     pub instruction: Instruction,
@@ -108,6 +110,7 @@ impl TranslationUnit {
             inherited,
             keeps_trail,
             reading,
+            spent_preprocessor: None,
             syntax,
             instruction,
             data,

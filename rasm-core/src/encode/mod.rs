@@ -5,6 +5,7 @@
 
 mod address;
 mod advice;
+mod branch;
 mod emit;
 mod explain;
 mod faults;
@@ -19,6 +20,7 @@ mod select;
 mod signature;
 mod vex;
 
+pub(crate) use branch::{BranchOpcode, BranchOpcodes};
 pub(crate) use output::{Encoded, Jump};
 pub(crate) use recorded::{Given, Recorded};
 use request::Request;

@@ -6,7 +6,7 @@ use super::float::{FloatFormat, FloatPart, SpecialFloat};
 use super::operator::{Logarithm, Unary};
 use super::unicode::Encoding;
 use crate::isa::{Mnemonic, Prefix, Register, Size};
-use crate::lex::{Name, Names};
+use crate::lex::{Lowercase, Name, Names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Word {
@@ -68,8 +68,6 @@ pub(crate) struct Words {
 }
 
 impl Words {
-    const LONGEST: usize = 32;
-
     /// Makes room for every name interned so far.
     pub fn cover(&mut self, names: &Names) {
         if self.meanings.len() < names.len() {
@@ -105,13 +103,10 @@ pub fn is_mnemonic(name: &str) -> bool {
 
 #[cold]
 fn classify(spelling: &[u8]) -> Word {
-    let mut buffer = [0; Words::LONGEST];
-    if spelling.len() > buffer.len() || matches!(spelling, [b'.' | b'$', ..]) {
+    let (Some(word), false) = (Lowercase::of(spelling), matches!(spelling, [b'.' | b'$', ..])) else {
         return Word::Symbol;
-    }
-    let lowercase = &mut buffer[..spelling.len()];
-    lowercase.copy_from_slice(spelling);
-    lowercase.make_ascii_lowercase();
+    };
+    let lowercase = word.bytes();
     if let [b'_', b'_', b'?', inner @ .., b'?', b'_', b'_'] = lowercase {
         return special(inner);
     }

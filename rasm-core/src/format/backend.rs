@@ -88,6 +88,9 @@ pub(crate) trait Environment {
     #[cfg(feature = "omf")]
     fn preferred_segment(&self, symbol: SymbolId) -> Option<SymbolId>;
 
+    /// While finishing: the bytes of each section, for the file. They leave the module if nobody will look at that.
+    fn contents(&self, module: &mut Module) -> Vec<Vec<u8>>;
+
     fn report(&mut self, origin: Origin, problem: Problem);
 }
 
@@ -189,8 +192,8 @@ pub(crate) trait Backend {
         None
     }
 
-    /// Handles a line that is no statement, if it starts with a directive that only NASM 3 has. It is not a macro as the
-    /// others are, because older sources may have a label of its name.
+    /// Handles a line that is no statement, if it starts with a directive that only NASM 3 has. It is not a macro as
+    /// the others are, because older sources may have a label of its name.
     fn recent_directive(&mut self, _directive: &Directive<'_>) -> Option<Result<(), Problem>> {
         None
     }

@@ -130,12 +130,6 @@ pub(crate) struct InstructionItem {
     pub(super) sizing: Sizing,
 }
 
-impl InstructionItem {
-    pub fn new(syntax: InstructionSyntax, mode: Mode, times: Option<Count>, origin: Origin) -> Self {
-        InstructionItem { syntax, mode, times, origin, sizing: Sizing::Open }
-    }
-}
-
 /// What earlier sweeps have learned about an instruction's size, which spares later ones from encoding it.
 #[derive(Clone, Copy)]
 pub(super) enum Sizing {

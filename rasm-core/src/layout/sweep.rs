@@ -5,16 +5,16 @@
 use std::collections::HashMap;
 
 use super::blocks::{Blocks, Copies};
-use super::branch::{Branch, Modes};
+use super::branch::{Branch, BranchModes};
 use super::item::{JumpSizing, Sizing};
 use super::outline::Outline;
 use super::relax::{self, ShortJump};
 use super::{Cursor, InstructionItem, Item, Record, count};
 use crate::diagnostic::Problem;
-use crate::encode::{self, Encoded, Setting};
+use crate::encode::{self, BranchOpcodes, Encoded, Mode, Setting};
 use crate::expr::{Definition, Evaluator, Expr, Location, Meaning, Scope, Value};
 use crate::module::SymbolId;
-use crate::parse::instruction::Instruction;
+use crate::parse::instruction::{Instruction, InstructionSyntax};
 use crate::parse::{Count, Data};
 use crate::source::Origin;
 
@@ -55,7 +55,7 @@ pub(super) struct Sweep {
     pub evaluator: Evaluator,
     pub encoded: Encoded,
     pub regime: Regime,
-    pub modes: Modes,
+    pub branch_modes: BranchModes,
     /// How many symbols have changed on this pass, and the first of them.
     changes: u64,
     first_change: Option<(SymbolId, Origin)>,
@@ -91,12 +91,25 @@ impl Layout {
 
     pub fn push(&mut self, mut item: Item, scope: &mut Scope) {
         self.sweep.place(&mut item, scope);
-        if let Item::Instruction(instruction) = &item
-            && let Some(branch) = Branch::pack(instruction, &mut self.sweep.modes, &scope.programs)
-        {
-            item = Item::Branch(branch);
-        }
         self.record.push(item);
+    }
+
+    /// The item for an instruction whose bytes depend on the layout.
+    pub fn item_for(
+        &mut self,
+        syntax: &InstructionSyntax,
+        mode: Mode,
+        times: Option<Count>,
+        origin: Origin,
+        scope: &Scope,
+    ) -> Item {
+        if times.is_none()
+            && let Some(branch) = Branch::pack(syntax, mode, origin, &mut self.sweep.branch_modes, &scope.programs)
+        {
+            return Item::Branch(branch);
+        }
+        let (syntax, sizing) = (syntax.clone(), Sizing::Open);
+        Item::Instruction(Box::new(InstructionItem { syntax, mode, times, origin, sizing }))
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) {
@@ -229,9 +242,12 @@ impl Sweep {
         self.evaluator.evaluate_equ(expression, &scope.programs, &scope.symbols, self.cursor.here)
     }
 
+    pub fn forces_near(&self, sizing: Sizing) -> bool {
+        self.regime == Regime::GrowOnly && matches!(sizing, Sizing::Jump(JumpSizing { is_near: true, .. }))
+    }
+
     pub fn setting(&self, instruction: &InstructionItem) -> Setting {
-        let force_near = self.regime == Regime::GrowOnly
-            && matches!(instruction.sizing, Sizing::Jump(JumpSizing { is_near: true, .. }));
+        let force_near = self.forces_near(instruction.sizing);
         let Location { offset, late, .. } = self.cursor.here;
         Setting { mode: instruction.mode, section: self.cursor.section, offset, late, force_near }
     }
@@ -317,12 +333,33 @@ impl Sweep {
     }
 
     fn size_branch(&mut self, branch: &mut Branch, scope: &Scope) -> u64 {
-        self.known_size(&mut branch.sizing, Some(branch.target.into()), scope).unwrap_or_else(|| {
-            let mut instruction = branch.unpack(&self.modes, &scope.programs);
+        if let Some(size) = self.known_size(&mut branch.sizing, Some(branch.target.into()), scope) {
+            return size;
+        }
+        let Some((BranchOpcodes { short, near }, target)) = self.local_branch(branch, scope) else {
+            let mut instruction = branch.unpack(&self.branch_modes, &scope.programs);
             let size = self.size_by_encoding(&mut instruction, scope).unwrap_or(0);
             branch.sizing = instruction.sizing;
-            size
-        })
+            return size;
+        };
+        let Some(short) = short else {
+            branch.sizing = if target.is_some() { Sizing::Fixed(near.size()) } else { Sizing::Open };
+            return near.size().into();
+        };
+        let (short_size, near_size) = (short.size(), near.size());
+        let is_near = target.is_some_and(|target| !relax::reaches(self.cursor.here.offset, short_size, target));
+        branch.sizing = Sizing::Jump(JumpSizing { short_size, near_size, is_near });
+        (if is_near { near_size } else { short_size }).into()
+    }
+
+    /// The opcodes of a branch to a label of this section, and the label's offset. One with no value yet counts too.
+    pub fn local_branch(&mut self, branch: &Branch, scope: &Scope) -> Option<(BranchOpcodes, Option<i64>)> {
+        let meaning = scope.symbols.get(scope.programs.symbol(branch.target).0).meaning;
+        let is_local = meaning.is_none_or(|meaning| meaning.base == self.cursor.here.base);
+        if !is_local || self.cursor.section.is_none() || self.has_late_numbers() {
+            return None;
+        }
+        Some((self.branch_modes.opcodes(branch)?, meaning.map(|meaning| meaning.offset)))
     }
 
     /// The size of an instruction here, if it follows from what earlier sweeps have learned.

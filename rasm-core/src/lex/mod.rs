@@ -1,14 +1,16 @@
 //! Splits source bytes into small tokens whose spellings are interned.
 
+mod lowercase;
 mod names;
 mod number;
 mod scan;
 mod string;
 mod token;
 
+pub(crate) use lowercase::Lowercase;
 pub(crate) use names::{Name, Names};
 pub(crate) use number::{Integer, integer};
-pub(crate) use scan::{is_identifier_byte, scan, tokenize};
+pub(crate) use scan::{is_identifier_byte, scan, tokenize, tokenize_from};
 pub(crate) use string::{quote, unquote};
 pub(crate) use token::{Kind, Token};
 

@@ -8,18 +8,30 @@ pub(crate) struct Name(pub u32);
 
 /// The longest spelling that is kept as one number, with its last byte lowest. Nearly all are this short.
 pub(super) const SHORT: usize = 8;
+/// Literals up to this length are few, and come again.
+const LONGEST_COMMON_LITERAL: usize = 4;
+/// Setting this bit in each byte makes capitals small.
+const IGNORING_CASE: u64 = u64::from_be_bytes([b'a' - b'A'; SHORT]);
+const MINDING_CASE: u64 = 0;
 
 struct Entry {
     /// A short spelling itself, at the end. For any other, its offset in `long_spellings`.
     key: [u8; SHORT],
     length: u32,
     hash: u32,
-    folded: Name,
+    caseless: Name,
     /// The value of a spelling that is a well-formed integer below [`NO_VALUE`].
     value: u32,
 }
 
 const NO_VALUE: u32 = u32::MAX;
+
+/// Where a new spelling goes.
+struct Vacancy {
+    slot: usize,
+    /// The first spelling that differs from it only in case.
+    other_case: Option<Name>,
+}
 
 /// A hash table of its own, because the standard one is several times slower when it is not optimised.
 pub(crate) struct Names {
@@ -29,6 +41,8 @@ pub(crate) struct Names {
     slots: Vec<u32>,
     /// `VACANT` or the name of each number below [`DECIMALS`], once the slots are too many for the processor's cache.
     decimals: Vec<u32>,
+    /// The first of the names that only the latest line has.
+    first_transient: Option<Name>,
 }
 
 /// These tokens have the first names, in this order.
@@ -40,7 +54,8 @@ const VACANT: u32 = u32::MAX;
 impl Default for Names {
     fn default() -> Self {
         let (entries, slots) = (Vec::with_capacity(128), [VACANT; 256].into());
-        let mut names = Names { long_spellings: Vec::new(), entries, slots, decimals: Vec::new() };
+        let mut names =
+            Names { long_spellings: Vec::new(), entries, slots, decimals: Vec::new(), first_transient: None };
         for byte in PUNCTUATION {
             names.intern(&[*byte]);
         }
@@ -63,9 +78,7 @@ impl Names {
     /// Interns the `length` bytes that `key` is made of.
     #[inline(always)]
     pub(super) fn intern_short(&mut self, key: u64, length: usize) -> Name {
-        // A new name with capitals brings its folded form along, which then finds its slot in the same cache line.
-        const LOWER_CASE: u64 = u64::from_be_bytes([b'a' - b'A'; SHORT]);
-        let hash = (mix(key | LOWER_CASE) >> 32) as u32;
+        let hash = (mix(key | IGNORING_CASE) >> 32) as u32;
         let (slots, entries) = (&*self.slots, &*self.entries);
         let (mut slot, tag) = (first_slot(hash, slots.len()), tag(hash, slots.len()));
         while slots[slot] != VACANT {
@@ -78,7 +91,13 @@ impl Names {
             }
             slot = (slot + 1) & (slots.len() - 1);
         }
-        self.insert(&key.to_be_bytes()[SHORT - length..], key, hash, slot)
+        self.insert_short(key, length, hash)
+    }
+
+    #[inline(never)]
+    fn insert_short(&mut self, key: u64, length: usize, hash: u32) -> Name {
+        let text = &key.to_be_bytes()[SHORT - length..];
+        self.find(text, hash).unwrap_or_else(|Vacancy { slot, other_case }| self.insert(text, hash, slot, other_case))
     }
 
     /// Interns `digits`, which spell `value` with no leading zero.
@@ -93,38 +112,94 @@ impl Names {
         Name(self.decimals[value])
     }
 
+    /// A long name can be spelled in countless cases, so only the first of them has the hash that ignores case.
     fn intern_long(&mut self, text: &[u8]) -> Name {
-        let hash = hash_long(text);
-        let (mut slot, tag) = (first_slot(hash, self.slots.len()), tag(hash, self.slots.len()));
-        while (*self.slots)[slot] != VACANT {
-            let name = Name((*self.slots)[slot] ^ tag);
-            if (name.0 as usize) < self.entries.len() && self.text(name) == text {
-                return name;
+        let hash = hash_long(text, if is_string(text) { MINDING_CASE } else { IGNORING_CASE });
+        let first = match self.find(text, hash) {
+            Ok(name) => return name,
+            Err(Vacancy { slot, other_case: None }) => return self.insert(text, hash, slot, None),
+            Err(Vacancy { other_case, .. }) => other_case,
+        };
+        let hash = hash_long(text, MINDING_CASE);
+        self.find(text, hash).unwrap_or_else(|Vacancy { slot, .. }| self.insert(text, hash, slot, first))
+    }
+
+    #[inline(always)]
+    fn find(&self, text: &[u8], hash: u32) -> Result<Name, Vacancy> {
+        let (slots, count, mut other_case) = (&*self.slots, self.entries.len(), None);
+        let (mut slot, tag) = (first_slot(hash, slots.len()), tag(hash, slots.len()));
+        while slots[slot] != VACANT {
+            let name = Name(slots[slot] ^ tag);
+            if (name.0 as usize) < count {
+                if self.text(name) == text {
+                    return Ok(name);
+                } else if self.text(name).eq_ignore_ascii_case(text) && !is_string(text) {
+                    other_case = Some(self.caseless(name));
+                }
             }
-            slot = (slot + 1) & (self.slots.len() - 1);
+            slot = (slot + 1) & (slots.len() - 1);
         }
-        let offset = self.long_spellings.len() as u64;
-        self.long_spellings.extend_from_slice(text);
-        self.insert(text, offset, hash, slot)
+        Err(Vacancy { slot, other_case })
     }
 
     #[inline(never)]
-    fn insert(&mut self, text: &[u8], key: u64, hash: u32, slot: usize) -> Name {
-        let name = Name(self.entries.len() as u32);
-        let value = match text {
-            [b'0'..=b'9', ..] | [b'$', b'0'..=b'9', ..] => integer(text).ok().filter(|number| !number.overflowed),
-            _ => None,
+    fn insert(&mut self, text: &[u8], hash: u32, slot: usize, other_case: Option<Name>) -> Name {
+        let (name, length) = (Name(self.entries.len() as u32), text.len());
+        let mut key = [0; SHORT];
+        if length <= SHORT {
+            key[SHORT - length..].copy_from_slice(text);
+        } else {
+            key = (self.long_spellings.len() as u64).to_be_bytes();
+            self.long_spellings.extend_from_slice(text);
+        }
+        let value = match is_number(text).then(|| integer(text)) {
+            Some(Ok(Integer { value, overflowed: false })) => value.try_into().unwrap_or(NO_VALUE),
+            _ => NO_VALUE,
         };
-        let value = value.and_then(|number| number.value.try_into().ok()).unwrap_or(NO_VALUE);
-        self.entries.push(Entry { key: key.to_be_bytes(), length: text.len() as u32, hash, folded: name, value });
+        self.entries.push(Entry { key, length: length as u32, hash, caseless: other_case.unwrap_or(name), value });
         self.slots[slot] = name.0 | tag(hash, self.slots.len());
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
-        if !matches!(text, [b'\'' | b'"' | b'`', ..]) && has_capital(text) {
-            self.entries[name.0 as usize].folded = self.intern(&text.to_ascii_lowercase());
-        }
         name
+    }
+
+    /// Says that nothing will keep the numbers and strings that came since there were `count` names.
+    #[inline(always)]
+    pub fn mark_transient(&mut self, count: usize) {
+        if count < self.entries.len() {
+            self.first_transient = Some(Name(count as u32));
+        }
+    }
+
+    /// Takes those literals out again. A table of data can have millions, which would outweigh its bytes.
+    #[inline(always)]
+    pub fn forget_transient(&mut self) {
+        if let Some(first) = self.first_transient {
+            self.first_transient = None;
+            self.pop_literals(first);
+        }
+    }
+
+    fn pop_literals(&mut self, first: Name) {
+        while self.entries.len() > first.0 as usize {
+            let newest = Name(self.entries.len() as u32 - 1);
+            let (text, hash) = (self.text(newest), self.entries[newest.0 as usize].hash);
+            let length = text.len();
+            if length <= LONGEST_COMMON_LITERAL || !is_number(text) && !is_string(text) {
+                return;
+            }
+            // No older entry was placed behind the newest, so its slot can simply be vacated.
+            let (mut slot, tag) = (first_slot(hash, self.slots.len()), tag(hash, self.slots.len()));
+            while self.slots[slot] != newest.0 | tag {
+                slot = (slot + 1) & (self.slots.len() - 1);
+            }
+            self.slots[slot] = VACANT;
+            self.entries.pop();
+            if length > SHORT {
+                self.long_spellings.truncate(self.long_spellings.len() - length);
+            }
+        }
     }
 
     fn grow(&mut self) {
@@ -155,10 +230,14 @@ impl Names {
         &self.long_spellings[start..start + length]
     }
 
-    /// The spelling in lower case. A string is its own folded form.
+    /// The name that stands for this one in any case: the first such spelling. A string stands only for itself.
     #[inline(always)]
-    pub fn folded(&self, name: Name) -> Name {
-        (*self.entries)[name.0 as usize].folded
+    pub fn caseless(&self, name: Name) -> Name {
+        (*self.entries)[name.0 as usize].caseless
+    }
+
+    pub fn lowercase(&self, name: Name) -> Vec<u8> {
+        self.text(name).to_ascii_lowercase()
     }
 
     /// What [`integer`] gives for the spelling, without reading it again.
@@ -187,13 +266,13 @@ impl Names {
 }
 
 #[inline(always)]
-fn has_capital(mut text: &[u8]) -> bool {
-    while let [byte, rest @ ..] = text
-        && !byte.is_ascii_uppercase()
-    {
-        text = rest;
-    }
-    !text.is_empty()
+fn is_number(text: &[u8]) -> bool {
+    matches!(text, [b'0'..=b'9', ..] | [b'$', b'0'..=b'9', ..])
+}
+
+#[inline(always)]
+fn is_string(text: &[u8]) -> bool {
+    matches!(text, [b'\'' | b'"' | b'`', ..])
 }
 
 /// Makes the high bits of the result depend on every bit of `word`.
@@ -214,14 +293,14 @@ fn tag(hash: u32, slots: usize) -> u32 {
     (hash as u64 * slots as u64) as u32
 }
 
-fn hash_long(text: &[u8]) -> u32 {
+fn hash_long(text: &[u8], case: u64) -> u32 {
     let (mut hash, mut rest) = (text.len() as u64, text);
     while let [a, b, c, d, e, f, g, h, ref tail @ ..] = *rest {
-        (hash, rest) = (mix(hash.rotate_left(23) ^ u64::from_le_bytes([a, b, c, d, e, f, g, h])), tail);
+        (hash, rest) = (mix(hash.rotate_left(23) ^ (u64::from_le_bytes([a, b, c, d, e, f, g, h]) | case)), tail);
     }
     // The last word overlaps the one before it.
     let last = if let [.., a, b, c, d, e, f, g, h] = *text { u64::from_le_bytes([a, b, c, d, e, f, g, h]) } else { 0 };
-    (mix(hash.rotate_left(23) ^ last) >> 32) as u32
+    (mix(hash.rotate_left(23) ^ (last | case)) >> 32) as u32
 }
 
 #[cfg(test)]
@@ -239,8 +318,46 @@ mod tests {
         assert_eq!(names.len(), spellings.len());
         for (spelling, name) in spellings.iter().zip(first) {
             assert_eq!((names.intern(spelling), names.text(name)), (name, &spelling[..]));
-            assert_eq!(names.text(names.folded(name)), spelling.to_ascii_lowercase());
+            assert_eq!(names.text(names.caseless(name)), spelling.to_ascii_uppercase());
         }
+    }
+
+    #[test]
+    fn the_first_spelling_stands_for_all_cases_unless_it_is_a_string() {
+        for stem in ["abc", "abcdefghijklmn", "'abc'", "'abcdefghijklm'"] {
+            let variant = |bits: usize| -> Vec<u8> {
+                stem.bytes()
+                    .zip(0..)
+                    .map(|(byte, at)| if bits >> at & 1 == 0 { byte.to_ascii_uppercase() } else { byte })
+                    .collect()
+            };
+            let mut names = Names::default();
+            let first = names.intern(&variant(2));
+            for spelling in (0..1 << stem.len()).chain(0..1 << stem.len()).map(variant) {
+                let name = names.intern(&spelling);
+                assert_eq!(names.text(name), spelling);
+                assert_eq!(names.caseless(name), if stem.starts_with('\'') { name } else { first });
+            }
+            assert_eq!(names.len(), PUNCTUATION.len() + (1 << stem.trim_matches('\'').len()));
+        }
+    }
+
+    #[test]
+    fn transient_literals_leave_no_trace() {
+        let (mut names, mut labels) = (Names::default(), Vec::new());
+        for line in 0..5000 {
+            let count = names.len();
+            labels.push(names.intern(format!("label{line}").as_bytes()));
+            for literal in [format!("0x{line:04x}"), format!("0x{line:04X}"), format!("'line number {line}'")] {
+                let name = names.intern(literal.as_bytes());
+                assert_eq!(names.show(name), literal);
+            }
+            names.mark_transient(count);
+            names.forget_transient();
+            assert_eq!(names.len(), count + 1);
+        }
+        assert_eq!(names.slots.iter().filter(|&&slot| slot != VACANT).count(), names.len());
+        assert!(labels.iter().zip(0..).all(|(&name, line)| names.intern(format!("label{line}").as_bytes()) == name));
     }
 
     #[test]

@@ -37,13 +37,16 @@ static STARTS: [Start; 256] = {
 
 /// Appends the tokens of one line, and gives the offset of its comment or its end. `start` is the position of `text`.
 pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec<Token>) -> usize {
-    let length = text.len();
-    let mut at = 0;
-    let mut spaced = false;
+    tokenize_from(text, 0, start, names, out)
+}
+
+/// The same for a line that is known to have only white space before the offset `at`.
+pub(crate) fn tokenize_from(text: &[u8], mut at: usize, start: Pos, names: &mut Names, out: &mut Vec<Token>) -> usize {
+    let (length, mut previous_end) = (text.len(), 0);
     while at < length {
         let byte = text[at];
         if is_space(byte) {
-            (spaced, at) = (true, at + 1);
+            at += 1;
             continue;
         }
         let mut end = at + 1;
@@ -73,9 +76,8 @@ pub(crate) fn tokenize(text: &[u8], start: Pos, names: &mut Names, out: &mut Vec
             }
             Start::Other => scan_and_intern(text, at, &mut end, names),
         };
-        out.push(Token { kind, spaced, name, pos: Pos(start.0 + at as u32) });
-        spaced = false;
-        at = end;
+        out.push(Token { kind, spaced: at > previous_end, name, pos: Pos(start.0 + at as u32) });
+        (at, previous_end) = (end, end);
     }
     at
 }

@@ -16,13 +16,15 @@ pub(super) enum Entry<'a> {
 
 #[derive(Debug, Default)]
 pub(super) struct Contents {
-    /// For each entry: its kind and how far its row and offset lie past those before, and then its bytes.
+    /// For each entry: its length, and unless it is the next row's bytes at the next offset, its kind and how far its row
+    /// and offset lie past the ends of those before. Then its bytes.
     tape: Tape,
     row: u32,
     offset: u32,
 }
 
 const KINDS: u64 = 3;
+const USUAL: (u64, u32) = (KINDS, 0);
 
 impl Contents {
     /// A listing shows only 32 bits of an offset.
@@ -33,10 +35,15 @@ impl Contents {
             Entry::Text(text) => (1, text),
             Entry::Remark(text) => (2, text),
         };
-        self.tape.push(u64::from(row.saturating_sub(self.row)) * KINDS + kind);
-        self.tape.push(offset.wrapping_sub(self.offset).into());
+        let (head, gap) = (u64::from(row.saturating_sub(self.row)) * KINDS + kind, offset.wrapping_sub(self.offset));
+        let is_usual = (head, gap) == USUAL;
+        self.tape.push((bytes.len() as u64) << 1 | u64::from(is_usual));
+        if !is_usual {
+            self.tape.push(head);
+            self.tape.push(gap.into());
+        }
         self.tape.push_bytes(bytes);
-        (self.row, self.offset) = (row.max(self.row), offset);
+        (self.row, self.offset) = (row.max(self.row), offset.wrapping_add(bytes.len() as u32));
     }
 
     pub fn size(&self) -> usize {
@@ -44,13 +51,14 @@ impl Contents {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (RowId, u32, Entry<'_>)> {
-        let (mut reader, mut row, mut offset) = (self.tape.reader(), 0, 0_u32);
+        let (mut reader, mut row, mut end) = (self.tape.reader(), 0, 0_u32);
         std::iter::from_fn(move || {
-            let head = reader.number()?;
-            row += (head / KINDS) as u32;
-            offset = offset.wrapping_add(reader.number()? as u32);
+            let (length, is_usual) = reader.number().map(|number| (number >> 1, number & 1 != 0))?;
+            let (head, gap) = if is_usual { USUAL } else { (reader.number()?, reader.number()? as u32) };
+            let offset = end.wrapping_add(gap);
+            (row, end) = (row + (head / KINDS) as u32, offset.wrapping_add(length as u32));
             let entry = [Entry::Bytes, Entry::Text, Entry::Remark][(head % KINDS) as usize];
-            Some((RowId(row), offset, entry(reader.bytes()?)))
+            Some((RowId(row), offset, entry(reader.bytes(length as usize)?)))
         })
     }
 }

@@ -16,7 +16,6 @@ impl Tape {
     }
 
     pub fn push_bytes(&mut self, bytes: &[u8]) {
-        self.push(bytes.len() as u64);
         self.0.extend_from_slice(bytes);
     }
 
@@ -37,8 +36,7 @@ impl<'a> TapeReader<'a> {
         Some(digits.iter().rfold(0, |number, digit| number << 7 | u64::from(digit & !MORE)))
     }
 
-    pub fn bytes(&mut self) -> Option<&'a [u8]> {
-        let length = self.number()? as usize;
+    pub fn bytes(&mut self, length: usize) -> Option<&'a [u8]> {
         self.0.split_off(..length)
     }
 }
@@ -54,6 +52,6 @@ mod tests {
         tape.push_bytes(&[0xFF; 200]);
         let mut reader = tape.reader();
         assert_eq!(numbers.map(|_| reader.number().unwrap()), numbers);
-        assert_eq!((reader.bytes(), reader.number()), (Some(&[0xFF; 200][..]), None));
+        assert_eq!((reader.bytes(200), reader.number()), (Some(&[0xFF; 200][..]), None));
     }
 }

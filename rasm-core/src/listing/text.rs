@@ -52,10 +52,11 @@ impl Finished {
             match &rows.text {
                 Text::Own(range) => write_row(rows.line, rows.level, &self.listing.texts[range.clone()])?,
                 Text::InFile { start, count, .. } => {
-                    let (file, mut next) = (self.files.from(*start), 0);
+                    let (file, mut next) = self.files.at(*start);
                     for index in 0..*count {
                         let line = LogicalLine::read(file, next);
                         write_row(rows.line + index, rows.level, &line.text)?;
+                        file.note_progress(next, line.next);
                         next = line.next;
                     }
                 }

@@ -138,6 +138,20 @@ impl Section {
     }
 }
 
+/// Adds `bytes` to the end of `whole`. A large block is not copied but takes `whole` in, to spare the memory.
+pub(crate) fn append_owned(whole: &mut Vec<u8>, mut bytes: Vec<u8>) {
+    const MANY: usize = 1 << 20;
+    if bytes.len() < MANY.max(whole.len()) {
+        return whole.extend_from_slice(&bytes);
+    }
+    let (start, length) = (whole.len(), bytes.len());
+    bytes.reserve_exact(whole.capacity().saturating_sub(length).max(start));
+    bytes.resize(start + length, 0);
+    bytes.copy_within(..length, start);
+    bytes[..start].copy_from_slice(whole);
+    *whole = bytes;
+}
+
 /// The source line that made the bytes from `offset` on.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "debug-info"), expect(dead_code))]
@@ -321,5 +335,21 @@ impl Module {
     /// Each of 16, 32 and 64 in which an instruction was assembled.
     pub fn modes(&self) -> &[u32] {
         &self.modes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_are_appended_however_many_they_are() {
+        for (first, second) in [(0, 3), (5, 0), (0, 1 << 20), (300, 3 << 20), (2 << 20, 1 << 20)] {
+            let [mut whole, bytes] =
+                [first, second].map(|count| (0..count).map(|at| (at % 251) as u8).collect::<Vec<_>>());
+            let expected = [&whole[..], &bytes].concat();
+            append_owned(&mut whole, bytes);
+            assert!(whole == expected, "{first} and {second}");
+        }
     }
 }

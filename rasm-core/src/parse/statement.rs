@@ -38,7 +38,7 @@ pub(crate) fn label(parser: &mut Parser<'_>) -> Result<Option<Label>, Problem> {
     let is_label = match word {
         Word::Symbol => true,
         Word::Mnemonic(_) | Word::Pseudo(_) if has_colon => true,
-        Word::Mnemonic(mnemonic) => mnemonic.is_recent() && matches!(parser.word_at(1), Word::Pseudo(_)),
+        Word::Mnemonic(mnemonic) => matches!(parser.word_at(1), Word::Pseudo(_)) && mnemonic.is_recent(),
         Word::Register(register) => register.is_recent(),
         _ => false,
     };

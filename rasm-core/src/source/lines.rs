@@ -15,34 +15,37 @@ pub(crate) fn is_utf16(text: &[u8]) -> bool {
 }
 
 /// Where the line that `at` is on ends, and where the next starts. As in NASM, NUL and Ctrl-Z end a line too.
-pub(super) fn line_end(text: &[u8], mut at: usize) -> (usize, usize) {
-    let length = text.len();
-    while at < length {
-        if let [a, b, c, d, e, f, g, h, ..] = text[at..] {
-            let ordinary = ordinary_bytes(u64::from_le_bytes([a, b, c, d, e, f, g, h]));
-            at += ordinary;
-            if ordinary == size_of::<u64>() {
-                continue;
-            }
+#[inline]
+pub(super) fn line_end(text: &[u8], start: usize) -> (usize, usize) {
+    let mut rest = &text[start..];
+    while let [a, b, c, d, e, f, g, h, ref later @ ..] = *rest {
+        let unusual = unusual_bytes(u64::from_le_bytes([a, b, c, d, e, f, g, h]));
+        if unusual != 0 {
+            rest = &rest[unusual.trailing_zeros() as usize / 8..];
+            break;
         }
-        match text[at] {
-            b'\r' if at + 1 < length && text[at + 1] == b'\n' => return (at, at + 2),
-            b'\n' | b'\r' | 0 | CONTROL_Z => return (at, at + 1),
-            _ => at += 1,
+        rest = later;
+    }
+    loop {
+        let end = text.len() - rest.len();
+        match rest {
+            [b'\r', b'\n', ..] => return (end, end + 2),
+            [b'\n' | b'\r' | 0 | CONTROL_Z, ..] => return (end, end + 1),
+            [] => return (end, end),
+            [_, later @ ..] => rest = later,
         }
     }
-    (length, length)
 }
 
-/// How many of the eight bytes, from the lowest, are tabs or lie above all that can end a line.
+/// The high bit of each byte that is no tab, and does not lie above all that can end a line.
 #[inline(always)]
-fn ordinary_bytes(word: u64) -> usize {
+fn unusual_bytes(word: u64) -> u64 {
     const EACH: u64 = u64::MAX / 0xff;
     // Each sum carries into its byte's high bit if the test holds, and never further.
     let low_bits = word & (EACH * 0x7f);
     let is_above = word | (low_bits + EACH * (0x7f - CONTROL_Z as u64));
     let is_no_tab = (low_bits ^ (EACH * b'\t' as u64)) + EACH * 0x7f;
-    (!is_above & is_no_tab & (EACH * 0x80)).trailing_zeros() as usize / 8
+    !is_above & is_no_tab & (EACH * 0x80)
 }
 
 /// Whether the line in `start..end` goes on in the next.
@@ -61,11 +64,16 @@ pub(crate) struct LogicalLine<'a> {
 }
 
 impl<'a> LogicalLine<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn read(file: &'a [u8], first: usize) -> Self {
-        let (mut end, next) = line_end(file, first);
-        let mut line = LogicalLine { text: Cow::Borrowed(&file[first..end]), continuations: Vec::new(), next };
-        let mut start = first;
+        let (end, next) = line_end(file, first);
+        let line = LogicalLine { text: Cow::Borrowed(&file[first..end]), continuations: Vec::new(), next };
+        if is_continued(file, first, end) { line.with_continuations(file, first) } else { line }
+    }
+
+    #[cold]
+    fn with_continuations(self, file: &[u8], first: usize) -> Self {
+        let (mut start, mut end, mut line) = (first, first + self.text.len(), self);
         while is_continued(file, start, end) {
             let text = line.text.to_mut();
             text.pop();

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{File, Origin, Pos, Sources, Step, Trace, lines};
+use super::{File, LineStarts, Origin, Pos, Sources, Step, Trace, lines};
 use crate::diagnostic::{Frame, FrameKind, Span};
 use crate::lex::{self, Name, Names};
 
@@ -13,31 +13,20 @@ const EXCERPT_REACH: usize = 500;
 const FRAMES_AT_EACH_END: usize = 32;
 
 impl File {
-    fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let mut starts = Vec::new();
-            let mut start = self.first_line();
-            loop {
-                starts.push(start as u32);
-                match lines::line_end(&self.text, start) {
-                    (end, next) if end < next => start = next,
-                    _ => return starts,
-                }
-            }
-        })
+    fn line_starts(&self) -> &LineStarts {
+        self.line_starts.get_or_init(|| LineStarts::of(&self.text))
     }
 
     /// The line that `pos` is on, counted from 0.
     fn line_index(&self, pos: Pos) -> usize {
-        self.line_starts().partition_point(|&start| start <= pos.0 - self.start.0).saturating_sub(1)
+        self.line_starts().line_at((pos.0 - self.start.0) as usize)
     }
 
     /// The offsets of the start and the end of a line.
     fn line_bounds(&self, index: usize) -> (usize, usize) {
         let starts = self.line_starts();
-        let start = starts[index] as usize;
-        let Some(&next) = starts.get(index + 1) else { return (start, self.text.len()) };
-        let next = next as usize;
+        let start = starts.start_of(index).unwrap_or(self.text.len());
+        let Some(next) = starts.start_of(index + 1) else { return (start, self.text.len()) };
         (start, next - if self.text[start..next].ends_with(b"\r\n") { 2 } else { 1 })
     }
 
@@ -56,6 +45,10 @@ impl File {
 impl Sources {
     fn file_at(&self, pos: Pos) -> &File {
         &self.files[self.files.partition_point(|file| file.start <= pos) - 1]
+    }
+
+    pub fn path_at(&self, pos: Pos) -> Arc<Path> {
+        self.file_at(pos).path.clone()
     }
 
     /// The file and line of `pos`, as any `%line` directive has changed them.

@@ -1,7 +1,9 @@
 //! Source files, positions in them, and the chain of includes and macro calls that led to a line.
 
+mod line_starts;
 mod lines;
 mod locate;
+mod text;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -9,8 +11,9 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use lines::{LogicalLine, is_utf16};
-
+use self::line_starts::LineStarts;
+pub(crate) use self::lines::{LogicalLine, is_utf16};
+pub use self::text::{Mapping, SourceText};
 use crate::lex::Name;
 
 /// A byte of some file. The files of an assembly lie end to end in one range of positions.
@@ -50,11 +53,11 @@ pub(crate) enum Step {
 pub(crate) struct File {
     pub path: Arc<Path>,
     /// The bytes as they were saved, so that a position is also an offset for whoever supplied them.
-    pub text: Box<[u8]>,
+    pub text: SourceText,
     pub start: Pos,
     /// The text is rasm's own, and diagnostics never point into it.
     pub is_built_in: bool,
-    line_starts: OnceCell<Vec<u32>>,
+    line_starts: OnceCell<LineStarts>,
 }
 
 impl File {
@@ -73,13 +76,13 @@ pub(crate) struct Renumbering {
 
 /// The files' contents alone, each with its first position.
 #[derive(Debug)]
-pub(crate) struct FileTexts(Vec<(Pos, Box<[u8]>)>);
+pub(crate) struct FileTexts(Vec<(Pos, SourceText)>);
 
 impl FileTexts {
-    /// The rest of the file that `pos` is in.
-    pub fn from(&self, pos: Pos) -> &[u8] {
+    /// The file that `pos` is in, and its offset there.
+    pub fn at(&self, pos: Pos) -> (&SourceText, usize) {
         let (start, text) = &self.0[self.0.partition_point(|file| file.0 <= pos) - 1];
-        &text[(pos.0 - start.0) as usize..]
+        (text, (pos.0 - start.0) as usize)
     }
 }
 
@@ -98,7 +101,7 @@ impl Sources {
     /// The most bytes that all files together may have, since positions have 32 bits.
     pub const CAPACITY: u64 = 1 << 31;
 
-    pub fn add(&mut self, path: &Path, text: impl Into<Box<[u8]>>) -> FileId {
+    pub fn add(&mut self, path: &Path, text: impl Into<SourceText>) -> FileId {
         let start = Pos(self.size() as u32);
         let line_starts = OnceCell::new();
         self.files.push(File { path: path.into(), text: text.into(), start, is_built_in: false, line_starts });

@@ -20,7 +20,7 @@ use super::{Backend, Directive, Environment, Macro, Output, field};
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limit;
-use crate::module::{Base, Binding, Module, Place, RelocationKind, Section, SectionId, SectionKind};
+use crate::module::{Base, Binding, Module, Place, RelocationKind, Section, SectionId, SectionKind, append_owned};
 use crate::source::Origin;
 
 pub(super) const MACROS: &[Macro] = &[Macro { name: "org", parameters: "1+", body: "[org %1]" }];
@@ -177,11 +177,11 @@ fn refuse_linking(module: &Module, environment: &mut dyn Environment) {
 }
 
 fn concatenate(
-    module: &Module,
+    module: &mut Module,
     placement: &Placement,
     environment: &dyn Environment,
 ) -> Result<Vec<u8>, (Origin, Problem)> {
-    let mut bytes = Vec::new();
+    let (mut bytes, mut contents) = (Vec::new(), environment.contents(module));
     for &index in &placement.order {
         let section = &module.sections[index];
         if section.size == 0 {
@@ -194,7 +194,7 @@ fn concatenate(
             return Err((section.origin, problem.help("`vstart=` sets the address that code runs at, without a gap")));
         }
         bytes.resize(offset as usize, 0);
-        bytes.extend_from_slice(&section.bytes);
+        append_owned(&mut bytes, std::mem::take(&mut contents[index]));
     }
     Ok(bytes)
 }

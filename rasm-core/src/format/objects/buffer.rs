@@ -1,7 +1,7 @@
 //! Lays out the little-endian fields and the string tables that object files are made of.
 
 use super::record::Record;
-use crate::module::Module;
+use crate::module::{Module, SectionId, append_owned};
 
 #[derive(Default)]
 pub(super) struct Buffer {
@@ -84,6 +84,13 @@ impl Buffer {
     pub fn append(&mut self, bytes: &[u8]) -> (u64, &mut [u8]) {
         let start = self.bytes.len();
         (start as u64, &mut self.put(bytes).bytes[start..])
+    }
+
+    /// The same for the bytes of a section, which are taken out of `contents`.
+    pub fn append_section(&mut self, contents: &mut [Vec<u8>], id: SectionId) -> (u64, &mut [u8]) {
+        let start = self.bytes.len();
+        append_owned(&mut self.bytes, std::mem::take(&mut contents[id.index()]));
+        (start as u64, &mut self.bytes[start..])
     }
 
     /// Adds a name to a string table, and gives its offset.

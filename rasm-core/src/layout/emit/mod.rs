@@ -82,12 +82,12 @@ pub(crate) fn emit(
     };
     let mut bytes = plain_bytes.as_slice();
     // The record is let go of here, to make room for the symbols and the output.
-    for (index, item) in items.into_iter().enumerate() {
+    for (index, mut item) in items.into_iter().enumerate() {
         if emitter.cx.reporter.is_stopped() {
             break;
         }
         emitter.cx.reporter.sequence = index as u32;
-        emitter.item(&item, &mut bytes);
+        emitter.item(&mut item, &mut bytes);
     }
     drop(plain_bytes);
     emitter.cx.reporter.sequence = u32::MAX;
@@ -99,7 +99,7 @@ pub(crate) fn emit(
 }
 
 impl Emitter<'_, '_> {
-    fn item(&mut self, item: &Item, bytes: &mut &[u8]) {
+    fn item(&mut self, item: &mut Item, bytes: &mut &[u8]) {
         if !matches!(item, Item::Bytes(_)) {
             self.rows.advance(1, &mut self.row);
         }
@@ -115,7 +115,7 @@ impl Emitter<'_, '_> {
                 self.data(item);
             }
             Item::Instruction(instruction) => self.instruction(instruction),
-            Item::Branch(branch) => self.instruction(&branch.unpack(&self.sweep.modes, &self.scope.programs)),
+            Item::Branch(branch) => self.branch(branch),
             Item::Padding(padding) => self.padding(padding),
             Item::Late(item) => self.late(item),
             Item::Label { symbol, origin } => {

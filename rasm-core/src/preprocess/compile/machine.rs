@@ -173,7 +173,7 @@ impl Resolver<'_, '_> {
                     (Kind::Comma, ..) | (_, Kind::Comma, _) | (Kind::String, Kind::String, _) => None,
                     (.., Case::Sensitive) => Some(left.name.0 == right.name.0),
                     (.., Case::Insensitive) => {
-                        Some(self.cx.names.folded(left.name) == self.cx.names.folded(right.name))
+                        Some(self.cx.names.caseless(left.name) == self.cx.names.caseless(right.name))
                     }
                 }
             }

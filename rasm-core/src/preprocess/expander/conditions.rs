@@ -61,8 +61,9 @@ impl Expander<'_, '_> {
         if let Some(&other) = names.iter().find(|name| name.kind != Kind::Identifier) {
             return Err(self.session.expected("a context's name", &[other]));
         }
-        let innermost = self.contexts.innermost().and_then(|context| context.name);
-        Ok(names.iter().any(|name| innermost == Some(self.session.cx.names.folded(name.name))))
+        let caseless = |name| self.session.cx.names.caseless(name);
+        let innermost = self.contexts.innermost().and_then(|context| context.name).map(caseless);
+        Ok(names.iter().any(|name| innermost == Some(caseless(name.name))))
     }
 
     /// `%ifmacro`: whether defining the macro would clash with one that exists.
@@ -159,7 +160,7 @@ pub(in crate::preprocess) fn are_identical(mut left: &[Token], mut right: &[Toke
                 let [one, other] = [one, other].map(|token| lex::unquote(names.text(token.name)).unwrap_or_default());
                 one == other || (case == Case::Insensitive && one.eq_ignore_ascii_case(&other))
             }
-            (.., Case::Insensitive) => names.folded(one.name) == names.folded(other.name),
+            (.., Case::Insensitive) => names.caseless(one.name) == names.caseless(other.name),
             (.., Case::Sensitive) => false,
         };
         if !is_same {

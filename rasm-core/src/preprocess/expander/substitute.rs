@@ -175,7 +175,7 @@ impl Expander<'_, '_> {
     fn condition_code(&mut self, parameter: Token, argument: &[Token], is_inverted: bool) -> Outcome<Name> {
         let names = &mut self.session.cx.names;
         let code = match argument {
-            [code] | [code, Token { kind: Kind::Comma, .. }, ..] => names.show(names.folded(code.name)),
+            [code] | [code, Token { kind: Kind::Comma, .. }, ..] => names.show(code.name).to_ascii_lowercase(),
             _ => String::new(),
         };
         let inverse =

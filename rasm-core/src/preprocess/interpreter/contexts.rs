@@ -17,7 +17,7 @@ impl Interpreter<'_, '_> {
             return Err(expander.session.expected("a context's name", operands));
         }
         expander.session.ignore(rest);
-        Ok(Some(self.cx.names.folded(name.name)))
+        Ok(Some(name.name))
     }
 
     /// The name of the context that a directive is about to change.
@@ -37,7 +37,8 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn pop_context(&mut self, directive: Token, operands: &[Token]) -> Outcome {
         let (wanted, name) = (self.context_name(operands)?, self.innermost_context(directive)?);
-        if let Some(wanted) = wanted.filter(|&wanted| Some(wanted) != name) {
+        let caseless = |name| self.cx.names.caseless(name);
+        if let Some(wanted) = wanted.filter(|&wanted| Some(caseless(wanted)) != name.map(caseless)) {
             let found = name.map_or("unnamed".into(), |name| format!("`{}`", self.cx.names.show(name)));
             let cause = Error::WrongContext { expected: self.cx.names.show(wanted), found };
             return Err(Problem::error(cause).at(operands[0].pos));

@@ -117,7 +117,7 @@ impl Interpreter<'_, '_> {
         let mut in_contexts = false;
         for word in words.tokens() {
             let mut kinds = MacroKinds::default();
-            match self.cx.names.text(self.cx.names.folded(word.name)) {
+            match &*self.cx.names.lowercase(word.name) {
                 b"global" => in_contexts = false,
                 b"context" | b"ctx" => in_contexts = true,
                 b"define" | b"def" | b"smacro" => kinds.singles = true,

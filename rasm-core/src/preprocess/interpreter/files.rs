@@ -36,7 +36,7 @@ impl Interpreter<'_, '_> {
         }
         self.check_depth("includes nest too deeply")?;
         let (source, parts) = (self.cx.sources.file(id), &mut *self.parts);
-        let file = OpenFile { id, may_have_nbsp: source.text.contains(&super::reader::NON_BREAKING_SPACE) };
+        let file = OpenFile { id, may_have_nbsp: source.text.has_byte(super::reader::NON_BREAKING_SPACE) };
         let bytes = Extent::new(source.first_line(), source.text.len());
         parts.inputs.enter_file(file, bytes, step, visibility, parts.conditions.depth());
         if source::is_utf16(&source.text) {

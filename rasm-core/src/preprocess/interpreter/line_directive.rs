@@ -6,13 +6,9 @@ use crate::lex;
 use crate::source::Renumbering;
 
 /// What follows `%line`, or the `#` that C preprocessors write for it.
-#[inline]
-pub(super) fn operands(text: &[u8]) -> Option<&[u8]> {
-    let mut rest = text;
-    while let [b' ' | b'\t', tail @ ..] = rest {
-        rest = tail;
-    }
-    match (text, rest) {
+#[inline(always)]
+pub(super) fn operands(text: &[u8], indentation: usize) -> Option<&[u8]> {
+    match (text, &text[indentation..]) {
         ([b'#', operands @ ..], _) => Some(operands),
         (_, [b'%', b'l' | b'L', b'i' | b'I', b'n' | b'N', b'e' | b'E', operands @ ..]) => {
             operands.first().is_none_or(|&next| !lex::is_identifier_byte(next)).then_some(operands)

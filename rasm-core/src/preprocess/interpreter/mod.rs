@@ -76,6 +76,7 @@ impl<'i, 'c> Interpreter<'i, 'c> {
 
     /// Works until `out` has a line for the assembler, and says whether it has.
     pub fn next_line(&mut self, line: &mut Line, out: &mut Vec<Token>) -> bool {
+        self.cx.names.forget_transient();
         while !self.cx.reporter.is_stopped() {
             let outcome = match self.parts.inputs.kind() {
                 InputKind::Bottom => break,
@@ -98,12 +99,19 @@ impl<'i, 'c> Interpreter<'i, 'c> {
     /// Carries out the next line of a file, and says whether that left a line in `out`.
     #[inline(always)]
     fn file_line(&mut self, file: OpenFile, line: &mut Line, out: &mut Vec<Token>) -> Outcome<bool> {
+        let known_names = self.cx.names.len();
         self.read_line(file, out)?;
         let tokens = &**out;
         if tokens.is_empty() {
             return Ok(false);
         }
-        if self.cx.options.skip_preprocessor || self.is_plain(tokens) {
+        if self.cx.options.skip_preprocessor {
+            return Ok(true);
+        } else if self.is_plain(tokens) {
+            // The assembler keeps only the values of a statement's literals. A directive may take one for a name.
+            if !matches!(tokens[0].kind, Kind::OpenBracket) {
+                self.cx.names.mark_transient(known_names);
+            }
             return Ok(true);
         }
         self.begin_line()?;

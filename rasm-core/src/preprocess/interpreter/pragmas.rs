@@ -57,7 +57,7 @@ impl Interpreter<'_, '_> {
         let expanded = self.expander().expanded(&line.tokens()[1..])?;
         line.clear();
         let [space @ Token { kind: Kind::Identifier, .. }, rest @ ..] = expanded.tokens() else { return Ok(()) };
-        match self.cx.names.text(self.cx.names.folded(space.name)) {
+        match &*self.cx.names.lowercase(space.name) {
             b"preproc" => return self.own_pragma(rest),
             b"limit" => {
                 self.set_limit(rest, *space)?;
@@ -78,7 +78,7 @@ impl Interpreter<'_, '_> {
 
     fn own_pragma(&mut self, words: &[Token]) -> Outcome {
         let [name, value @ ..] = words else { return Ok(()) };
-        match self.cx.names.text(self.cx.names.folded(name.name)) {
+        match &*self.cx.names.lowercase(name.name) {
             b"sane_empty_expansion" => self.parts.settings.keeps_empty_arguments = self.switch(value)?,
             b"fast_paths" => {
                 let (wanted, parts) = (self.switch(value)?, &mut *self.parts);

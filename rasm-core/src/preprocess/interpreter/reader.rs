@@ -23,6 +23,7 @@ impl Interpreter<'_, '_> {
         let (source, offset) = (cx.sources.file(file.id), parts.inputs.rest().start());
         let (start, line) = (Pos(source.start.0 + offset as u32), LogicalLine::read(&source.text, offset));
         let (text, is_skipping) = (&*line.text, parts.conditions.is_skipping());
+        source.text.note_progress(offset, line.next);
         parts.inputs.advance_to(line.next);
         parts.inputs.set_line(start);
         parts.budget.add(1 + (line.next - offset) / BYTES_PER_LINE);
@@ -30,7 +31,11 @@ impl Interpreter<'_, '_> {
             listing.add_file_line(cx.sources.line_at(start).1, level, start, Pos(source.start.0 + line.next as u32));
         }
 
-        if let Some(operands) = line_directive::operands(text) {
+        let mut indentation = 0;
+        while indentation < text.len() && matches!(text[indentation], b' ' | b'\t') {
+            indentation += 1;
+        }
+        if let Some(operands) = line_directive::operands(text, indentation) {
             let (end, is_from_c) = (Pos(start.0 + line.distance(text.len()) as u32), text[0] == b'#');
             match line_directive::renumbering(operands, is_from_c, cx.sources.line_at(start).0) {
                 _ if cx.options.ignore_line_directives => {}
@@ -44,11 +49,11 @@ impl Interpreter<'_, '_> {
             }
             return Ok(());
         }
-        if is_skipping && !text.trim_ascii_start().starts_with(b"%") {
+        if is_skipping && !text[indentation..].trim_ascii_start().starts_with(b"%") {
             return Ok(());
         }
 
-        let comment = lex::tokenize(text, start, &mut cx.names, tokens);
+        let comment = lex::tokenize_from(text, indentation, start, &mut cx.names, tokens);
         let mut backslash = None;
         if !line.continuations.is_empty() {
             let in_file = |offset: usize| Pos(start.0 + line.distance(offset) as u32);

@@ -12,8 +12,8 @@ const SIZES: &[(&str, u64)] =
 
 impl Interpreter<'_, '_> {
     fn choice<T: Copy>(&mut self, table: &[(&str, T)], tokens: &[Token], what: &'static str) -> Outcome<T> {
-        let word = tokens.first().map(|first| self.cx.names.text(self.cx.names.folded(first.name)));
-        word.and_then(|word| look_up(table, word)).ok_or_else(|| self.session().expected(what, tokens))
+        let word = tokens.first().map(|first| self.cx.names.lowercase(first.name));
+        word.and_then(|word| look_up(table, &word)).ok_or_else(|| self.session().expected(what, tokens))
     }
 
     pub(super) fn set_stack_size(&mut self, operands: &[Token]) -> Outcome {

@@ -32,39 +32,43 @@ pub(in crate::preprocess) enum Builtin {
     MasmEnd,
 }
 
-/// A macro's name, what would follow the name in a `%imacro` line, and its meaning.
+/// A package's macro: its name, and what [`standard`] would give for it.
 pub(super) type BuiltinRow = (&'static str, &'static str, Builtin);
 
-const STANDARD: &[BuiltinRow] = &[
-    ("absolute", "1+", Builtin::Section("[absolute %1]")),
-    ("align", "1-2+", Builtin::Align),
-    ("alignb", "1-2+", Builtin::AlignReserving),
-    ("at", "1-2+", Builtin::At),
-    ("bits", "1+", Builtin::Line("[bits %1]")),
-    ("common", "1-*", Builtin::ForEach("[common %1]")),
-    ("cpu", "1+", Builtin::Line("[cpu %1]")),
-    ("default", "1+", Builtin::Line("[default %1]")),
-    ("endstruc", "0", Builtin::EndStruc),
-    ("extern", "1-*", Builtin::ForEach("[extern %1]")),
-    ("float", "1-*", Builtin::Float),
-    ("global", "1-*", Builtin::ForEach("[global %1]")),
-    ("iend", "0", Builtin::Iend),
-    ("incbin", "1-2+", Builtin::Incbin),
-    ("istruc", "1", Builtin::Istruc),
-    ("required", "1-*", Builtin::ForEach("[required %1]")),
-    ("sectalign", "1+", Builtin::SectAlign),
-    ("section", "1+", Builtin::Section("[section %1]")),
-    ("segment", "1+", Builtin::Section("[segment %1]")),
-    ("static", "1-*", Builtin::ForEach("[static %1]")),
-    ("struc", "1-2", Builtin::Struc),
-    ("use16", "0", Builtin::Line("[bits 16]")),
-    ("use32", "0", Builtin::Line("[bits 32]")),
-    ("use64", "0", Builtin::Line("[bits 64]")),
-    ("useabs", "0", Builtin::Line("[default abs]")),
-    ("usebnd", "0", Builtin::Line("[default bnd]")),
-    ("usenobnd", "0", Builtin::Line("[default nobnd]")),
-    ("userel", "0", Builtin::Line("[default rel]")),
-];
+/// What would follow the name of a standard macro in a `%imacro` line, and its meaning.
+fn standard(name: &[u8]) -> Option<(&'static str, Builtin)> {
+    Some(match name {
+        b"absolute" => ("1+", Builtin::Section("[absolute %1]")),
+        b"align" => ("1-2+", Builtin::Align),
+        b"alignb" => ("1-2+", Builtin::AlignReserving),
+        b"at" => ("1-2+", Builtin::At),
+        b"bits" => ("1+", Builtin::Line("[bits %1]")),
+        b"common" => ("1-*", Builtin::ForEach("[common %1]")),
+        b"cpu" => ("1+", Builtin::Line("[cpu %1]")),
+        b"default" => ("1+", Builtin::Line("[default %1]")),
+        b"endstruc" => ("0", Builtin::EndStruc),
+        b"extern" => ("1-*", Builtin::ForEach("[extern %1]")),
+        b"float" => ("1-*", Builtin::Float),
+        b"global" => ("1-*", Builtin::ForEach("[global %1]")),
+        b"iend" => ("0", Builtin::Iend),
+        b"incbin" => ("1-2+", Builtin::Incbin),
+        b"istruc" => ("1", Builtin::Istruc),
+        b"required" => ("1-*", Builtin::ForEach("[required %1]")),
+        b"sectalign" => ("1+", Builtin::SectAlign),
+        b"section" => ("1+", Builtin::Section("[section %1]")),
+        b"segment" => ("1+", Builtin::Section("[segment %1]")),
+        b"static" => ("1-*", Builtin::ForEach("[static %1]")),
+        b"struc" => ("1-2", Builtin::Struc),
+        b"use16" => ("0", Builtin::Line("[bits 16]")),
+        b"use32" => ("0", Builtin::Line("[bits 32]")),
+        b"use64" => ("0", Builtin::Line("[bits 64]")),
+        b"useabs" => ("0", Builtin::Line("[default abs]")),
+        b"usebnd" => ("0", Builtin::Line("[default bnd]")),
+        b"usenobnd" => ("0", Builtin::Line("[default nobnd]")),
+        b"userel" => ("0", Builtin::Line("[default rel]")),
+        _ => return None,
+    })
+}
 
 pub(super) const OF_SMARTALIGN: &[BuiltinRow] =
     &[("align", "1-2+", Builtin::SmartAlign), ("alignmode", "1-2", Builtin::AlignMode)];
@@ -80,13 +84,8 @@ pub(super) const OF_MASM: &[BuiltinRow] = &[
 impl Builtin {
     /// The parameters and the meaning of the standard macro with this lower-case name.
     pub fn named(name: &[u8], format: Format) -> Option<(Arity, Builtin)> {
-        // Each new name is looked for, and for most the first letters decide.
-        let order =
-            |row: &BuiltinRow| row.0.as_bytes().first().cmp(&name.first()).then_with(|| row.0.as_bytes().cmp(name));
-        let (parameters, builtin) = match STANDARD.binary_search_by(order) {
-            Ok(index) => (STANDARD[index].1, STANDARD[index].2),
-            Err(_) => format.macro_named(name).map(|found| (found.parameters, Builtin::Line(found.body)))?,
-        };
+        let of_format = || format.macro_named(name).map(|found| (found.parameters, Builtin::Line(found.body)));
+        let (parameters, builtin) = standard(name).or_else(of_format)?;
         Some((Arity::from_digits(parameters), builtin))
     }
 

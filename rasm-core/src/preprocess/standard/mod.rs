@@ -13,7 +13,7 @@ use super::directive::{Case, look_up};
 use super::function::MacroFunction;
 use super::table::{MultiMacro, SingleHeader, SingleKind};
 use crate::context::Context;
-use crate::lex::{Name, Token, lex_at};
+use crate::lex::{Token, lex_at};
 use crate::source::Pos;
 
 /// The macros `__?NAME?__` whose bodies never change by themselves.
@@ -92,11 +92,12 @@ impl StandardMacros {
     }
 
     /// The standard macro that a lower-case name belongs to.
-    pub fn predefined(&mut self, folded: Name, cx: &mut Context<'_>) -> Option<Predefined> {
-        match cx.names.text(folded) {
+    pub fn predefined(&mut self, word: &[u8], cx: &mut Context<'_>) -> Option<Predefined> {
+        match word {
             [b'%', name @ ..] if !self.cleared.singles => {
                 let kind = SingleKind::Function(MacroFunction::named(name)?);
-                let header = SingleHeader { name: folded, case: Case::Insensitive, kind, parameters: None };
+                let header =
+                    SingleHeader { name: cx.names.intern(word), case: Case::Insensitive, kind, parameters: None };
                 Some(Predefined::Single(header, Vec::new()))
             }
             [b'_', b'_', b'?', stem @ .., b'?', b'_', b'_'] if !self.cleared.singles => {
@@ -118,9 +119,9 @@ impl StandardMacros {
                 };
                 Some(Predefined::single(&format!("__{stem}__"), case, SingleKind::Alias, &format!("__?{stem}?__"), cx))
             }
-            name @ [b'a'..=b'z', b'a'..=b'z', ..] if !self.cleared.multis => {
-                let (arity, builtin) = Builtin::named(name, cx.options.format)?;
-                Some(Predefined::Multi(MultiMacro::builtin(folded, arity, builtin)))
+            [b'a'..=b'z', b'a'..=b'z', ..] if !self.cleared.multis => {
+                let (arity, builtin) = Builtin::named(word, cx.options.format)?;
+                Some(Predefined::Multi(MultiMacro::builtin(cx.names.intern(word), arity, builtin)))
             }
             _ => None,
         }

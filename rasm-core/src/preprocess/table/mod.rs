@@ -22,7 +22,7 @@ use super::buffer::Buffer;
 use super::directive::{Case, Directive};
 use super::standard::{MacroKinds, Predefined, StandardMacros};
 use crate::context::Context;
-use crate::lex::{Name, Token};
+use crate::lex::{Lowercase, Name, Token};
 
 #[derive(Default)]
 struct CaseGroup {
@@ -111,16 +111,17 @@ impl MacroTable {
         if (name.0 as usize) < self.entry_ids.len() { self.entry_ids[name.0 as usize] } else { EntryId::UNKNOWN }
     }
 
-    /// A spelling with capitals stays unknown while its group does not exist, since nothing could tell it later.
+    /// A spelling other than the first of its group stays unknown while its group does not exist, since nothing could
+    /// tell it later.
     fn find_entry(&mut self, name: Name, cx: &mut Context<'_>) -> EntryId {
-        let folded = cx.names.folded(name);
-        if let EntryId::UNKNOWN = self.known_entry(folded) {
-            self.set_entry(folded, EntryId::MEANINGLESS);
-            self.introduce(folded, cx);
+        let caseless = cx.names.caseless(name);
+        if let EntryId::UNKNOWN = self.known_entry(caseless) {
+            self.set_entry(caseless, EntryId::MEANINGLESS);
+            self.introduce(caseless, cx);
         }
-        match self.known_entry(folded) {
+        match self.known_entry(caseless) {
             EntryId::MEANINGLESS => EntryId::MEANINGLESS,
-            _ => self.add_entry(name, folded),
+            _ => self.add_entry(name, caseless),
         }
     }
 
@@ -135,21 +136,21 @@ impl MacroTable {
     #[inline(always)]
     fn own_entry(&mut self, name: Name, cx: &mut Context<'_>) -> EntryId {
         match self.entry_of(name, cx) {
-            EntryId::MEANINGLESS => self.add_entry(name, cx.names.folded(name)),
+            EntryId::MEANINGLESS => self.add_entry(name, cx.names.caseless(name)),
             own => own,
         }
     }
 
-    fn add_entry(&mut self, name: Name, folded: Name) -> EntryId {
+    fn add_entry(&mut self, name: Name, caseless: Name) -> EntryId {
         let known = self.known_entry(name);
         if !known.is_shared() {
             return known;
         }
-        let group = if name.0 == folded.0 {
+        let group = if name.0 == caseless.0 {
             self.groups.push(CaseGroup::default());
             self.groups.len() - 1
         } else {
-            let sibling = self.add_entry(folded, folded);
+            let sibling = self.add_entry(caseless, caseless);
             self.entries[sibling.index()].group()
         };
         let id = EntryId::new(self.entries.len());
@@ -169,15 +170,16 @@ impl MacroTable {
         self.entries[id.index()].group()
     }
 
-    /// Defines whatever a lower-case name means from the start.
-    fn introduce(&mut self, folded: Name, cx: &mut Context<'_>) {
-        if let [b'%', name @ ..] = cx.names.text(folded)
+    /// Defines whatever a name means from the start, in any case.
+    fn introduce(&mut self, caseless: Name, cx: &mut Context<'_>) {
+        let Some(word) = Lowercase::of(cx.names.text(caseless)) else { return };
+        if let [b'%', name @ ..] = word.bytes()
             && let Some(directive) = Directive::named(name)
         {
-            let group = self.own_group(folded, cx);
+            let group = self.own_group(caseless, cx);
             self.groups[group].directive = Some(directive);
         }
-        match self.standard.predefined(folded, cx) {
+        match self.standard.predefined(word.bytes(), cx) {
             Some(Predefined::Single(header, body)) => {
                 let group = self.own_group(header.name, cx);
                 let id = self.add_single(group, header);

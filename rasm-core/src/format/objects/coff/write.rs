@@ -30,7 +30,7 @@ struct Writer<'a> {
 
 pub(super) fn object(
     format: &Coff,
-    module: &Module,
+    module: &mut Module,
     order: &FileOrder,
     symbols: &SymbolTable,
     environment: &mut dyn Environment,
@@ -40,14 +40,14 @@ pub(super) fn object(
     let long_names = Buffer { bytes: vec![0; 4], is_wide: false };
     let mut file = Buffer::for_file(module, false);
     file.zeros(pe::IMAGE_SIZEOF_FILE_HEADER + pe::IMAGE_SIZEOF_SECTION_HEADER * order.ids.len());
-    let (section_headers, records) = Default::default();
+    let (mut contents, (section_headers, records)) = (environment.contents(module), Default::default());
     let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names };
 
     let section = pe::IMAGE_SYM_DEBUG;
     writer.symbol(&Entry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);
     writer.records.record(&FileName { name: text_field(&environment.source_name()) });
     for &id in &order.ids {
-        writer.section(id, environment);
+        writer.section(id, &mut contents, environment);
     }
     for entry in &symbols.entries {
         writer.symbol(entry, 0);
@@ -73,10 +73,11 @@ impl Writer<'_> {
         self.records.record(&SymbolRecord { name, value, section: section as u16, kind, class, auxiliary_count });
     }
 
-    fn section(&mut self, id: SectionId, environment: &mut dyn Environment) {
+    fn section(&mut self, id: SectionId, contents: &mut [Vec<u8>], environment: &mut dyn Environment) {
         let (section, details) = (&self.module.sections[id.index()], &self.format.table[id]);
         self.check(id, section, environment);
-        let (contents_offset, _) = self.file.append(&section.bytes);
+        let (contents_offset, bytes) = self.file.append_section(contents, id);
+        let is_empty = bytes.is_empty();
         let table = self.relocations(section, contents_offset as usize, environment);
         let checksum = details.comdat.as_ref().map_or(0, |_| checksum(&self.file.bytes[contents_offset as usize..]));
 
@@ -95,7 +96,7 @@ impl Writer<'_> {
         let header = SectionHeader {
             name: self.section_name(section, environment),
             size,
-            contents_offset: if section.bytes.is_empty() { 0 } else { contents_offset as u32 },
+            contents_offset: if is_empty { 0 } else { contents_offset as u32 },
             relocations_offset: if table.is_empty() { 0 } else { relocations_offset as u32 },
             relocation_count,
             flags,

@@ -24,7 +24,7 @@ struct Writer<'a> {
     section_names: Buffer,
 }
 
-pub(super) fn object(format: &Elf, module: &Module, environment: &mut dyn Environment) -> Vec<u8> {
+pub(super) fn object(format: &Elf, module: &mut Module, environment: &mut dyn Environment) -> Vec<u8> {
     let is_wide = format.abi.is_wide();
     check_exports(&module.symbols, is_wide, environment);
     let order = format.file_order();
@@ -38,7 +38,8 @@ pub(super) fn object(format: &Elf, module: &Module, environment: &mut dyn Enviro
         section_names: Buffer { bytes: vec![0], is_wide },
     };
     writer.file.record(&FileHeader::default());
-    let relocations = writer.contents(&module.sections, environment);
+    let contents = environment.contents(module);
+    let relocations = writer.contents(&module.sections, contents, environment);
     writer.tables(&module.sections, relocations);
     if let Some(group) = format.group {
         writer.group(group);
@@ -52,14 +53,19 @@ pub(super) fn object(format: &Elf, module: &Module, environment: &mut dyn Enviro
 
 impl Writer<'_> {
     /// Writes the module's sections, and gives the relocation table of each.
-    fn contents(&mut self, sections: &[Section], environment: &mut dyn Environment) -> Vec<Buffer> {
+    fn contents(
+        &mut self,
+        sections: &[Section],
+        mut contents: Vec<Vec<u8>>,
+        environment: &mut dyn Environment,
+    ) -> Vec<Buffer> {
         let mut tables = Vec::new();
         for id in self.order.ids.clone() {
             let (section, header) = (&sections[id.index()], self.format.table[id]);
             if !self.file.is_wide {
                 check_narrow_end(section, section.size.max(section.alignment).max(header.entry_size), environment);
             }
-            let (offset, _) = self.file.align(16).append(&section.bytes);
+            let (offset, _) = self.file.align(16).append_section(&mut contents, id);
             let mut table = Buffer::new(self.file.is_wide);
             for relocation in &section.relocations {
                 if let Err(problem) = self.relocate(relocation, offset as usize, &mut table, environment) {

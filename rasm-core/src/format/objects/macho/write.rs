@@ -34,11 +34,13 @@ struct Writer<'a> {
     addresses: Vec<u64>,
     symbols: SymbolTable,
     by_address: SymbolsByAddress,
-    contents: Buffer,
+    /// Without its commands, until the end.
+    file: Buffer,
     relocations: Buffer,
 }
 
-pub(super) fn object(format: &Macho, module: &Module, environment: &mut dyn Environment) -> Vec<u8> {
+pub(super) fn object(format: &Macho, module: &mut Module, environment: &mut dyn Environment) -> Vec<u8> {
+    let (file, mut contents) = (Buffer::for_file(module, false), environment.contents(module));
     let (sections, order) = (&module.sections[..], format.table.file_order());
     check_exports(&module.symbols, format.is_64, environment);
     check_symbol_count(module.symbols.len(), environment);
@@ -46,13 +48,12 @@ pub(super) fn object(format: &Macho, module: &Module, environment: &mut dyn Envi
     let addresses = addresses(sections, format.is_64, environment);
     let symbols = SymbolTable::new(&module.symbols, &addresses, format.is_64, environment);
     let by_address = SymbolsByAddress::new(&module.symbols, |_| true);
-    let (contents, relocations) = (Buffer::for_file(module, false), Buffer::default());
-    let mut writer = Writer { format, sections, addresses, symbols, by_address, contents, relocations };
-    let written: Vec<Written> = order.ids.iter().map(|&id| writer.section(id, environment)).collect();
+    let mut writer = Writer { format, sections, addresses, symbols, by_address, file, relocations: Buffer::default() };
+    let written: Vec<Written> = order.ids.iter().map(|&id| writer.section(id, &mut contents, environment)).collect();
 
     // The commands hold offsets that depend on their own size.
     let start = writer.commands(&written, 0).len();
-    let (commands, mut file) = (writer.commands(&written, start), writer.contents);
+    let (commands, mut file) = (writer.commands(&written, start), writer.file);
     file.bytes.splice(..0, commands.bytes);
     file.align(8).put(&writer.relocations.bytes);
     file.put(&writer.symbols.entries.bytes).put(&writer.symbols.names.bytes);
@@ -84,9 +85,9 @@ fn addresses(sections: &[Section], is_64: bool, environment: &mut dyn Environmen
 }
 
 impl Writer<'_> {
-    fn section(&mut self, id: SectionId, environment: &mut dyn Environment) -> Written {
+    fn section(&mut self, id: SectionId, contents: &mut [Vec<u8>], environment: &mut dyn Environment) -> Written {
         let (section, details) = (&self.sections[id.index()], &self.format.table[id]);
-        let (offset, bytes) = self.contents.append(&section.bytes);
+        let (offset, bytes) = self.file.append_section(contents, id);
         let mut relocator = Relocator {
             symbols: &self.by_address,
             addresses: &self.addresses,
@@ -133,7 +134,7 @@ impl Writer<'_> {
     /// The header and the load commands, for contents that start at `start`.
     fn commands(&self, written: &[Written], start: u64) -> Buffer {
         let is_64 = self.format.is_64;
-        let relocations_start = (start + self.contents.len()).next_multiple_of(8);
+        let relocations_start = (start + self.file.len()).next_multiple_of(8);
         let symbols_start = relocations_start + self.relocations.len();
         let [local, exported, undefined] = self.symbols.counts;
         let table = SymbolTableCommand {
@@ -185,7 +186,7 @@ impl Writer<'_> {
         SegmentCommand {
             memory_size: placed.map(|(section, address)| address.saturating_add(section.size)).max().unwrap_or(0),
             offset: start,
-            file_size: self.contents.len(),
+            file_size: self.file.len(),
             widest_access: ANY_ACCESS,
             initial_access: ANY_ACCESS,
             section_count: self.sections.len() as u32,

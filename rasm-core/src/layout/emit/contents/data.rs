@@ -7,7 +7,7 @@ use crate::layout::blocks::Copies;
 use crate::layout::field::FieldSite;
 use crate::layout::{DataItem, count};
 use crate::listing::Shown;
-use crate::module::{RelocationKind, Section, SectionId};
+use crate::module::{RelocationKind, Section, SectionId, append_owned};
 use crate::parse::{Data, Piece};
 
 causes! {
@@ -30,7 +30,7 @@ fn has_gap_after(section: &Section, offset: usize) -> bool {
 }
 
 impl Emitter<'_, '_> {
-    pub fn data(&mut self, item: &DataItem) {
+    pub fn data(&mut self, item: &mut DataItem) {
         self.origin = item.origin;
         // As for an instruction, every operand is evaluated once, at the start of the statement.
         let operands: Vec<Address> = item.data.pieces.iter().map(|piece| self.operand_of(piece)).collect();
@@ -46,8 +46,12 @@ impl Emitter<'_, '_> {
             is_later_copy: false,
         };
         let offset = self.offset();
-        if let Some(section) = self.claim(size, payload) {
-            self.write_data(section, &item.data, &operands);
+        match (self.claim(size, payload), &*item.data.pieces, self.row) {
+            (None, ..) => {}
+            (Some(id), [Piece::Bytes { .. }], None) => {
+                return append_owned(&mut self.sections[id.index()].bytes, std::mem::take(&mut item.data.bytes));
+            }
+            (Some(id), ..) => self.write_data(id, &item.data, &operands),
         }
         if payload.has_values {
             self.list_data(offset, &item.data, &operands);

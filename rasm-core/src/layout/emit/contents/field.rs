@@ -1,6 +1,7 @@
 //! Fills a field with its number, or leaves it to a linker or to the template.
 
 use super::Emitter;
+use crate::context::Leftovers;
 use crate::diagnostic::Problem;
 use crate::embed::Role;
 use crate::expr::{Address, Number, Wrt};
@@ -35,7 +36,11 @@ impl Emitter<'_, '_> {
             }
             Filling::Relocation { kind, addend, anchor } => (Role::Addend, kind, addend, anchor),
         };
-        let (path, line) = self.cx.sources.line_of(self.origin);
+        // Only the module's readers need the line, and finding the first takes a pass over its file.
+        let (path, line) = match self.cx.leftovers {
+            Leftovers::Tidied => self.cx.sources.line_of(self.origin),
+            Leftovers::Abandoned => (self.cx.sources.path_at(self.origin.pos), 0),
+        };
         let (wrt, frame) = match address.wrt {
             Some(Wrt::Special(index)) => (Some(self.scope.wrt_targets[index as usize]), None),
             Some(Wrt::Segment(symbol)) => (None, Some(symbol)),

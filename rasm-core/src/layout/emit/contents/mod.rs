@@ -1,5 +1,6 @@
 //! Emits what takes room. This file claims the room in a section, and fills it with finished bytes or padding.
 
+mod branch;
 mod data;
 mod field;
 mod instruction;
