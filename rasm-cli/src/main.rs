@@ -1,12 +1,18 @@
 //! The `rasm` command: assembles one file, and takes NASM's flags.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
+
 mod error;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod interruption;
 mod invocation;
 mod makefile;
 mod messages;
 mod output;
 mod source;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod start;
 
 use std::mem::ManuallyDrop;
 use std::path::Path;
