@@ -5,4 +5,5 @@ mod disassembler;
 mod files;
 mod flags;
 mod folder;
+mod long_sources;
 mod omf;
