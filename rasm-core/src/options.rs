@@ -11,7 +11,7 @@ use crate::diagnostic::Warnings;
 use crate::embed::Embedding;
 use crate::format::Format;
 use crate::limits::{Limit, Limits};
-use crate::listing::Details;
+use crate::listing::Verbosity;
 
 /// How hard the assembler looks for short encodings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,7 +126,7 @@ pub struct Options {
     pub(crate) labels_need_colon: bool,
     pub(crate) embedding: Option<Embedding>,
     pub(crate) listing: bool,
-    pub(crate) listing_details: Details,
+    pub(crate) listing_details: Verbosity,
     /// `-MG`: a missing include is recorded as an input and skipped.
     pub(crate) missing_includes_are_generated: bool,
     /// `-a`: lines reach the parser as they are.
@@ -159,7 +159,7 @@ impl Options {
             labels_need_colon: false,
             embedding: None,
             listing: false,
-            listing_details: Details::default(),
+            listing_details: Verbosity::default(),
             missing_includes_are_generated: false,
             skip_preprocessor: false,
             ignore_line_directives: false,

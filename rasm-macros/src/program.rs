@@ -1,6 +1,6 @@
 //! Runs the assembler on a call's source. The result is the core's own module and template.
 
-use rasm_core::embed::{Container, Depths, Embedding, Field, Referent, Scope, SectionTemplate, Template};
+use rasm_core::embed::{Container, Depths, Embedding, Field, Referent, SectionTemplate, SourceKind, Template};
 use rasm_core::{Assembly, Format, Module, Options, Section, SectionId};
 
 use crate::host::{BUILD_TIME, CrateHost, build_time};
@@ -44,7 +44,7 @@ impl Program {
         parameters: Option<&mut Parameters<'_>>,
         reports: &mut Reports,
     ) -> Option<Program> {
-        let scope = if parameters.is_some() { Scope::Function } else { Scope::Module };
+        let scope = if parameters.is_some() { SourceKind::Function } else { SourceKind::Module };
         let mut options = options(&source, Some((target, scope)));
         parameters.iter().for_each(|parameters| parameters.describe(&mut options));
         if target.is_hosted || target.container != Container::Elf {
@@ -131,7 +131,7 @@ pub fn is_macro_local(name: &[u8]) -> bool {
     name.strip_prefix(b"..@").is_some_and(|rest| rest.first().is_some_and(u8::is_ascii_digit))
 }
 
-fn options(source: &Source, linked: Option<(Target, Scope)>) -> Options {
+fn options(source: &Source, linked: Option<(Target, SourceKind)>) -> Options {
     let (mut options, mut embedding) = (Options::new(Format::Image), Embedding::default());
     if let Some((target, scope)) = linked {
         embedding.linker = Some(target.linker(scope));

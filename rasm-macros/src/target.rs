@@ -1,7 +1,7 @@
 //! The target that a call is compiled for, in the two words that the `rasm` crate gives.
 
 use proc_macro2::Ident;
-use rasm_core::embed::{Container, Linker, Scope};
+use rasm_core::embed::{Container, Linker, SourceKind};
 use syn::parse::{Parse, ParseStream};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Target {
         if matches!(self.machine, Machine::X86 | Machine::X32) { 4 } else { 8 }
     }
 
-    pub fn linker(self, scope: Scope) -> Linker {
+    pub fn linker(self, scope: SourceKind) -> Linker {
         Linker { container: self.container, is_64_bit: self.bits() == 64, pointer_size: self.pointer_size(), scope }
     }
 

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use rasm_core::Module;
-use rasm_core::embed::{Contents, Formula, Referent};
+use rasm_core::embed::{Contents, FieldKind, Referent};
 
 use super::{LoadError, Loadable, Loaded};
 use crate::relocation::{Field, Relocation, RelocationKind, Target};
@@ -62,10 +62,10 @@ fn section(section: &rasm_core::Section) -> Section {
 }
 
 fn relocation(relocation: &rasm_core::Relocation, section: usize, module: &Module) -> Relocation {
-    let kind = match Formula::of(relocation) {
-        Formula::Absolute => RelocationKind::Absolute,
-        Formula::Signed => RelocationKind::Signed,
-        Formula::Relative => RelocationKind::Relative,
+    let kind = match FieldKind::of(relocation) {
+        FieldKind::Absolute => RelocationKind::Absolute,
+        FieldKind::Signed => RelocationKind::Signed,
+        FieldKind::Relative => RelocationKind::Relative,
     };
     let target = match Referent::of(relocation, module) {
         Referent::Zero => Target::Address,

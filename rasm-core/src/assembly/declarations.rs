@@ -6,7 +6,7 @@ use crate::diagnostic::Problem;
 use crate::expr::{Declaration, Meaning, Word};
 use crate::layout::Item;
 use crate::lex::{Kind, Token};
-use crate::module::{Attributes, Base, SymbolId};
+use crate::module::{Base, SymbolAttributes, SymbolId};
 use crate::parse;
 use crate::source::Origin;
 
@@ -108,7 +108,7 @@ impl FrontEnd<'_, '_> {
                 let problem = Problem::error(DeclarationError::Attributes { name: name() });
                 return Err(problem.related(first.origin, "first declared here"));
             }
-            _ => symbol.attributes = Some(Box::new(Attributes { text, origin })),
+            _ => symbol.attributes = Some(Box::new(SymbolAttributes { text, origin })),
         }
         self.unit.declare(id, combined, origin);
         Ok(())

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use super::statements::FrontEnd;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Declaration, Expr, Location};
-use crate::format::{Backend, Directive, Environment};
+use crate::format::{Backend, Environment, FormatDirective};
 use crate::isa::{Bits, Level};
 use crate::layout::{Cursor, Item, NopStyle, Padding};
 use crate::lex::{Kind, Token};
@@ -71,12 +71,13 @@ impl FrontEnd<'_, '_> {
 
     pub fn recent_directive(&mut self, line: &[Token]) -> Option<Result<(), Problem>> {
         let name = self.cx.names.show(line.first()?.name).to_ascii_lowercase();
-        let directive = Directive { name: &name, arguments: &parse::spelling(&line[1..], &self.cx.names) };
+        let directive = FormatDirective { name: &name, arguments: &parse::spelling(&line[1..], &self.cx.names) };
         self.unit.reading.backend.as_mut()?.recent_directive(&directive)
     }
 
     fn format_directive(&mut self, line: &DirectiveLine<'_>) -> Result<(), Problem> {
-        let directive = Directive { name: &line.name, arguments: &parse::spelling(line.arguments, &self.cx.names) };
+        let directive =
+            FormatDirective { name: &line.name, arguments: &parse::spelling(line.arguments, &self.cx.names) };
         self.call_format(|backend, sections, environment| backend.directive(&directive, sections, environment))
             .flatten()
             .unwrap_or_else(|| Err(Problem::error(DirectiveError::Unknown { name: line.name.clone() }).at(line.pos)))
@@ -234,7 +235,7 @@ impl FrontEnd<'_, '_> {
         let mut words = text.splitn(3, |&byte| byte == b' ');
         let mut word = || String::from_utf8_lossy(words.next().unwrap_or_default()).to_ascii_lowercase();
         let (namespace, name) = (word(), word());
-        let pragma = Directive { name: &name, arguments: words.next().unwrap_or_default() };
+        let pragma = FormatDirective { name: &name, arguments: words.next().unwrap_or_default() };
         if namespace == "unwind" {
             return self.unwind_pragma(&name, pragma.arguments);
         }

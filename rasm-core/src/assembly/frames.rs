@@ -7,7 +7,7 @@ use crate::diagnostic::Problem;
 use crate::embed::{Container, DEPTH, Linker};
 use crate::encode::Recorded;
 use crate::expr::{Meaning, Word};
-use crate::frames::{self, Callee, Frames, Target};
+use crate::frames::{self, Callee, Frames, Surroundings};
 use crate::isa::Bits;
 use crate::layout::{Item, Trail, UnwindPragma};
 use crate::lex::{Kind, Token};
@@ -21,7 +21,7 @@ causes! {
 }
 
 causes! {
-    enum DepthError {
+    enum StackParameterError {
         Repeated => "a parameter that arrives on the stack can only be the operand of a single instruction",
     }
 }
@@ -46,7 +46,7 @@ impl FrontEnd<'_, '_> {
             return Ok(());
         };
         if matches!(self.unit.parser(tokens, &mut self.cx.names).word(), Word::Pseudo(_)) {
-            return Err(Problem::error(DepthError::Repeated).help("use `%rep`"));
+            return Err(Problem::error(StackParameterError::Repeated).help("use `%rep`"));
         }
         let statement = self.unit.reading.statements;
         let depth =
@@ -93,5 +93,5 @@ pub(super) fn analyse(
         _ => Callee::Conventional,
     });
     let externals = externals.collect();
-    frames::analyse(cx, module, trail, Target { convention, tables, is_windows, externals, linker })
+    frames::analyse(cx, module, trail, Surroundings { convention, tables, is_windows, externals, linker })
 }

@@ -3,7 +3,7 @@
 use super::unit::TranslationUnit;
 use crate::context::Context;
 use crate::diagnostic::{Problem, WarningClass};
-use crate::encode::{self, Recorded, Setting};
+use crate::encode::{self, InstructionSite, Recorded};
 use crate::expr::{Certainty, Expr, Parser, Pseudo, Word};
 use crate::layout::{Cursor, DataItem, EquItem, Item, Listed};
 use crate::lex::{Kind, Token};
@@ -241,7 +241,7 @@ impl FrontEnd<'_, '_> {
         let known_warnings = warnings.len();
         syntax.resolve_into(instruction, &mut |expression| layout.evaluate(expression, scope), warnings)?;
         let cursor = layout.cursor();
-        let setting = Setting {
+        let setting = InstructionSite {
             mode: reading.mode,
             section: cursor.section,
             offset: cursor.here.offset,

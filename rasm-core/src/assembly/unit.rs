@@ -1,9 +1,9 @@
 //! The program as far as it has been read, and the questions that must be answered while it is read.
 
-use super::inherited::Settings;
+use super::inherited::CarriedSettings;
 use crate::context::Context;
 use crate::diagnostic::{Problem, Warnings};
-use crate::encode::{Encoded, Mode};
+use crate::encode::{Encoded, EncodingMode};
 use crate::expr::{Address, Certainty, Expr, Number, Parser, Scope, Value, needed_now};
 use crate::format::{self, Backend, Format};
 use crate::isa::{Bits, Cpu};
@@ -12,7 +12,7 @@ use crate::lex::{Names, Token};
 use crate::limits::Limit;
 use crate::module::{Section, SymbolId};
 use crate::parse::Data;
-use crate::parse::instruction::{Instruction, InstructionSyntax};
+use crate::parse::instruction::{InstructionSyntax, ResolvedInstruction};
 use crate::preprocess::{Assembler, Opener, Pass, Preprocessor};
 use crate::source::{FileId, Origin};
 
@@ -30,7 +30,7 @@ pub(super) struct TranslationUnit {
     pub layout: Layout,
     pub pass: Pass,
     /// What a run of the front end starts with.
-    pub inherited: Settings,
+    pub inherited: CarriedSettings,
     /// Whether the instructions are kept for the analysis of frames.
     pub keeps_trail: bool,
     /// What one run of the front end builds up.
@@ -39,7 +39,7 @@ pub(super) struct TranslationUnit {
     pub spent_preprocessor: Option<Preprocessor>,
     /// Buffers that every statement reuses.
     pub syntax: InstructionSyntax,
-    pub instruction: Instruction,
+    pub instruction: ResolvedInstruction,
     pub data: Data,
     pub encoded: Encoded,
     pub warnings: Vec<Problem>,
@@ -49,7 +49,7 @@ pub(super) struct Reading {
     /// Taken while it is being called.
     pub backend: Option<Box<dyn Backend>>,
     pub sections: Vec<Section>,
-    pub mode: Mode,
+    pub mode: EncodingMode,
     pub modes_used: Vec<u32>,
     pub warning_stack: Vec<Warnings>,
     /// The lines that opened the blocks which a late number repeats or leaves out.
@@ -67,15 +67,15 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    fn new(cx: &Context<'_>, inherited: Settings) -> Self {
+    fn new(cx: &Context<'_>, inherited: CarriedSettings) -> Self {
         let backend = format::backend_for(cx.options);
         let (bits, default_rel) = (backend.default_bits(), backend.default_rel() || inherited.default_rel);
-        let (Settings { default_bnd, has_subsections, .. }, optimization) = (inherited, cx.options.optimization);
+        let (CarriedSettings { default_bnd, has_subsections, .. }, optimization) = (inherited, cx.options.optimization);
         let late_is_address = cx.options.embedding.as_ref().is_some_and(|embedding| embedding.linker.is_none());
         Reading {
             backend: Some(backend),
             sections: Vec::new(),
-            mode: Mode {
+            mode: EncodingMode {
                 bits,
                 cpu: Cpu::default(),
                 default_rel,

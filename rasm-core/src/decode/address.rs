@@ -1,9 +1,9 @@
 //! Reads the address that ModR/M, SIB and a displacement spell.
 
 use super::Mode;
-use super::cursor::{Cursor, sign_extend};
-use super::index::Entry;
-use super::prefixes::Prefixes;
+use super::cursor::{ByteCursor, sign_extend};
+use super::index::IndexEntry;
+use super::prefixes::PrefixState;
 
 /// In the r/m field: a SIB byte follows. In the index field: there is no index.
 const SIB: u8 = 4;
@@ -14,7 +14,7 @@ const NO_BASE_16: u8 = 6;
 
 /// How an address is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(super) enum AddressForm {
     ModRm,
     Sib,
     /// A distance from the end of the instruction.
@@ -25,8 +25,8 @@ pub(super) enum Layout {
 
 /// An address in memory. Its registers are given by their numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Address {
-    pub layout: Layout,
+pub(super) struct EffectiveAddress {
+    pub layout: AddressForm,
     pub base: Option<u8>,
     pub index: Option<u8>,
     pub scale: u8,
@@ -36,12 +36,18 @@ pub(super) struct Address {
     pub displacement: i64,
 }
 
-impl Address {
+impl EffectiveAddress {
     /// Reads what follows a ModR/M byte that names memory.
     #[inline(always)]
-    pub fn read(cursor: &mut Cursor<'_>, mod_rm: u8, prefixes: &Prefixes, mode: Mode, entry: Entry) -> Address {
+    pub fn read(
+        cursor: &mut ByteCursor<'_>,
+        mod_rm: u8,
+        prefixes: &PrefixState,
+        mode: Mode,
+        entry: IndexEntry,
+    ) -> EffectiveAddress {
         let (modifier, rm) = (mod_rm >> 6, mod_rm & 7);
-        let mut address = Address::empty(Layout::ModRm);
+        let mut address = EffectiveAddress::empty(AddressForm::ModRm);
         let mut full_width = 4;
         if prefixes.address_size == 2 {
             full_width = 2;
@@ -56,7 +62,7 @@ impl Address {
             if (modifier, base) != (0, NO_BASE) {
                 address.base = Some(base | prefixes.base);
             } else if rm != SIB && mode == Mode::Bits64 {
-                address.layout = Layout::Relative;
+                address.layout = AddressForm::Relative;
             }
         }
         let width = if modifier == 2 || address.base.is_none() { full_width } else { modifier };
@@ -68,32 +74,32 @@ impl Address {
     }
 
     #[inline(always)]
-    pub fn read_offset(cursor: &mut Cursor<'_>, width: u8) -> Address {
-        let mut address = Address::empty(Layout::Offset);
+    pub fn read_offset(cursor: &mut ByteCursor<'_>, width: u8) -> EffectiveAddress {
+        let mut address = EffectiveAddress::empty(AddressForm::Offset);
         address.read_displacement(cursor, width);
         address
     }
 
     #[inline(always)]
-    fn empty(layout: Layout) -> Address {
-        Address { layout, base: None, index: None, scale: 1, field_offset: 0, field_width: 0, displacement: 0 }
+    fn empty(layout: AddressForm) -> EffectiveAddress {
+        EffectiveAddress { layout, base: None, index: None, scale: 1, field_offset: 0, field_width: 0, displacement: 0 }
     }
 
     /// Takes the index and the scale, and gives the base field.
     #[inline(always)]
-    fn read_sib(&mut self, sib: u8, prefixes: &Prefixes, entry: Entry) -> u8 {
+    fn read_sib(&mut self, sib: u8, prefixes: &PrefixState, entry: IndexEntry) -> u8 {
         let index = sib >> 3 & 7 | prefixes.index;
         self.index = match entry.vector_index() {
             // The fifth bit of a vector index is that of vvvv.
             Some(_) => Some(index & 0xF | prefixes.vvvv & 0x10),
             None => (index != SIB).then_some(index),
         };
-        (self.layout, self.scale) = (Layout::Sib, 1 << (sib >> 6));
+        (self.layout, self.scale) = (AddressForm::Sib, 1 << (sib >> 6));
         sib & 7
     }
 
     #[inline(always)]
-    fn read_displacement(&mut self, cursor: &mut Cursor<'_>, width: u8) {
+    fn read_displacement(&mut self, cursor: &mut ByteCursor<'_>, width: u8) {
         (self.field_offset, self.field_width) = (cursor.position, width);
         self.displacement = sign_extend(cursor.number(width), width);
     }

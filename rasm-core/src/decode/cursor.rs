@@ -7,15 +7,15 @@ pub(super) const WINDOW: usize = 32;
 pub(super) type Window = [u8; WINDOW + 8];
 
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(super) struct ByteCursor<'a> {
     window: &'a Window,
     pub position: u8,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> ByteCursor<'a> {
     #[inline]
     pub fn new(window: &'a Window) -> Self {
-        Cursor { window, position: 0 }
+        ByteCursor { window, position: 0 }
     }
 
     #[inline]

@@ -3,24 +3,24 @@
 use std::fmt;
 
 use super::Mode;
-use super::address::{Address, Layout};
+use super::address::{AddressForm, EffectiveAddress};
 use super::cursor::{sign_extend, truncate};
-use super::index::{Entry, Flag, Slot, Source};
-use super::prefixes::{Carrier, Prefixes};
-use super::text::{Style, Text};
+use super::index::{EntrySlot, Flag, IndexEntry, OperandSource};
+use super::prefixes::{Carrier, PrefixState};
+use super::text::{Text, TextStyle};
 use crate::isa::{Bank, Class, Register};
 
 /// One decoded instruction. It prints in NASM's syntax, as ndisasm would print it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Instruction {
-    pub(super) entry: Entry,
+    pub(super) entry: IndexEntry,
     pub(super) address: u64,
     pub(super) length: u8,
     pub(super) mode: Mode,
-    pub(super) prefixes: Prefixes,
+    pub(super) prefixes: PrefixState,
     /// Or the opcode if there is no such byte, since its low bits then serve as r/m.
     pub(super) mod_rm: u8,
-    pub(super) memory: Option<Address>,
+    pub(super) memory: Option<EffectiveAddress>,
     pub(super) immediate_width: u8,
     pub(super) first_immediate: u64,
     pub(super) second_immediate: u16,
@@ -47,7 +47,7 @@ impl Instruction {
     /// Appends the text that `Display` gives, which is ASCII, in less time than a formatter takes.
     #[doc(hidden)]
     pub fn append_to(&self, text: &mut Vec<u8>) {
-        Text::new().spell(self, Style::LISTING).append_to(text);
+        Text::new().spell(self, TextStyle::LISTING).append_to(text);
     }
 
     /// The text, with names in place of numbers.
@@ -61,17 +61,17 @@ impl Instruction {
     /// ```
     #[doc(hidden)]
     pub fn to_string_with(&self, name: impl FnMut(usize, Option<u64>) -> Option<String>) -> String {
-        Text::new().spell(self, Style::LISTING).with_names(name)
+        Text::new().spell(self, TextStyle::LISTING).with_names(name)
     }
 
     #[inline]
     pub(super) fn blank(mode: Mode, address: u64) -> Instruction {
         Instruction {
-            entry: Entry::BLANK,
+            entry: IndexEntry::BLANK,
             address,
             length: 0,
             mode,
-            prefixes: Prefixes::none(mode),
+            prefixes: PrefixState::none(mode),
             mod_rm: 0,
             memory: None,
             immediate_width: 0,
@@ -86,14 +86,14 @@ impl Instruction {
 
     /// How far a branch leads from the end of the instruction.
     pub(super) fn branch_distance(&self) -> Option<i64> {
-        let is_branch = self.entry.slots().next()?.source() == Source::Branch;
+        let is_branch = self.entry.slots().next()?.source() == OperandSource::Branch;
         is_branch.then(|| sign_extend(self.first_immediate, self.immediate_width))
     }
 
     /// How far a branch or an address relative to `rip` leads from the end of the instruction.
     pub(super) fn distance(&self) -> Option<i64> {
         match self.memory {
-            Some(memory) => (memory.layout == Layout::Relative).then_some(memory.displacement),
+            Some(memory) => (memory.layout == AddressForm::Relative).then_some(memory.displacement),
             None => self.branch_distance(),
         }
     }
@@ -108,19 +108,21 @@ impl Instruction {
 
     /// The register in a slot, unless it holds memory or a number.
     #[inline(always)]
-    pub(super) fn register(&self, slot: Slot) -> Option<Register> {
+    pub(super) fn register(&self, slot: EntrySlot) -> Option<Register> {
         let (class, prefixes) = (slot.registers(), &self.prefixes);
         let is_vector = matches!(class, Class::Xmm | Class::Ymm | Class::Zmm);
         let is_evex = prefixes.carrier == Carrier::Evex;
         let number = match slot.source() {
-            Source::Implied => return Some(self.numbered(class.family(), implied_number(class))),
-            Source::Reg => self.mod_rm >> 3 & 7 | prefixes.reg,
-            Source::Rm if self.memory.is_some() => return None,
+            OperandSource::Implied => return Some(self.numbered(class.family(), implied_number(class))),
+            OperandSource::Reg => self.mod_rm >> 3 & 7 | prefixes.reg,
+            OperandSource::Rm if self.memory.is_some() => return None,
             // The fifth bit of a vector register is EVEX's X, which has no index to extend.
-            Source::Rm if is_vector && is_evex => self.mod_rm & 7 | prefixes.base & 8 | (prefixes.index & 8) << 1,
-            Source::Rm => self.mod_rm & 7 | prefixes.base,
-            Source::Vvvv => prefixes.vvvv,
-            Source::Is4 => self.first_immediate as u8 >> 4 & if self.mode == Mode::Bits64 { 15 } else { 7 },
+            OperandSource::Rm if is_vector && is_evex => {
+                self.mod_rm & 7 | prefixes.base & 8 | (prefixes.index & 8) << 1
+            }
+            OperandSource::Rm => self.mod_rm & 7 | prefixes.base,
+            OperandSource::Vvvv => prefixes.vvvv,
+            OperandSource::Is4 => self.first_immediate as u8 >> 4 & if self.mode == Mode::Bits64 { 15 } else { 7 },
             _ => return None,
         };
         Some(self.numbered(class, number))
@@ -169,7 +171,7 @@ fn implied_number(class: Class) -> u8 {
 
 impl fmt::Display for Instruction {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(Text::new().spell(self, Style::LISTING).as_str())
+        formatter.pad(Text::new().spell(self, TextStyle::LISTING).as_str())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads all that comes before ModR/M: legacy prefixes, REX, REX2, VEX, XOP or EVEX, the escapes and the opcode.
 
 use super::Mode;
-use super::cursor::Cursor;
+use super::cursor::ByteCursor;
 use super::index::{MAPS, opcode_number, sign};
 use crate::isa::Scheme;
 
@@ -57,7 +57,7 @@ impl Decorators {
 
 /// What the prefixes of an instruction say. Of two that contradict each other, the later counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Prefixes {
+pub(super) struct PrefixState {
     pub carrier: Carrier,
     /// The number of the segment register.
     pub segment: Option<u8>,
@@ -75,10 +75,10 @@ pub(super) struct Prefixes {
     pub base: u8,
 }
 
-impl Prefixes {
+impl PrefixState {
     #[inline(always)]
-    pub fn none(mode: Mode) -> Prefixes {
-        Prefixes {
+    pub fn none(mode: Mode) -> PrefixState {
+        PrefixState {
             carrier: Carrier::None,
             segment: None,
             repeat: None,
@@ -108,11 +108,11 @@ impl Head {
     ///
     /// It starts with the signs of a legacy instruction with no prefix, so that only a prefix causes work.
     #[inline(always)]
-    pub fn read(cursor: &mut Cursor<'_>, prefixes: &mut Prefixes, mode: Mode, wishes: u64) -> Option<Head> {
+    pub fn read(cursor: &mut ByteCursor<'_>, prefixes: &mut PrefixState, mode: Mode, wishes: u64) -> Option<Head> {
         let mut head =
-            Reader { prefixes, opcode: cursor.byte(), opcode_number: 0, signs: wishes | PLAIN[mode as usize] };
+            HeadReader { prefixes, opcode: cursor.byte(), opcode_number: 0, signs: wishes | PLAIN[mode as usize] };
         let mut rex = 0;
-        while ROLES[usize::from(head.opcode)] == Role::Prefix || mode == Mode::Bits64 && head.opcode >> 4 == 4 {
+        while ROLES[usize::from(head.opcode)] == ByteRole::Prefix || mode == Mode::Bits64 && head.opcode >> 4 == 4 {
             if cursor.position >= LONGEST {
                 cursor.position += 1;
                 return None;
@@ -130,7 +130,7 @@ impl Head {
             head.add_rex(rex);
         }
         head.opcode_number = head.opcode.into();
-        if ROLES[usize::from(head.opcode)] == Role::Escape {
+        if ROLES[usize::from(head.opcode)] == ByteRole::Escape {
             head.read_escape(cursor, mode)?;
         }
         Some(Head { opcode: head.opcode, opcode_number: head.opcode_number, signs: head.signs })
@@ -138,14 +138,14 @@ impl Head {
 }
 
 /// A [`Head`] in the making, beside the prefixes that are filled in on the way.
-struct Reader<'a> {
-    prefixes: &'a mut Prefixes,
+struct HeadReader<'a> {
+    prefixes: &'a mut PrefixState,
     opcode: u8,
     opcode_number: usize,
     signs: u64,
 }
 
-impl Reader<'_> {
+impl HeadReader<'_> {
     #[inline(always)]
     fn note(&mut self, holds: bool, sign: u64) {
         self.signs |= u64::from(holds) * sign;
@@ -214,7 +214,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn read_escape(&mut self, cursor: &mut Cursor<'_>, mode: Mode) -> Option<()> {
+    fn read_escape(&mut self, cursor: &mut ByteCursor<'_>, mode: Mode) -> Option<()> {
         let mut map = 1;
         match self.opcode {
             0x0F => {
@@ -245,7 +245,7 @@ impl Reader<'_> {
 
     /// All three prefixes have a byte with R, X, B and the map, and then one with W, vvvv and the mandatory prefix.
     #[inline(always)]
-    fn read_vector(&mut self, cursor: &mut Cursor<'_>, mode: Mode) -> Option<()> {
+    fn read_vector(&mut self, cursor: &mut ByteCursor<'_>, mode: Mode) -> Option<()> {
         let first = cursor.byte();
         let (scheme, carrier, first, second) = match self.opcode {
             0xC5 => (Scheme::Vex, Carrier::Vex2, first & 0x80 | 0x61, first & 0x7F),
@@ -274,7 +274,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn read_evex(&mut self, cursor: &mut Cursor<'_>, mode: Mode, first: u8, second: u8) -> Option<()> {
+    fn read_evex(&mut self, cursor: &mut ByteCursor<'_>, mode: Mode, first: u8, second: u8) -> Option<()> {
         let decorators = Decorators(cursor.byte());
         (self.prefixes.decorators, self.opcode) = (decorators, cursor.byte());
         let is_register = cursor.peek() >= 0xC0;
@@ -316,19 +316,19 @@ const PLAIN: [u64; 3] = {
 
 /// What a byte may be at the start of an instruction, REX aside.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ByteRole {
     Opcode,
     Prefix,
     Escape,
 }
 
-static ROLES: [Role; 256] = {
-    let (mut roles, mut byte) = ([Role::Opcode; 256], 0);
+static ROLES: [ByteRole; 256] = {
+    let (mut roles, mut byte) = ([ByteRole::Opcode; 256], 0);
     while byte < roles.len() {
         roles[byte] = match byte {
-            0x26 | 0x2E | 0x36 | 0x3E | 0x64..0x68 | 0xF0 | 0xF2 | 0xF3 => Role::Prefix,
-            0x0F | 0x62 | 0x8F | 0xC4 | 0xC5 | 0xD5 => Role::Escape,
-            _ => Role::Opcode,
+            0x26 | 0x2E | 0x36 | 0x3E | 0x64..0x68 | 0xF0 | 0xF2 | 0xF3 => ByteRole::Prefix,
+            0x0F | 0x62 | 0x8F | 0xC4 | 0xC5 | 0xD5 => ByteRole::Escape,
+            _ => ByteRole::Opcode,
         };
         byte += 1;
     }

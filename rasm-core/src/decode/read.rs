@@ -2,9 +2,9 @@
 //!
 //! The instruction is filled in where it lies. To hand it from step to step by value would double the time.
 
-use super::address::Address;
-use super::cursor::{Cursor, Window};
-use super::index::{Entry, Flag, Patterns, WIDTH_OF_ADDRESS, WIDTH_OF_MODE, sign};
+use super::address::EffectiveAddress;
+use super::cursor::{ByteCursor, Window};
+use super::index::{Flag, IndexEntry, Patterns, WIDTH_OF_ADDRESS, WIDTH_OF_MODE, sign};
 use super::prefixes::{Carrier, Head, LONGEST};
 use super::{DecodeError, Instruction, Mode};
 
@@ -22,7 +22,7 @@ impl Instruction {
                 &padded
             }
         };
-        let (mut cursor, available) = (Cursor::new(window), bytes.len().min(LONGEST.into()) as u8);
+        let (mut cursor, available) = (ByteCursor::new(window), bytes.len().min(LONGEST.into()) as u8);
         let head = Head::read(&mut cursor, &mut self.prefixes, self.mode, wishes | sign::NO_WAIT);
         let is_wait = head.is_some_and(|head| head.opcode_number == WAIT) && cursor.position == 1;
         if is_wait && self.read_after_wait(cursor, wishes, available) {
@@ -39,7 +39,7 @@ impl Instruction {
 
     /// Takes the x87 instruction that a first byte of `wait` is part of, as in `finit`, if there is one.
     #[cold]
-    fn read_after_wait(&mut self, mut cursor: Cursor<'_>, wishes: u64, available: u8) -> bool {
+    fn read_after_wait(&mut self, mut cursor: ByteCursor<'_>, wishes: u64, available: u8) -> bool {
         let mut whole = *self;
         whole.prefixes.wait = true;
         let head = Head::read(&mut cursor, &mut whole.prefixes, self.mode, wishes | sign::WAIT);
@@ -54,14 +54,14 @@ impl Instruction {
 
     /// On failure the cursor is left after the last byte that had a say.
     #[inline(always)]
-    fn read_after_opcode(&mut self, cursor: &mut Cursor<'_>, head: Head) -> bool {
+    fn read_after_opcode(&mut self, cursor: &mut ByteCursor<'_>, head: Head) -> bool {
         let Some(entry) = self.find(cursor, head) else { return false };
         self.read_operands(cursor, head.opcode, entry);
         !(entry.has(Flag::Restricted) && head.signs & sign::STRICT != 0 && self.faults())
     }
 
     #[inline(always)]
-    fn find(&self, cursor: &mut Cursor<'_>, head: Head) -> Option<Entry> {
+    fn find(&self, cursor: &mut ByteCursor<'_>, head: Head) -> Option<IndexEntry> {
         let (patterns, mod_rm) = (Patterns::of(head.opcode_number), cursor.peek());
         let mut end = None;
         for entry in patterns.matching(head.signs | MOD_RM_SIGNS[usize::from(mod_rm)]) {
@@ -86,14 +86,14 @@ impl Instruction {
 
     /// The byte after the address, and the position after it.
     #[inline(never)]
-    fn suffix(&self, mut cursor: Cursor<'_>, opcode: u8, entry: Entry) -> (u8, u8) {
+    fn suffix(&self, mut cursor: ByteCursor<'_>, opcode: u8, entry: IndexEntry) -> (u8, u8) {
         let mut trial = *self;
         trial.read_operands(&mut cursor, opcode, entry);
         (trial.first_immediate as u8, trial.length)
     }
 
     #[inline(always)]
-    fn read_operands(&mut self, cursor: &mut Cursor<'_>, opcode: u8, entry: Entry) {
+    fn read_operands(&mut self, cursor: &mut ByteCursor<'_>, opcode: u8, entry: IndexEntry) {
         (self.entry, self.mod_rm) = (entry, opcode);
         if entry.has(Flag::ModRm) {
             self.mod_rm = cursor.byte();
@@ -102,12 +102,12 @@ impl Instruction {
                     (self.prefixes.lock, self.prefixes.reg) = (false, 8);
                 }
             } else if self.mod_rm < 0xC0 {
-                self.memory = Some(Address::read(cursor, self.mod_rm, &self.prefixes, self.mode, entry));
+                self.memory = Some(EffectiveAddress::read(cursor, self.mod_rm, &self.prefixes, self.mode, entry));
             }
         }
         match entry.first_width() {
             0 => {}
-            WIDTH_OF_ADDRESS => self.memory = Some(Address::read_offset(cursor, self.prefixes.address_size)),
+            WIDTH_OF_ADDRESS => self.memory = Some(EffectiveAddress::read_offset(cursor, self.prefixes.address_size)),
             width => {
                 self.immediate_width = if width == WIDTH_OF_MODE { self.mode.operand_size() } else { width };
                 self.first_immediate = cursor.number(self.immediate_width);

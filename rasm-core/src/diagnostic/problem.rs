@@ -7,7 +7,7 @@ use super::WarningClass;
 use crate::source::{Origin, Pos};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Level {
+pub(super) enum ProblemLevel {
     Note,
     Warning(WarningClass),
     Error,
@@ -18,8 +18,8 @@ pub(super) enum Level {
 }
 
 #[derive(Debug)]
-pub(super) struct Details {
-    pub level: Level,
+pub(super) struct ProblemDetails {
+    pub level: ProblemLevel,
     pub cause: Box<dyn Error>,
     pub token: Option<Pos>,
     pub related: Vec<(Origin, String)>,
@@ -28,45 +28,45 @@ pub(super) struct Details {
 
 /// A typed cause, with the token to blame and hints. Boxed, so that a `Result` stays small on the hot paths.
 #[derive(Debug)]
-pub(crate) struct Problem(pub(super) Box<Details>);
+pub(crate) struct Problem(pub(super) Box<ProblemDetails>);
 
 impl Problem {
-    fn new(level: Level, cause: Box<dyn Error>) -> Self {
-        Problem(Box::new(Details { level, cause, token: None, related: Vec::new(), help: Vec::new() }))
+    fn new(level: ProblemLevel, cause: Box<dyn Error>) -> Self {
+        Problem(Box::new(ProblemDetails { level, cause, token: None, related: Vec::new(), help: Vec::new() }))
     }
 
     pub fn note(cause: impl Error + 'static) -> Self {
-        Self::new(Level::Note, Box::new(cause))
+        Self::new(ProblemLevel::Note, Box::new(cause))
     }
 
     pub fn warning(class: WarningClass, cause: impl Error + 'static) -> Self {
-        Self::new(Level::Warning(class), Box::new(cause))
+        Self::new(ProblemLevel::Warning(class), Box::new(cause))
     }
 
     pub fn error(cause: impl Error + 'static) -> Self {
-        Self::new(Level::Error, Box::new(cause))
+        Self::new(ProblemLevel::Error, Box::new(cause))
     }
 
     pub fn fatal(cause: impl Error + 'static) -> Self {
-        Self::new(Level::Fatal, Box::new(cause))
+        Self::new(ProblemLevel::Fatal, Box::new(cause))
     }
 
     /// The same error, after which nothing more is read.
     pub fn into_fatal(mut self) -> Self {
-        self.0.level = Level::Fatal;
+        self.0.level = ProblemLevel::Fatal;
         self
     }
 
     /// The same error, which keeps the front end from running again.
     pub fn into_persistent(mut self) -> Self {
-        self.0.level = Level::Persistent;
+        self.0.level = ProblemLevel::Persistent;
         self
     }
 
     /// The same error as a warning, unless it is fatal.
     pub fn into_warning(mut self, class: WarningClass) -> Self {
-        if self.0.level != Level::Fatal {
-            self.0.level = Level::Warning(class);
+        if self.0.level != ProblemLevel::Fatal {
+            self.0.level = ProblemLevel::Warning(class);
         }
         self
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::problem::Level;
+use super::problem::ProblemLevel;
 use super::{Diagnostic, Problem, Severity, WarningClass, Warnings};
 use crate::lex::Names;
 use crate::limits::Limit;
@@ -10,7 +10,7 @@ use crate::listing::{Listing, Message, RowId};
 use crate::sort::SortRarely;
 use crate::source::{Origin, Sources};
 
-struct Entry {
+struct Reported {
     sequence: u32,
     severity: Severity,
     origin: Option<Origin>,
@@ -23,7 +23,7 @@ pub(crate) struct Reporter {
     pub warnings: Warnings,
     /// Orders the problems of different stages: the index of the item being worked on.
     pub sequence: u32,
-    entries: Vec<Entry>,
+    entries: Vec<Reported>,
     errors: u64,
     error_cap: u64,
     stopped: bool,
@@ -55,22 +55,28 @@ impl Reporter {
     fn add(&mut self, origin: Option<Origin>, row: Option<RowId>, problem: Problem) {
         let severity = match problem.0.level {
             _ if self.stopped => return,
-            Level::Note => Severity::Note,
-            Level::Warning(class) if !self.is_enabled(class) => return,
-            Level::Warning(class) if !self.warnings.get(class).is_error => Severity::Warning,
+            ProblemLevel::Note => Severity::Note,
+            ProblemLevel::Warning(class) if !self.is_enabled(class) => return,
+            ProblemLevel::Warning(class) if !self.warnings.get(class).is_error => Severity::Warning,
             _ => Severity::Error,
         };
         if severity == Severity::Error {
             self.errors += 1;
-            self.stopped = problem.0.level == Level::Fatal || self.errors >= self.error_cap;
+            self.stopped = problem.0.level == ProblemLevel::Fatal || self.errors >= self.error_cap;
         } else if self.entries.len() as u64 - self.errors >= Self::WARNING_CAP {
             return;
         }
-        let is_capped = self.stopped && problem.0.level != Level::Fatal;
-        self.entries.push(Entry { sequence: self.sequence, severity, origin, row, problem });
+        let is_capped = self.stopped && problem.0.level != ProblemLevel::Fatal;
+        self.entries.push(Reported { sequence: self.sequence, severity, origin, row, problem });
         if is_capped {
             let problem = Limit::Errors.exceeded(self.error_cap, "there may be more errors");
-            self.entries.push(Entry { sequence: u32::MAX, severity: Severity::Note, origin: None, row: None, problem });
+            self.entries.push(Reported {
+                sequence: u32::MAX,
+                severity: Severity::Note,
+                origin: None,
+                row: None,
+                problem,
+            });
         }
     }
 
@@ -89,7 +95,7 @@ impl Reporter {
 
     /// Whether all that was reported may be dropped, for another run of the front end.
     pub fn may_start_over(&self) -> bool {
-        !self.stopped && self.entries.iter().all(|entry| entry.problem.0.level != Level::Persistent)
+        !self.stopped && self.entries.iter().all(|entry| entry.problem.0.level != ProblemLevel::Persistent)
     }
 
     /// Whether a fatal error, or too many errors, ended the assembly.
@@ -101,12 +107,12 @@ impl Reporter {
     pub fn finish(mut self, sources: &Sources, names: &Names, listing: Option<&mut Listing>) -> Vec<Diagnostic> {
         self.entries.sort_rarely(|entry| entry.sequence);
         let mut messages = Vec::new();
-        let describe = |Entry { severity, origin, row, problem: Problem(details), .. }| {
+        let describe = |Reported { severity, origin, row, problem: Problem(details), .. }| {
             let (span, frames) = origin.map(|origin| sources.locate(origin, details.token, names)).unzip();
             let related = details.related.into_iter();
             let diagnostic = Diagnostic {
                 severity,
-                class: if let Level::Warning(class) = details.level { Some(class) } else { None },
+                class: if let ProblemLevel::Warning(class) = details.level { Some(class) } else { None },
                 message: details.cause.to_string(),
                 span,
                 frames: frames.unwrap_or_default(),

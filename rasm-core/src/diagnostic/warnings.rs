@@ -1,14 +1,14 @@
 //! Warning classes, under NASM's names, and which of them are on.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Setting {
+pub(super) struct ClassSetting {
     pub enabled: bool,
     pub is_error: bool,
 }
 
-const OFF: Setting = Setting { enabled: false, is_error: false };
-const ON: Setting = Setting { enabled: true, is_error: false };
-const ERROR: Setting = Setting { enabled: true, is_error: true };
+const OFF: ClassSetting = ClassSetting { enabled: false, is_error: false };
+const ON: ClassSetting = ClassSetting { enabled: true, is_error: false };
+const ERROR: ClassSetting = ClassSetting { enabled: true, is_error: true };
 
 macro_rules! classes {
     ($($variant:ident = $name:literal, $default:ident;)*) => {
@@ -134,7 +134,7 @@ causes! {
 
 /// The setting of every class.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Warnings([Setting; CLASSES.len()]);
+pub(crate) struct Warnings([ClassSetting; CLASSES.len()]);
 
 impl Default for Warnings {
     fn default() -> Self {
@@ -143,7 +143,7 @@ impl Default for Warnings {
 }
 
 impl Warnings {
-    pub(super) fn get(&self, class: WarningClass) -> Setting {
+    pub(super) fn get(&self, class: WarningClass) -> ClassSetting {
         self.0[class as usize]
     }
 

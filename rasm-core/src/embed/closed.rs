@@ -27,19 +27,19 @@ impl Contents {
 /// A [`RelocationKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Formula {
+pub enum FieldKind {
     Absolute,
     Signed,
     Relative,
 }
 
-impl Formula {
+impl FieldKind {
     /// How a relocation's value is worked out.
     pub fn of(relocation: &Relocation) -> Self {
         match relocation.kind {
-            RelocationKind::Absolute => Formula::Absolute,
-            RelocationKind::Signed => Formula::Signed,
-            RelocationKind::Relative => Formula::Relative,
+            RelocationKind::Absolute => FieldKind::Absolute,
+            RelocationKind::Signed => FieldKind::Signed,
+            RelocationKind::Relative => FieldKind::Relative,
         }
     }
 }

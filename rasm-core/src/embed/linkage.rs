@@ -13,7 +13,7 @@ pub enum Container {
 
 /// What the source is the text of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SourceKind {
     /// A function's body. A section with an unknown name holds variables, as in an image.
     Function,
     /// A whole module. A section has the defaults that NASM gives it.
@@ -30,13 +30,13 @@ pub struct Linker {
     /// The size of a pointer.
     pub pointer_size: u8,
     /// What the source is the text of.
-    pub scope: Scope,
+    pub scope: SourceKind,
 }
 
 /// What a program may do with a section.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub struct Access {
+pub struct Permissions {
     pub is_loaded: bool,
     pub is_writable: bool,
     pub is_executable: bool,
@@ -60,7 +60,7 @@ pub enum SectionType {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Linkage {
     /// What a program may do with it.
-    pub access: Access,
+    pub access: Permissions,
     /// Its type.
     pub section_type: SectionType,
     /// The source asks that it be kept even if nothing refers to it.
@@ -106,7 +106,7 @@ pub struct Export {
 /// What may follow `wrt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Wrt {
+pub enum WrtTarget {
     Plt,
     Got,
     GotPc,
@@ -116,16 +116,16 @@ pub enum Wrt {
     ImageBase,
 }
 
-impl Wrt {
-    pub(crate) fn named(name: &str) -> Option<Wrt> {
+impl WrtTarget {
+    pub(crate) fn named(name: &str) -> Option<WrtTarget> {
         Some(match name {
-            "..plt" => Wrt::Plt,
-            "..got" | "..gotpcrel" => Wrt::Got,
-            "..gotpc" => Wrt::GotPc,
-            "..gotoff" => Wrt::GotOffset,
-            "..sym" => Wrt::Symbol,
-            "..gottpoff" | "..tlsie" => Wrt::ThreadOffset,
-            "..imagebase" => Wrt::ImageBase,
+            "..plt" => WrtTarget::Plt,
+            "..got" | "..gotpcrel" => WrtTarget::Got,
+            "..gotpc" => WrtTarget::GotPc,
+            "..gotoff" => WrtTarget::GotOffset,
+            "..sym" => WrtTarget::Symbol,
+            "..gottpoff" | "..tlsie" => WrtTarget::ThreadOffset,
+            "..imagebase" => WrtTarget::ImageBase,
             _ => return None,
         })
     }

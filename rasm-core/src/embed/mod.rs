@@ -9,8 +9,10 @@ mod linkage;
 mod template;
 mod unwind;
 
-pub use closed::{Contents, Formula, Referent};
-pub use linkage::{Access, Container, Export, Linkage, Linker, Scope, SectionType, SymbolType, Visibility, Wrt};
+pub use closed::{Contents, FieldKind, Referent};
+pub use linkage::{
+    Container, Export, Linkage, Linker, Permissions, SectionType, SourceKind, SymbolType, Visibility, WrtTarget,
+};
 pub use template::{Block, Check, Field, Piece, Role, Rule, SectionTemplate, SymbolTemplate, Template};
 pub use unwind::{DEPTH, Depths, Function, Unwinding};
 

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Binary, BlockId, Depths, Export, Formula, Graph, Linkage, Number, Unwinding, Wrt};
+use super::{Binary, BlockId, Depths, Export, FieldKind, Graph, Linkage, Number, Unwinding, WrtTarget};
 use crate::module::{Relocation, SectionId};
 use crate::sort::SortRarely;
 
@@ -28,7 +28,7 @@ pub struct Template {
     /// What the next assembly needs to know of the stack.
     pub depths: Depths,
     /// If the linker keeps an addend in 32 bits: whether those are signed.
-    pub(crate) addend_formula: Option<Formula>,
+    pub(crate) addend_formula: Option<FieldKind>,
 }
 
 /// The late side of a section.
@@ -114,8 +114,8 @@ impl Field {
     }
 
     /// What follows the `wrt` in its expression.
-    pub fn wrt(&self) -> Option<Wrt> {
-        self.relocation.wrt.and_then(Wrt::named)
+    pub fn wrt(&self) -> Option<WrtTarget> {
+        self.relocation.wrt.and_then(WrtTarget::named)
     }
 
     /// For a relative field, what has been taken off the offset that the source gave.
@@ -145,7 +145,7 @@ pub enum Rule {
     /// Nothing more.
     Exists,
     /// It fits a field with this formula and width, which may be the target of a branch in some mode.
-    Fits(Formula, u8, Option<u32>),
+    Fits(FieldKind, u8, Option<u32>),
     /// It can be the count of what is named.
     Counts(&'static str),
     /// The same for a count that pads up to a position, and is negative if there is no room.
@@ -202,7 +202,12 @@ impl SectionTemplate {
     }
 
     /// Splits the drift off each field's value, and adds the checks that it fits in every copy.
-    pub(crate) fn check_fields(&mut self, addend_formula: Option<Formula>, graph: &mut Graph, checks: &mut Vec<Check>) {
+    pub(crate) fn check_fields(
+        &mut self,
+        addend_formula: Option<FieldKind>,
+        graph: &mut Graph,
+        checks: &mut Vec<Check>,
+    ) {
         for field in &mut self.fields {
             let Some(drifting) = graph.split_drift(field.value) else { continue };
             (field.value, field.drifts) = (drifting.first, drifting.drifts);
@@ -216,7 +221,7 @@ impl SectionTemplate {
             }
             let Field { relocation, guard, .. } = field;
             let rule = match (field.role, addend_formula.filter(|_| relocation.width < 8)) {
-                (Role::Number, _) => Rule::Fits(Formula::of(relocation), relocation.width, relocation.branch_bits()),
+                (Role::Number, _) => Rule::Fits(FieldKind::of(relocation), relocation.width, relocation.branch_bits()),
                 (Role::Addend, Some(formula)) => Rule::Fits(formula, 4, None),
                 (Role::Addend, None) => Rule::Exists,
             };

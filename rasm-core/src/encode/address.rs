@@ -1,8 +1,8 @@
 //! Turns an address into ModR/M and SIB bytes and a displacement.
 
 use super::immediate::{self, Range};
-use super::request::Request;
-use super::{Encoded, Mode};
+use super::request::EncodingRequest;
+use super::{Encoded, EncodingMode};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty};
 use crate::isa::{Bank, Bits, Form, Prefix, Register, Scheme, Size, Trait};
@@ -88,7 +88,7 @@ pub(super) fn bits(memory: &Memory, prefix: Option<Prefix>, mode: Bits) -> Resul
 }
 
 /// Whether an address with no registers is meant to be relative to `rip`.
-pub(super) fn is_relative(memory: &Memory, mode: &Mode) -> bool {
+pub(super) fn is_relative(memory: &Memory, mode: &EncodingMode) -> bool {
     matches!(mode.bits, Bits::B64) && memory.style.relative.unwrap_or(mode.default_rel && !memory.style.thread_local)
 }
 
@@ -98,7 +98,7 @@ fn full_width(bits: Bits) -> u8 {
 }
 
 /// Whether an address with no registers can follow the opcode directly, at the full address size.
-pub(super) fn is_offset(memory: &Memory, bits: Bits, mode: &Mode) -> bool {
+pub(super) fn is_offset(memory: &Memory, bits: Bits, mode: &EncodingMode) -> bool {
     let width = if memory.style.displacement_size == 0 { full_width(bits) } else { memory.style.displacement_size };
     width == bits as u8 / 8 && !is_relative(memory, mode)
 }
@@ -152,7 +152,7 @@ pub(super) struct Addressing<'a> {
 
 impl<'a> Addressing<'a> {
     pub fn new(
-        request: &Request<'_>,
+        request: &EncodingRequest<'_>,
         form: Form,
         memory: &'a Memory,
         unit: Option<Unit>,
@@ -194,7 +194,7 @@ impl<'a> Addressing<'a> {
         &mut self,
         memory: &Memory,
         form: Form,
-        mode: &Mode,
+        mode: &EncodingMode,
         encoded: &mut Encoded,
     ) -> Result<(), AddressError> {
         let keyword = memory.style.displacement_size;

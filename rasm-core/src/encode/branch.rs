@@ -1,10 +1,10 @@
 //! What a jump or call to a label of its own section is made of. Only the distance differs from one to the next.
 
-use super::{Encoded, Mode, Setting, encode};
+use super::{Encoded, EncodingMode, InstructionSite, encode};
 use crate::expr::Address;
 use crate::isa::Mnemonic;
 use crate::module::{Base, SectionId};
-use crate::parse::instruction::{Instruction, OperandKind};
+use crate::parse::instruction::{OperandKind, ResolvedInstruction};
 
 #[derive(Clone, Copy)]
 pub(crate) struct BranchOpcodes {
@@ -24,13 +24,14 @@ pub(crate) struct BranchOpcode {
 
 impl BranchOpcodes {
     /// Asks the encoder. `None` if this is no branch, or one that draws a message.
-    pub fn of(mnemonic: Mnemonic, mode: Mode) -> Option<Self> {
+    pub fn of(mnemonic: Mnemonic, mode: EncodingMode) -> Option<Self> {
         let (section, mut encoded) = (SectionId(0), Encoded::default());
-        let mut instruction = Instruction { mnemonic: Some(mnemonic), operand_count: 1, ..Instruction::default() };
+        let mut instruction =
+            ResolvedInstruction { mnemonic: Some(mnemonic), operand_count: 1, ..ResolvedInstruction::default() };
         let target = Address { base: Some(Base::Section(section)), ..Address::constant(0) };
         instruction.operands[0].kind = OperandKind::Immediate(target);
         let mut opcode = |force_near| {
-            let setting = Setting { mode, section: Some(section), offset: 0, late: None, force_near };
+            let setting = InstructionSite { mode, section: Some(section), offset: 0, late: None, force_near };
             encode(&instruction, &setting, &mut encoded).ok()?;
             BranchOpcode::of(&encoded)
         };

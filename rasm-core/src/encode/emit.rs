@@ -3,7 +3,7 @@
 use super::address::{Addressing, Unit};
 use super::fields::{Fields, needs_64_bit_mode};
 use super::immediate::{self, Range};
-use super::request::Request;
+use super::request::EncodingRequest;
 use super::{Encoded, faults, prefixes, vex};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::BaseHint;
@@ -20,7 +20,7 @@ causes! {
     }
 }
 
-pub(super) fn prefixes_alone(request: &Request<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn prefixes_alone(request: &EncodingRequest<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
     let written = &request.instruction.prefixes;
     let part_of_rex = written.operand_size.filter(|&prefix| prefix == Prefix::O64);
     match part_of_rex.or(written.scheme).or(written.no_flags).or(written.zero_upper) {
@@ -29,7 +29,7 @@ pub(super) fn prefixes_alone(request: &Request<'_>, encoded: &mut Encoded) -> Re
     }
 }
 
-pub(super) fn emit(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn emit(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) -> Result<(), Problem> {
     let mut fields = Fields::new(request, form);
     let indexed;
     let mut addressing = None;
@@ -76,7 +76,7 @@ fn with_index(memory: &Memory, index: Register) -> Result<Memory, Problem> {
 
 /// Appends the opcode and all that follows it, up to the immediates.
 fn push_opcode(
-    request: &Request<'_>,
+    request: &EncodingRequest<'_>,
     form: Form,
     fields: &Fields<'_>,
     addressing: &Option<Addressing<'_>>,
@@ -109,7 +109,12 @@ fn push_opcode(
     }
 }
 
-fn push_legacy(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: &mut Encoded) -> Result<(), Problem> {
+fn push_legacy(
+    request: &EncodingRequest<'_>,
+    form: Form,
+    fields: &Fields<'_>,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     const MANDATORY: &[u8] = &[0, prefixes::OPERAND_SIZE, prefixes::REP, prefixes::REPNE];
     let written = &request.instruction.prefixes;
     let is_wide = match form.operand_width() {
@@ -152,7 +157,12 @@ fn push_legacy(request: &Request<'_>, form: Form, fields: &Fields<'_>, encoded: 
 }
 
 /// Outside 64-bit mode there is no REX, but AMD lets `lock` stand for REX.R to reach `cr8`.
-fn push_rex_substitute(request: &Request<'_>, form: Form, rex: u8, encoded: &mut Encoded) -> Result<(), Problem> {
+fn push_rex_substitute(
+    request: &EncodingRequest<'_>,
+    form: Form,
+    rex: u8,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     let moves_control_register = form.slots().any(|slot| slot.registers() == Class::Control);
     if moves_control_register && rex == 0b100 && request.mode.cpu.level >= Level::X64 && !request.has_high_general {
         encoded.push(prefixes::LOCK);
@@ -161,7 +171,7 @@ fn push_rex_substitute(request: &Request<'_>, form: Form, rex: u8, encoded: &mut
     Err(needs_64_bit_mode(request))
 }
 
-fn warn_of_obsolescence(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
+fn warn_of_obsolescence(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) {
     let (class, cause) = if !form.has(Trait::Never) && form.level() == request.mode.cpu.level {
         (WarningClass::ObsoleteValid, EncodingError::Obsolete)
     } else if form.has(Trait::Nop) {

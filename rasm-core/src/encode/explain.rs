@@ -1,6 +1,6 @@
 //! Says why no form of a mnemonic takes an instruction.
 
-use super::request::Request;
+use super::request::EncodingRequest;
 use super::select::{self, Fit, Refusal};
 use super::signature::{self, describe, join};
 use super::{advice, fields};
@@ -10,7 +10,7 @@ use crate::parse::instruction::{Operand, OperandKind};
 use crate::sort::SortRarely;
 
 causes! {
-    enum OperandError {
+    enum MismatchError {
         Count { name: &'static str, expected: String, found: usize } => "`{name}` takes {expected}, not {found}",
         TwoMemories { name: &'static str } => "`{name}` cannot have two memory operands",
         IntoImmediate { name: &'static str } => "the first operand of `{name}` cannot be an immediate",
@@ -33,7 +33,7 @@ causes! {
     }
 }
 
-pub(super) fn explain(request: &Request<'_>, mnemonic: Mnemonic) -> Problem {
+pub(super) fn explain(request: &EncodingRequest<'_>, mnemonic: Mnemonic) -> Problem {
     let operand_count = request.instruction.operand_count;
     let candidates = mnemonic.forms().iter().filter(|form| form.takes(&request.classes, operand_count));
     let misses: Vec<(Refusal, Form)> = candidates.filter_map(|form| Some((refusal(request, form)?, form))).collect();
@@ -51,7 +51,7 @@ pub(super) fn explain(request: &Request<'_>, mnemonic: Mnemonic) -> Problem {
     .at(request.instruction.pos)
 }
 
-fn refusal(request: &Request<'_>, form: Form) -> Option<Refusal> {
+fn refusal(request: &EncodingRequest<'_>, form: Form) -> Option<Refusal> {
     match (select::fit(request, form), select::availability(request, form)) {
         (Err(Refusal::NotOffered), _) | (Ok(Fit::Exact), Ok(())) => None,
         (Ok(_) | Err(Refusal::SizeMissing(_)), Err(refusal)) | (Err(refusal), _) => Some(refusal),
@@ -60,7 +60,7 @@ fn refusal(request: &Request<'_>, form: Form) -> Option<Refusal> {
 }
 
 struct Explainer<'a> {
-    request: &'a Request<'a>,
+    request: &'a EncodingRequest<'a>,
     mnemonic: Mnemonic,
     name: &'static str,
     misses: Vec<(Refusal, Form)>,
@@ -71,7 +71,7 @@ impl Explainer<'_> {
         self.request.instruction.operands()
     }
 
-    fn blame(&self, operand: usize, cause: OperandError) -> Problem {
+    fn blame(&self, operand: usize, cause: MismatchError) -> Problem {
         Problem::error(cause).at(self.operands()[operand].pos)
     }
 
@@ -93,7 +93,7 @@ impl Explainer<'_> {
 
     fn near_miss(&self, refusal: Refusal, form: Form) -> Problem {
         let name = self.name;
-        let decorator = |operand, what| self.with_forms(self.blame(operand, OperandError::Decorator { name, what }));
+        let decorator = |operand, what| self.with_forms(self.blame(operand, MismatchError::Decorator { name, what }));
         match refusal {
             Refusal::NotOffered => self.wrong_classes(),
             Refusal::Keyword(operand) => self.with_forms(self.blame(operand, self.keyword_error(operand, form))),
@@ -106,18 +106,18 @@ impl Explainer<'_> {
             Refusal::BroadcastCount(operand) => {
                 let expected = form.slot(operand).size() / form.broadcast_element();
                 let found = self.operands()[operand].modifiers.broadcast;
-                self.blame(operand, OperandError::BroadcastCount { expected, found })
+                self.blame(operand, MismatchError::BroadcastCount { expected, found })
             }
-            Refusal::HighRegister => Problem::error(OperandError::HighRegister { name }),
-            Refusal::Prefix(prefix) => Problem::error(OperandError::Prefix { name, prefix: prefix.name() }),
-            Refusal::SchemeDisabled => Problem::error(OperandError::Disabled { name, scheme: form.scheme().name() })
+            Refusal::HighRegister => Problem::error(MismatchError::HighRegister { name }),
+            Refusal::Prefix(prefix) => Problem::error(MismatchError::Prefix { name, prefix: prefix.name() }),
+            Refusal::SchemeDisabled => Problem::error(MismatchError::Disabled { name, scheme: form.scheme().name() })
                 .help("write `{vex}` or `{evex}` before the instruction, or enable the encoding with `cpu`"),
             Refusal::Processor => self.too_new(form),
             Refusal::Mode if self.request.mode.bits != Bits::B64 => fields::needs_64_bit_mode(self.request),
             Refusal::Mode if self.mnemonic.forms().iter().all(|form| form.has(Trait::No64)) => {
-                Problem::error(OperandError::Not64Bit { name })
+                Problem::error(MismatchError::Not64Bit { name })
             }
-            Refusal::Mode => self.with_forms(Problem::error(OperandError::Not64Bit { name })),
+            Refusal::Mode => self.with_forms(Problem::error(MismatchError::Not64Bit { name })),
             Refusal::SizeMissing(operand) => self.missing_size(operand),
         }
     }
@@ -128,7 +128,7 @@ impl Explainer<'_> {
             join(&extensions.map(|extension| extension.name().into()).collect::<Vec<_>>(), "and")
         };
         let lacks = |needed, enough: &str| {
-            Problem::error(OperandError::Extensions { name, needed, chosen: cpu.name() })
+            Problem::error(MismatchError::Extensions { name, needed, chosen: cpu.name() })
                 .help(format!("`cpu {enough}` allows it"))
         };
         if self.request.names_apx {
@@ -139,20 +139,20 @@ impl Explainer<'_> {
             return lacks(names(&mut baseline.lacks(form, bits)), enough.map_or("default", |enough| enough.name()));
         }
         let needed = if form.level() == Level::Future { "default" } else { form.level().name() };
-        let problem = Problem::error(OperandError::Level { name, needed, chosen: cpu.name() });
+        let problem = Problem::error(MismatchError::Level { name, needed, chosen: cpu.name() });
         match names(&mut form.facts().extensions()).as_str() {
             "" => problem,
             extensions => problem.help(format!("it is part of {extensions}")),
         }
     }
 
-    fn keyword_error(&self, operand: usize, form: Form) -> OperandError {
+    fn keyword_error(&self, operand: usize, form: Form) -> MismatchError {
         let unwanted = self.operands()[operand].modifiers.marks & !form.slot(operand).marks();
         let words =
             [(mark::TO, "to"), (mark::SHORT, "short"), (mark::NEAR, "near"), (mark::FAR, "far"), (mark::COLON, ":")];
         match words.into_iter().find(|(mark, _)| unwanted & mark != 0) {
-            Some((_, word)) => OperandError::Keyword { name: self.name, word },
-            None => OperandError::KeywordMissing { name: self.name },
+            Some((_, word)) => MismatchError::Keyword { name: self.name, word },
+            None => MismatchError::KeywordMissing { name: self.name },
         }
     }
 
@@ -171,7 +171,7 @@ impl Explainer<'_> {
 
     fn missing_size(&self, operand: usize) -> Problem {
         let operand = self.operands().iter().position(Operand::is_memory).unwrap_or(operand);
-        let problem = self.blame(operand, OperandError::SizeMissing { name: self.name });
+        let problem = self.blame(operand, MismatchError::SizeMissing { name: self.name });
         let place = if self.operands()[operand].is_memory() { "the brackets" } else { "it" };
         match self.keywords(Refusal::SizeMissing(operand), operand)[..] {
             [] => self.with_forms(problem),
@@ -181,7 +181,7 @@ impl Explainer<'_> {
 
     fn wrong_size(&self, operand: usize) -> Problem {
         let word = Size::keyword(self.operands()[operand].modifiers.size);
-        let problem = self.blame(operand, OperandError::Size { name: self.name, word });
+        let problem = self.blame(operand, MismatchError::Size { name: self.name, word });
         match self.keywords(Refusal::Size(operand), operand)[..] {
             [] => problem.help("leave the size out"),
             ref keywords => problem.help(format!("with these operands it can be {}", join(keywords, "or"))),
@@ -203,18 +203,18 @@ impl Explainer<'_> {
             _ => None,
         };
         if let Some(second) = operands.iter().filter(|operand| operand.is_memory()).nth(1) {
-            let problem = Problem::error(OperandError::TwoMemories { name }).at(second.pos);
+            let problem = Problem::error(MismatchError::TwoMemories { name }).at(second.pos);
             return problem.help("load one of them into a register first");
         }
         let cause = match operands {
             [Operand { kind: OperandKind::Immediate(_), .. }, _, ..] if operand == 0 => {
-                let problem = self.blame(0, OperandError::IntoImmediate { name });
+                let problem = self.blame(0, MismatchError::IntoImmediate { name });
                 return problem.help("the destination comes first; write `[name]` for the memory at a label");
             }
             [first, second] if self.takes_equal_sizes() => match (sized_register(first), sized_register(second)) {
                 (Some(first), Some(second)) if first.1 != second.1 => {
                     let [first, second] = [first, second].map(|(name, bits)| format!("`{name}` has {bits} bits"));
-                    let problem = self.blame(1, OperandError::SizesDiffer { first, second });
+                    let problem = self.blame(1, MismatchError::SizesDiffer { first, second });
                     return problem.help("use registers of one size; `movzx` and `movsx` widen a value");
                 }
                 _ => self.combination(),
@@ -233,9 +233,9 @@ impl Explainer<'_> {
         pairs.peek().is_some() && pairs.all(|[first, second]| first == second)
     }
 
-    fn combination(&self) -> OperandError {
+    fn combination(&self) -> MismatchError {
         let found: Vec<String> = self.operands().iter().map(describe).collect();
-        OperandError::Combination { name: self.name, found: join(&found, "and") }
+        MismatchError::Combination { name: self.name, found: join(&found, "and") }
     }
 
     fn wrong_count(&self) -> Problem {
@@ -248,6 +248,6 @@ impl Explainer<'_> {
             [1] => "1 operand".into(),
             _ => join(&counts.iter().map(usize::to_string).collect::<Vec<_>>(), "or") + " operands",
         };
-        Problem::error(OperandError::Count { name: self.name, expected, found: self.operands().len() })
+        Problem::error(MismatchError::Count { name: self.name, expected, found: self.operands().len() })
     }
 }

@@ -1,6 +1,6 @@
 //! The manuals' rules on operands and prefixes that have an encoding, but make the processor raise #UD.
 
-use super::request::Request;
+use super::request::EncodingRequest;
 use super::{Encoded, address, prefixes};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::{Bank, Bits, Class, Flow, Form, Level, Prefix, Register, Scheme, Trait, Width};
@@ -23,7 +23,7 @@ causes! {
 }
 
 /// Refuses an instruction that can only fault. One that NASM 2.16.03 takes keeps its bytes, and gets a warning.
-pub(super) fn check(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn check(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) -> Result<(), Problem> {
     let is_recent = form.has(Trait::Recent) || request.names_apx;
     let mut operands = request.instruction.operands().iter().enumerate();
     let fault = operands.find_map(|(index, operand)| Some((operand_fault(request, form, index)?, operand.pos)));
@@ -44,7 +44,7 @@ fn register(operand: &Operand) -> Option<Register> {
     }
 }
 
-fn operand_fault(request: &Request<'_>, form: Form, index: usize) -> Option<Fault> {
+fn operand_fault(request: &EncodingRequest<'_>, form: Form, index: usize) -> Option<Fault> {
     let operands = request.instruction.operands();
     let operand = &operands[index];
     let is_indexed = |class| (Class::XmmIndexed..=Class::ZmmIndexed).contains(&class);
@@ -91,7 +91,7 @@ fn loads_any_segment(form: Form, index: usize) -> bool {
 }
 
 /// VEX, XOP and EVEX stand in for the legacy prefixes, and must follow none but those of the address.
-fn prefix_fault(request: &Request<'_>, form: Form, is_recent: bool) -> Option<(Fault, Pos)> {
+fn prefix_fault(request: &EncodingRequest<'_>, form: Form, is_recent: bool) -> Option<(Fault, Pos)> {
     let written = &request.instruction.prefixes;
     let is_absolute_jump = form.has(Trait::Rex2) && form.facts().flow() == Flow::Jump;
     let prefix = if is_absolute_jump {

@@ -1,6 +1,6 @@
 //! Sorts an instruction's registers into the fields that encode them.
 
-use super::request::Request;
+use super::request::EncodingRequest;
 use crate::diagnostic::Problem;
 use crate::isa::{Bank, Form, Mnemonic, Register, place};
 use crate::parse::instruction::{Memory, Operand, OperandKind};
@@ -33,7 +33,7 @@ pub(super) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(request: &Request<'a>, form: Form) -> Self {
+    pub fn new(request: &EncodingRequest<'a>, form: Form) -> Self {
         let mut fields = Fields {
             reg: form.digit(),
             base: 0,
@@ -110,7 +110,7 @@ impl<'a> Fields<'a> {
 }
 
 /// Blames the first register that only 64-bit mode has, or else the instruction.
-pub(super) fn needs_64_bit_mode(request: &Request<'_>) -> Problem {
+pub(super) fn needs_64_bit_mode(request: &EncodingRequest<'_>) -> Problem {
     let instruction = request.instruction;
     let is_new = |register: &Register| {
         register.number >= 8 || register.bank == Bank::Qword || register.bank == Bank::Byte && register.number >= 4

@@ -1,7 +1,7 @@
 //! Writes immediates and displacements, and warns of those that do not fit.
 
 use super::Encoded;
-use super::request::Request;
+use super::request::EncodingRequest;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::Address;
 use crate::isa::{Bits, Form, Immediate, Size, Width};
@@ -84,7 +84,7 @@ pub(super) fn operand_sized_width(form: Form, bits: Bits) -> u8 {
 
 /// Appends the immediate operands of a form. `is4` is the number of the register that shares a byte with one.
 pub(super) fn push_all(
-    request: &Request<'_>,
+    request: &EncodingRequest<'_>,
     form: Form,
     is4: Option<u8>,
     encoded: &mut Encoded,

@@ -1,7 +1,7 @@
 //! Chooses between the short and the near form of a jump.
 
-use super::request::Request;
-use super::{Encoded, Jump, Setting, emit, explain, immediate, select};
+use super::request::EncodingRequest;
+use super::{Encoded, InstructionSite, Jump, emit, explain, immediate, select};
 use crate::diagnostic::Problem;
 use crate::expr::Certainty;
 use crate::isa::{Form, Mnemonic, Prefix, Trait};
@@ -10,10 +10,10 @@ use crate::options::Optimization;
 use crate::parse::instruction::OperandKind;
 
 pub(super) fn encode(
-    request: &Request<'_>,
+    request: &EncodingRequest<'_>,
     mnemonic: Mnemonic,
     short: Form,
-    setting: &Setting,
+    setting: &InstructionSite,
     encoded: &mut Encoded,
 ) -> Result<(), Problem> {
     let Some(near) = select::select(request, mnemonic, false) else { return Err(explain::explain(request, mnemonic)) };
@@ -49,7 +49,7 @@ pub(super) fn encode(
 }
 
 /// How many bytes longer the near form is.
-fn growth(request: &Request<'_>, short: Form, near: Form) -> u8 {
+fn growth(request: &EncodingRequest<'_>, short: Form, near: Form) -> u8 {
     let repeat = request.instruction.prefixes.repeat;
     let is_bounded = matches!(repeat, Some(Prefix::Bnd)) || request.mode.default_bnd && repeat.is_none();
     let regains_bnd = is_bounded && !short.has(Trait::Bnd);

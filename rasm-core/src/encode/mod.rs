@@ -23,18 +23,18 @@ mod vex;
 pub(crate) use branch::{BranchOpcode, BranchOpcodes};
 pub(crate) use output::{Encoded, Jump};
 pub(crate) use recorded::{Given, Recorded};
-use request::Request;
+use request::EncodingRequest;
 
 use crate::diagnostic::Problem;
 use crate::expr::NodeId;
 use crate::isa::{Bits, Cpu, Trait};
 use crate::module::SectionId;
 use crate::options::Optimization;
-use crate::parse::instruction::Instruction;
+use crate::parse::instruction::ResolvedInstruction;
 
 /// What directives and options say about how instructions are encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Mode {
+pub(crate) struct EncodingMode {
     pub bits: Bits,
     pub cpu: Cpu,
     pub default_rel: bool,
@@ -48,8 +48,8 @@ pub(crate) struct Mode {
 
 /// Where an instruction stands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Setting {
-    pub mode: Mode,
+pub(crate) struct InstructionSite {
+    pub mode: EncodingMode,
     /// `None` under `absolute`.
     pub section: Option<SectionId>,
     pub offset: i64,
@@ -60,10 +60,14 @@ pub(crate) struct Setting {
 }
 
 /// Replaces the contents of `encoded` with the machine code of `instruction`.
-pub(crate) fn encode(instruction: &Instruction, setting: &Setting, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(crate) fn encode(
+    instruction: &ResolvedInstruction,
+    setting: &InstructionSite,
+    encoded: &mut Encoded,
+) -> Result<(), Problem> {
     encoded.clear();
     let mode = &setting.mode;
-    let request = Request::new(instruction, mode)?;
+    let request = EncodingRequest::new(instruction, mode)?;
     let Some(mnemonic) = instruction.mnemonic else { return emit::prefixes_alone(&request, encoded) };
     let Some(form) = select::select(&request, mnemonic, true) else { return Err(explain::explain(&request, mnemonic)) };
     encoded.form = Some(form);

@@ -10,7 +10,7 @@ use crate::source::Pos;
 
 /// A field whose value is relocatable, or relative to the end of the instruction. Its bytes are left zero.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Field {
+pub(crate) struct OpenField {
     pub offset: u8,
     pub width: u8,
     pub kind: RelocationKind,
@@ -36,7 +36,7 @@ const CAPACITY: usize = 32;
 pub(crate) struct Encoded {
     buffer: [u8; CAPACITY],
     pub(super) length: usize,
-    pub(super) fields: Vec<Field>,
+    pub(super) fields: Vec<OpenField>,
     pub warnings: Vec<Problem>,
     /// The bytes depend on the section and offset of the instruction.
     pub reads_position: bool,
@@ -52,7 +52,7 @@ impl Encoded {
     }
 
     #[inline(always)]
-    pub fn fields(&self) -> &[Field] {
+    pub fn fields(&self) -> &[OpenField] {
         &self.fields
     }
 
@@ -84,13 +84,13 @@ impl Encoded {
     }
 
     pub(super) fn push_field(&mut self, address: Address, width: u8, kind: RelocationKind) {
-        self.fields.push(Field { offset: self.length as u8, width, kind, address, is_branch: false });
+        self.fields.push(OpenField { offset: self.length as u8, width, kind, address, is_branch: false });
         self.push_number(0, width);
     }
 
     pub(super) fn push_branch(&mut self, address: Address, width: u8) {
         let kind = RelocationKind::Relative;
-        self.fields.push(Field { offset: self.length as u8, width, kind, address, is_branch: true });
+        self.fields.push(OpenField { offset: self.length as u8, width, kind, address, is_branch: true });
         self.push_number(0, width);
     }
 

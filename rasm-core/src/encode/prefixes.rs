@@ -1,7 +1,7 @@
 //! Writes the legacy prefixes, and warns of those that the instruction does not take.
 
 use super::Encoded;
-use super::request::Request;
+use super::request::EncodingRequest;
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::{Bits, Form, Immediate, Prefix, Register, Scheme, Trait, Width};
 use crate::parse::instruction::{Operand, OperandKind};
@@ -37,7 +37,7 @@ const TAKEN: u8 = SEGMENTS[3];
 
 /// Appends the prefixes in NASM's order, whatever order they were written in.
 #[inline]
-pub(super) fn push(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), Problem> {
+pub(super) fn push(request: &EncodingRequest<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), Problem> {
     let (prefixes, bits) = (&request.instruction.prefixes, request.mode.bits);
     let (mut operand_width, mut address_width) = (Width::Unstated, Width::Unstated);
     let (mut waits, mut repeats) = (false, false);
@@ -81,7 +81,7 @@ pub(super) fn switches_operand_size(written: Option<Prefix>, width: Width, bits:
 }
 
 /// One prefix sizes both the register and the address in `movdir64b eax, [ebx]`, so the two must agree.
-fn check_address_size(request: &Request<'_>, width: Width) -> Result<(), Problem> {
+fn check_address_size(request: &EncodingRequest<'_>, width: Width) -> Result<(), Problem> {
     let depends_on_size = |operand: &&Operand| match operand.kind {
         OperandKind::Memory(memory) => memory.base.or(memory.index).is_some() || request.mode.bits != Bits::B64,
         _ => false,
@@ -95,7 +95,7 @@ fn check_address_size(request: &Request<'_>, width: Width) -> Result<(), Problem
 }
 
 /// Appends the repeat, lock and segment prefixes.
-fn push_written(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), PrefixError> {
+fn push_written(request: &EncodingRequest<'_>, form: Option<Form>, encoded: &mut Encoded) -> Result<(), PrefixError> {
     let prefixes = &request.instruction.prefixes;
     let mut repeat = prefixes.repeat;
     if let Some(form) = form {
@@ -121,7 +121,7 @@ fn push_written(request: &Request<'_>, form: Option<Form>, encoded: &mut Encoded
     Ok(())
 }
 
-fn push_segment(request: &Request<'_>, segment: Register, encoded: &mut Encoded) -> Result<(), PrefixError> {
+fn push_segment(request: &EncodingRequest<'_>, segment: Register, encoded: &mut Encoded) -> Result<(), PrefixError> {
     let name = segment.name();
     encoded.push(*SEGMENTS.get(segment.number as usize).ok_or(PrefixError::NoSuchOverride { name })?);
     if request.mode.bits == Bits::B64 && !segment.is_fs_or_gs() {
@@ -131,7 +131,11 @@ fn push_segment(request: &Request<'_>, segment: Register, encoded: &mut Encoded)
 }
 
 /// The repeat prefix, once the form and `default bnd` have had their say.
-fn settle_repeat(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<Option<Prefix>, PrefixError> {
+fn settle_repeat(
+    request: &EncodingRequest<'_>,
+    form: Form,
+    encoded: &mut Encoded,
+) -> Result<Option<Prefix>, PrefixError> {
     match (request.instruction.prefixes.repeat, form.has(Trait::Bnd)) {
         (None, _) if form.has(Trait::Repeats) => Ok(Some(Prefix::Rep)),
         (Some(prefix @ (Prefix::Repne | Prefix::Repnz)), true) if !form.has(Trait::Relaxed) => {
@@ -149,7 +153,7 @@ fn settle_repeat(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Re
     }
 }
 
-fn check_lock(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
+fn check_lock(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) {
     let instruction = request.instruction;
     let has = |fact| form.has(fact) && instruction.has_memory();
     let is_locked = instruction.prefixes.lock.is_some();
@@ -172,7 +176,7 @@ fn check_lock(request: &Request<'_>, form: Form, encoded: &mut Encoded) {
 }
 
 /// Holds size prefixes against the sizes that the form fixes. The prefix in the source wins.
-fn check_sizes(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> Result<(), PrefixError> {
+fn check_sizes(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) -> Result<(), PrefixError> {
     let (prefixes, pos) = (&request.instruction.prefixes, request.instruction.pos);
     if let Some(prefix) = prefixes.address_size
         && form.address_width() == Width::Qword

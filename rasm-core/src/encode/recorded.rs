@@ -3,7 +3,7 @@
 use super::Encoded;
 use crate::expr::Address;
 use crate::isa::{Bits, Form, MOST_OPERANDS, Mnemonic, Prefixes, Register};
-use crate::parse::instruction::{Instruction, OperandKind};
+use crate::parse::instruction::{OperandKind, ResolvedInstruction};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Recorded {
@@ -31,7 +31,7 @@ pub(crate) enum Given {
 
 impl Recorded {
     /// `None` for a line of prefixes alone.
-    pub fn new(instruction: &Instruction, bits: Bits, encoded: &Encoded) -> Option<Self> {
+    pub fn new(instruction: &ResolvedInstruction, bits: Bits, encoded: &Encoded) -> Option<Self> {
         let mut recorded = Recorded {
             mnemonic: instruction.mnemonic?,
             form: encoded.form?,

@@ -1,16 +1,16 @@
 //! What selection needs to know about an instruction, worked out once.
 
-use super::{Mode, address};
+use super::{EncodingMode, address};
 use crate::diagnostic::Problem;
 use crate::expr::{Address, Certainty};
 use crate::isa::{Bank, Bits, Class, MOST_OPERANDS, Prefix, Register};
 use crate::options::Optimization;
-use crate::parse::instruction::{Instruction, Memory, Modifiers, OperandKind};
+use crate::parse::instruction::{Memory, Modifiers, OperandKind, ResolvedInstruction};
 
 /// An instruction to encode in a mode.
-pub(super) struct Request<'a> {
-    pub instruction: &'a Instruction,
-    pub mode: &'a Mode,
+pub(super) struct EncodingRequest<'a> {
+    pub instruction: &'a ResolvedInstruction,
+    pub mode: &'a EncodingMode,
     /// For each operand, a bit for each [`Class`] that it belongs to.
     pub classes: [u64; MOST_OPERANDS],
     pub address_bits: Bits,
@@ -29,9 +29,9 @@ macro_rules! classes {
     ($($class:ident)|*) => { const { 0 $(| 1 << Class::$class as u8)* } };
 }
 
-impl<'a> Request<'a> {
-    pub fn new(instruction: &'a Instruction, mode: &'a Mode) -> Result<Self, Problem> {
-        let mut request = Request {
+impl<'a> EncodingRequest<'a> {
+    pub fn new(instruction: &'a ResolvedInstruction, mode: &'a EncodingMode) -> Result<Self, Problem> {
+        let mut request = EncodingRequest {
             instruction,
             mode,
             classes: [0; MOST_OPERANDS],

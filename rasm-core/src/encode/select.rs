@@ -1,6 +1,6 @@
 //! Finds the form that an instruction is encoded in.
 
-use super::request::Request;
+use super::request::EncodingRequest;
 use crate::isa::{
     Bank, Bits, Class, Form, Mnemonic, Prefix, Register, Scheme, Sizing, Slot, Trait, is_beyond_rex2, mark,
 };
@@ -36,7 +36,7 @@ pub(super) enum Fit {
 }
 
 /// The first form that fits outright, or else the first that fits once the one possible memory size is inferred.
-pub(super) fn select(request: &Request<'_>, mnemonic: Mnemonic, may_relax: bool) -> Option<Form> {
+pub(super) fn select(request: &EncodingRequest<'_>, mnemonic: Mnemonic, may_relax: bool) -> Option<Form> {
     let mut forms = mnemonic.forms();
     let mut inferred = None;
     let mut inferred_size = 0;
@@ -70,7 +70,7 @@ pub(super) fn select(request: &Request<'_>, mnemonic: Mnemonic, may_relax: bool)
 }
 
 /// Holds the operands' keywords and decorators, and the prefixes in braces, against a form that takes their classes.
-pub(super) fn fit(request: &Request<'_>, form: Form) -> Result<Fit, Refusal> {
+pub(super) fn fit(request: &EncodingRequest<'_>, form: Form) -> Result<Fit, Refusal> {
     // A line that asks for nothing of APX must not turn into an instruction that only APX has.
     if form.has(Trait::Optimized) && !matches!(request.mode.optimization, Optimization::Full)
         || form.has(Trait::Promoted) && !form.has(Trait::NewDestination) && !request.asks_for_apx()
@@ -144,7 +144,7 @@ fn check_decorators(operand: &Operand, index: usize, form: Form, slot: Slot) -> 
 }
 
 /// Checks that the form's kind of prefix is the one asked for, and can name the registers.
-fn check_scheme(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
+fn check_scheme(request: &EncodingRequest<'_>, form: Form) -> Result<(), Refusal> {
     let (prefixes, scheme) = (&request.instruction.prefixes, form.scheme());
     let is_evex = matches!(scheme, Scheme::Evex);
     if !is_evex && (request.has_high_vector || request.has_high_general && !takes_rex2(form)) {
@@ -179,7 +179,7 @@ fn takes_rex2(form: Form) -> bool {
 
 /// Holds a form against the mode and the `cpu` directive.
 #[inline]
-pub(super) fn availability(request: &Request<'_>, form: Form) -> Result<(), Refusal> {
+pub(super) fn availability(request: &EncodingRequest<'_>, form: Form) -> Result<(), Refusal> {
     let cpu = &request.mode.cpu;
     let is_enabled = match form.scheme() {
         Scheme::Legacy => true,

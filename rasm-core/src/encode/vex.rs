@@ -1,7 +1,7 @@
 //! Writes the VEX, XOP and EVEX prefixes.
 
 use super::fields::{Fields, needs_64_bit_mode};
-use super::request::Request;
+use super::request::EncodingRequest;
 use super::{Encoded, immediate};
 use crate::diagnostic::Problem;
 use crate::isa::{Bits, Form, Immediate, Prefix, Scheme, Trait, mark};
@@ -16,7 +16,7 @@ causes! {
 
 /// VEX and EVEX cannot name `ah`, and outside 64-bit mode they name only the first eight registers.
 #[inline(always)]
-fn check_registers(request: &Request<'_>, fields: &Fields<'_>) -> Result<(), Problem> {
+fn check_registers(request: &EncodingRequest<'_>, fields: &Fields<'_>) -> Result<(), Problem> {
     fields.refuse_high_byte()?;
     match request.mode.bits {
         Bits::B64 => Ok(()),
@@ -26,7 +26,7 @@ fn check_registers(request: &Request<'_>, fields: &Fields<'_>) -> Result<(), Pro
 }
 
 pub(super) fn push_vex(
-    request: &Request<'_>,
+    request: &EncodingRequest<'_>,
     form: Form,
     fields: &Fields<'_>,
     encoded: &mut Encoded,
@@ -53,7 +53,7 @@ pub(super) fn push_vex(
 }
 
 pub(super) fn push_evex(
-    request: &Request<'_>,
+    request: &EncodingRequest<'_>,
     form: Form,
     fields: &Fields<'_>,
     encoded: &mut Encoded,
@@ -84,7 +84,7 @@ pub(super) fn push_evex(
 }
 
 /// The fields z, L'L, b and aaa of EVEX's last byte.
-fn decorator_bits(request: &Request<'_>, form: Form, fields: &Fields<'_>) -> Result<u8, Problem> {
+fn decorator_bits(request: &EncodingRequest<'_>, form: Form, fields: &Fields<'_>) -> Result<u8, Problem> {
     const B: u8 = 0x10;
     let (mut bits, mut length) = (0, form.vector_length());
     for operand in request.instruction.operands() {
@@ -100,7 +100,7 @@ fn decorator_bits(request: &Request<'_>, form: Form, fields: &Fields<'_>) -> Res
     Ok(bits | length << 5)
 }
 
-fn default_flags(request: &Request<'_>, form: Form, encoded: &mut Encoded) -> u8 {
+fn default_flags(request: &EncodingRequest<'_>, form: Form, encoded: &mut Encoded) -> u8 {
     match &request.instruction.operands[0] {
         Operand { kind: OperandKind::Immediate(value), pos, .. }
             if form.slot(0).immediate() == Immediate::DefaultFlags =>

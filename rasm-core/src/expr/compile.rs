@@ -1,9 +1,9 @@
 //! Compiles an expression to postfix steps by precedence, folding constants on the way. Nesting uses the heap.
 
 use super::operator::{Binary, Precedence, Unary};
-use super::program::Step;
+use super::program::PostfixStep;
 use super::unicode::Encoding;
-use super::words::Function;
+use super::words::BuiltinFunction;
 use super::{Expr, Keyword, Parser, Word, Wrt};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::lex::{self, Kind, Token};
@@ -25,7 +25,7 @@ causes! {
 #[derive(Clone, Copy)]
 pub(super) struct Pending {
     /// What to emit. A bracket, or a `?` that has not met its `:`, has nothing.
-    step: Option<Step>,
+    step: Option<PostfixStep>,
     precedence: Precedence,
 }
 
@@ -53,7 +53,7 @@ impl Parser<'_> {
 
     /// The same for the test of an `%elif`, where NASM keeps its errors to itself.
     pub fn lenient_expression(&mut self) -> Result<Expr, Problem> {
-        self.scope.programs.steps.push(Step::Lenient);
+        self.scope.programs.steps.push(PostfixStep::Lenient);
         Ok(match self.expression()? {
             Expr::Program { start, end } => Expr::Program { start: start - 1, end },
             constant => constant,
@@ -68,7 +68,7 @@ impl Parser<'_> {
     /// Takes a string, or a string function with its argument, if one is next.
     pub fn string(&mut self) -> Result<Option<Vec<u8>>, Problem> {
         match self.word() {
-            Word::Function(Function::Encode(encoding)) => {
+            Word::Function(BuiltinFunction::Encode(encoding)) => {
                 self.next += 1;
                 self.encoded_string(encoding).map(Some)
             }
@@ -129,26 +129,26 @@ impl Parser<'_> {
         Ok(mask)
     }
 
-    fn symbol(&mut self, token: Token) -> Step {
+    fn symbol(&mut self, token: Token) -> PostfixStep {
         let id = self.scope.symbols.resolve(token.name, self.names);
         let symbol = self.scope.symbols.get_mut(id);
         symbol.is_used = true;
         match symbol.meaning {
-            Some(meaning) if symbol.is_fixed => Step::Number(meaning.offset),
+            Some(meaning) if symbol.is_fixed => PostfixStep::Number(meaning.offset),
             _ => {
                 self.reads_layout = true;
-                Step::Symbol(id, token.pos)
+                PostfixStep::Symbol(id, token.pos)
             }
         }
     }
 
-    fn position(&mut self, kind: Kind) -> Step {
+    fn position(&mut self, kind: Kind) -> PostfixStep {
         self.reads_layout |= self.scope.fixed_position.is_none();
         match (kind, self.scope.fixed_position) {
-            (Kind::Here, Some(offset)) => Step::Number(offset),
-            (Kind::Here, None) => Step::Here,
-            (_, Some(_)) => Step::Number(0),
-            (_, None) => Step::SectionStart,
+            (Kind::Here, Some(offset)) => PostfixStep::Number(offset),
+            (Kind::Here, None) => PostfixStep::Here,
+            (_, Some(_)) => PostfixStep::Number(0),
+            (_, None) => PostfixStep::SectionStart,
         }
     }
 
@@ -175,15 +175,15 @@ impl Compiler<'_, '_> {
         }
         if self.parser.eat_keyword(Keyword::Wrt) {
             let target = self.parser.wrt_target()?;
-            self.parser.scope.programs.steps.push(Step::Wrt(target));
+            self.parser.scope.programs.steps.push(PostfixStep::Wrt(target));
         }
         let steps = &mut self.parser.scope.programs.steps;
-        if let [Step::Number(value)] = steps[self.start..] {
+        if let [PostfixStep::Number(value)] = steps[self.start..] {
             steps.pop();
             return Ok(Expr::Constant(value));
         }
         if self.has_summed {
-            steps.push(Step::Summed);
+            steps.push(PostfixStep::Summed);
         }
         Ok(Expr::Program { start: self.start as u32, end: steps.len() as u32 })
     }
@@ -195,28 +195,28 @@ impl Compiler<'_, '_> {
             let Some(token) = parser.peek() else { return Err(parser.unexpected("an expression")) };
             parser.next += 1;
             let step = match token.kind {
-                Kind::Integer => Step::Number(parser.integer(token)?),
+                Kind::Integer => PostfixStep::Number(parser.integer(token)?),
                 Kind::Identifier => self.word(token)?,
                 Kind::Here | Kind::SectionStart => parser.position(token.kind),
                 Kind::String => {
                     parser.next -= 1;
                     let bytes = parser.quoted()?;
-                    Step::Number(parser.characters(&bytes, token.pos))
+                    PostfixStep::Number(parser.characters(&bytes, token.pos))
                 }
                 Kind::Plus => continue,
-                Kind::Minus => Step::Unary(Unary::Negate, token.pos),
-                Kind::Tilde => Step::Unary(Unary::Complement, token.pos),
-                Kind::Bang => Step::Unary(Unary::Not, token.pos),
+                Kind::Minus => PostfixStep::Unary(Unary::Negate, token.pos),
+                Kind::Tilde => PostfixStep::Unary(Unary::Complement, token.pos),
+                Kind::Bang => PostfixStep::Unary(Unary::Not, token.pos),
                 Kind::OpenParen => {
                     self.open_brackets += 1;
                     self.postpone(None, Precedence::Bracket)?;
                     continue;
                 }
-                Kind::OpenBrace if parser.eat_spelling("dfv") => Step::Number(parser.default_flags()?),
+                Kind::OpenBrace if parser.eat_spelling("dfv") => PostfixStep::Number(parser.default_flags()?),
                 Kind::Float => return Err(float_in_expression(token.pos)),
                 _ => return Err(self.not_a_value()),
             };
-            if let Step::Unary(..) | Step::Segment(_) = step {
+            if let PostfixStep::Unary(..) | PostfixStep::Segment(_) = step {
                 self.postpone(Some(step), Precedence::Unary)?;
             } else {
                 self.parser.scope.programs.steps.push(step);
@@ -225,19 +225,21 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn word(&mut self, token: Token) -> Result<Step, Problem> {
+    fn word(&mut self, token: Token) -> Result<PostfixStep, Problem> {
         let parser = &mut *self.parser;
         Ok(match parser.scope.words.get(token.name, parser.names) {
-            Word::Register(register) => Step::Register(register),
+            Word::Register(register) => PostfixStep::Register(register),
             Word::Symbol | Word::Mnemonic(_) | Word::Pseudo(_) => parser.symbol(token),
-            Word::Function(Function::Integer(function)) => Step::Unary(function, token.pos),
-            Word::Function(Function::Float(format, part)) => Step::Number(parser.float_function(format, part)?),
-            Word::Function(Function::Encode(encoding)) => {
+            Word::Function(BuiltinFunction::Integer(function)) => PostfixStep::Unary(function, token.pos),
+            Word::Function(BuiltinFunction::Float(format, part)) => {
+                PostfixStep::Number(parser.float_function(format, part)?)
+            }
+            Word::Function(BuiltinFunction::Encode(encoding)) => {
                 let bytes = parser.encoded_string(encoding)?;
-                Step::Number(parser.characters(&bytes, token.pos))
+                PostfixStep::Number(parser.characters(&bytes, token.pos))
             }
             Word::Float(_) => return Err(float_in_expression(token.pos)),
-            Word::Keyword(Keyword::Seg) if parser.scope.has_segments => Step::Segment(token.pos),
+            Word::Keyword(Keyword::Seg) if parser.scope.has_segments => PostfixStep::Segment(token.pos),
             Word::Keyword(Keyword::Seg) => return Err(Problem::error(CompileError::Segment).at(token.pos)),
             Word::None | Word::Prefix(_) | Word::Size(_) | Word::Keyword(_) => return Err(self.not_a_value()),
         })
@@ -259,10 +261,10 @@ impl Compiler<'_, '_> {
         let Some(token) = self.parser.peek() else { return Ok(false) };
         if let Some((operator, precedence)) = Binary::of(token.kind) {
             self.reduce(precedence)?;
-            self.postpone(Some(Step::Binary(operator, token.pos)), precedence)?;
+            self.postpone(Some(PostfixStep::Binary(operator, token.pos)), precedence)?;
         } else if self.parser.scope.has_segments && matches!(self.parser.word(), Word::Keyword(Keyword::Wrt)) {
             self.reduce(Precedence::Conditional)?;
-            self.postpone(Some(Step::WrtSegment(token.pos)), Precedence::LogicalOr)?;
+            self.postpone(Some(PostfixStep::WrtSegment(token.pos)), Precedence::LogicalOr)?;
         } else if let Kind::Question = token.kind {
             self.reduce(Precedence::LogicalOr)?;
             self.postpone(None, Precedence::Conditional)?;
@@ -277,13 +279,13 @@ impl Compiler<'_, '_> {
     fn complete_conditional(&mut self, pos: Pos) -> bool {
         self.emit_pending(Precedence::Conditional);
         match self.parser.scope.pending.last_mut() {
-            Some(Pending { step, precedence: Precedence::Conditional }) => *step = Some(Step::Select(pos)),
+            Some(Pending { step, precedence: Precedence::Conditional }) => *step = Some(PostfixStep::Select(pos)),
             _ => return false,
         }
         true
     }
 
-    fn postpone(&mut self, step: Option<Step>, precedence: Precedence) -> Result<(), Problem> {
+    fn postpone(&mut self, step: Option<PostfixStep>, precedence: Precedence) -> Result<(), Problem> {
         let scope = &mut *self.parser.scope;
         if scope.pending.len() as u64 >= scope.depth_limit {
             return Err(Limit::Eval.exceeded(scope.depth_limit, "the expression nests too deeply"));
@@ -313,11 +315,11 @@ impl Compiler<'_, '_> {
     }
 
     /// Adds an operator, or folds it. What fails is left for evaluation to report.
-    fn emit(&mut self, step: Step) {
+    fn emit(&mut self, step: PostfixStep) {
         let steps = &mut self.parser.scope.programs.steps;
         let (operands, folded) = match (step, &steps[self.start..]) {
-            (Step::Unary(operator, _), &[.., Step::Number(value)]) => (1, operator.apply(value)),
-            (Step::Binary(operator, _), &[.., Step::Number(left), Step::Number(right)]) => {
+            (PostfixStep::Unary(operator, _), &[.., PostfixStep::Number(value)]) => (1, operator.apply(value)),
+            (PostfixStep::Binary(operator, _), &[.., PostfixStep::Number(left), PostfixStep::Number(right)]) => {
                 let result = operator.apply(left, right);
                 if matches!(operator, Binary::Add | Binary::Subtract) || operator.is_comparison() {
                     let sum = if let Binary::Add = operator { left.wrapping_add(right) } else { left ^ right };
@@ -329,15 +331,16 @@ impl Compiler<'_, '_> {
                     _ => (2, result),
                 }
             }
-            (Step::Select(_), &[.., Step::Number(condition), Step::Number(yes), Step::Number(no)]) => {
-                (3, Ok(if condition != 0 { yes } else { no }))
-            }
+            (
+                PostfixStep::Select(_),
+                &[.., PostfixStep::Number(condition), PostfixStep::Number(yes), PostfixStep::Number(no)],
+            ) => (3, Ok(if condition != 0 { yes } else { no })),
             _ => return steps.push(step),
         };
         match folded {
             Ok(value) => {
                 let first = steps.len() - operands;
-                steps[first] = Step::Number(value);
+                steps[first] = PostfixStep::Number(value);
                 steps.truncate(first + 1);
             }
             Err(_) => steps.push(step),

@@ -3,7 +3,7 @@
 mod late;
 
 use super::operator::{Binary, Logarithm, Unary};
-use super::program::Step;
+use super::program::PostfixStep;
 use super::{Address, BaseHint, Certainty, Expr, Graph, Meaning, NodeId, Programs, RegisterTerm, Symbols, Value, Wrt};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::isa::Register;
@@ -82,7 +82,7 @@ impl Evaluator {
             Expr::Constant(offset) => return Ok(Value::of(Address::constant(offset))),
             Expr::Program { .. } => programs.steps(expression),
         };
-        if let [Step::Symbol(id, _)] = steps
+        if let [PostfixStep::Symbol(id, _)] = steps
             && let Some(Meaning { base, offset, late }) = symbols.get(*id).meaning
         {
             return Ok(Value::of(Address { base, late, ..Address::constant(offset) }));
@@ -118,7 +118,7 @@ impl Evaluator {
     }
 
     /// Leaves the value on the stack, and gives what else there is to know about it.
-    fn run(&mut self, steps: &[Step], symbols: &Symbols, here: Location) -> Result<Address, Problem> {
+    fn run(&mut self, steps: &[PostfixStep], symbols: &Symbols, here: Location) -> Result<Address, Problem> {
         let mut address = Address::default();
         self.stack.clear();
         self.terms.clear();
@@ -130,29 +130,29 @@ impl Evaluator {
                 continue;
             }
             match *step {
-                Step::Lenient => is_lenient = true,
-                Step::Unary(Unary::Logarithm(Logarithm::Exact), pos) if is_lenient => {
+                PostfixStep::Lenient => is_lenient = true,
+                PostfixStep::Unary(Unary::Logarithm(Logarithm::Exact), pos) if is_lenient => {
                     self.unary(Unary::Logarithm(Logarithm::Floor), pos)?
                 }
-                Step::Binary(operator, _) if is_lenient => self.lenient_binary(operator)?,
-                Step::Number(value) => self.push(Some(value), 0),
-                Step::Register(register) => self.push_register(register),
-                Step::Here => self.push_address(here.base, here.offset, here.late),
-                Step::SectionStart => self.push_address(here.base, 0, None),
-                Step::Symbol(id, _) => match symbols.get(id).meaning {
+                PostfixStep::Binary(operator, _) if is_lenient => self.lenient_binary(operator)?,
+                PostfixStep::Number(value) => self.push(Some(value), 0),
+                PostfixStep::Register(register) => self.push_register(register),
+                PostfixStep::Here => self.push_address(here.base, here.offset, here.late),
+                PostfixStep::SectionStart => self.push_address(here.base, 0, None),
+                PostfixStep::Symbol(id, _) => match symbols.get(id).meaning {
                     Some(meaning) => self.push_address(meaning.base, meaning.offset, meaning.late),
                     None => {
                         address.certainty = Certainty::Cancelled;
                         self.push(None, 1);
                     }
                 },
-                Step::Unary(operator, pos) => self.unary(operator, pos)?,
-                Step::Binary(operator, pos) => self.binary(operator).map_err(|problem| problem.at(pos))?,
-                Step::Select(pos) => self.select().map_err(|problem| problem.at(pos))?,
-                Step::Wrt(target) => address.wrt = Some(target),
-                Step::Segment(pos) => self.segment(symbols).map_err(|problem| problem.at(pos))?,
-                Step::WrtSegment(pos) => address.wrt = self.pop_frame().map_err(|problem| problem.at(pos))?,
-                Step::Summed => self.hint = BaseHint::Summed,
+                PostfixStep::Unary(operator, pos) => self.unary(operator, pos)?,
+                PostfixStep::Binary(operator, pos) => self.binary(operator).map_err(|problem| problem.at(pos))?,
+                PostfixStep::Select(pos) => self.select().map_err(|problem| problem.at(pos))?,
+                PostfixStep::Wrt(target) => address.wrt = Some(target),
+                PostfixStep::Segment(pos) => self.segment(symbols).map_err(|problem| problem.at(pos))?,
+                PostfixStep::WrtSegment(pos) => address.wrt = self.pop_frame().map_err(|problem| problem.at(pos))?,
+                PostfixStep::Summed => self.hint = BaseHint::Summed,
             }
         }
         Ok(address)

@@ -122,7 +122,7 @@ impl Floats {
         number: &Magnitude,
         is_negative: bool,
         format: FloatFormat,
-        warnings: &mut Warnings,
+        warnings: &mut FloatWarnings,
     ) -> Option<u128> {
         self.are_used = true;
         let bits = convert(number, is_negative, format, self.mode, warnings);
@@ -149,7 +149,7 @@ enum Magnitude {
     Special(SpecialFloat),
 }
 
-type Warnings = Vec<(WarningClass, FloatError)>;
+type FloatWarnings = Vec<(WarningClass, FloatError)>;
 
 impl Parser<'_> {
     /// Whether a floating-point number is next, perhaps after a sign.
@@ -164,7 +164,7 @@ impl Parser<'_> {
     /// Takes a floating-point number with its sign, and gives its bits.
     pub fn float(&mut self, format: FloatFormat) -> Result<u128, Problem> {
         let is_negative = !self.eat(Kind::Plus) && self.eat(Kind::Minus);
-        let (pos, mut warnings) = (self.pos(), Warnings::new());
+        let (pos, mut warnings) = (self.pos(), FloatWarnings::new());
         let bits = if let Word::Float(special) = self.word() {
             self.next += 1;
             self.scope.floats.round(&Magnitude::Special(special), is_negative, format, &mut warnings)
@@ -193,7 +193,7 @@ impl Parser<'_> {
     }
 }
 
-fn packed_decimal(digits: &str, is_negative: bool, warnings: &mut Warnings) -> Option<u128> {
+fn packed_decimal(digits: &str, is_negative: bool, warnings: &mut FloatWarnings) -> Option<u128> {
     if digits.len() > 18 {
         warnings.push((WarningClass::Other, FloatError::BcdTooLong));
     }
@@ -213,7 +213,7 @@ fn radix_of(text: &str) -> (u32, &str) {
 }
 
 /// Respells a literal as a whole number of bounded length, decimal or hexadecimal, with an exponent.
-fn normalize(text: &str, warnings: &mut Warnings) -> Option<String> {
+fn normalize(text: &str, warnings: &mut FloatWarnings) -> Option<String> {
     let (radix, text) = radix_of(text);
     let (significand, exponent) = text.split_once(if radix == 10 { 'e' } else { 'p' }).unwrap_or((text, ""));
     let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
@@ -274,7 +274,7 @@ fn convert(
     is_negative: bool,
     format: FloatFormat,
     mode: FloatMode,
-    warnings: &mut Warnings,
+    warnings: &mut FloatWarnings,
 ) -> Option<u128> {
     let convert = match format {
         FloatFormat::Quarter => convert_to::<IeeeFloat<QuarterSemantics>>,
@@ -292,7 +292,7 @@ fn convert_to<F: Float>(
     magnitude: &Magnitude,
     is_negative: bool,
     mode: FloatMode,
-    warnings: &mut Warnings,
+    warnings: &mut FloatWarnings,
 ) -> Option<u128> {
     let number = match magnitude {
         Magnitude::Special(SpecialFloat::Infinity) => F::INFINITY,

@@ -30,7 +30,7 @@ impl From<LoneSymbol> for Expr {
 
 /// One step of a postfix program.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Step {
+pub(super) enum PostfixStep {
     Number(i64),
     Register(Register),
     Symbol(SymbolId, Pos),
@@ -54,7 +54,7 @@ pub(super) enum Step {
 /// The steps of many expressions, end to end.
 #[derive(Default)]
 pub(crate) struct Programs {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<PostfixStep>,
 }
 
 impl Programs {
@@ -67,7 +67,7 @@ impl Programs {
         self.steps.truncate(length);
     }
 
-    pub(super) fn steps(&self, expression: Expr) -> &[Step] {
+    pub(super) fn steps(&self, expression: Expr) -> &[PostfixStep] {
         match expression {
             Expr::Constant(_) => &[],
             Expr::Program { start, end } => &self.steps[start as usize..end as usize],
@@ -78,15 +78,15 @@ impl Programs {
     pub(super) fn segment_of(&mut self, expression: Expr, pos: Pos) -> Expr {
         let start = self.steps.len() as u32;
         match expression {
-            Expr::Constant(value) => self.steps.push(Step::Number(value)),
+            Expr::Constant(value) => self.steps.push(PostfixStep::Number(value)),
             Expr::Program { start, end } => self.steps.extend_from_within(start as usize..end as usize),
         }
-        self.steps.push(Step::Segment(pos));
+        self.steps.push(PostfixStep::Segment(pos));
         Expr::Program { start, end: self.steps.len() as u32 }
     }
 
     pub fn lone_symbol(&self, expression: Expr) -> Option<LoneSymbol> {
-        let (Expr::Program { start, .. }, [Step::Symbol(..)]) = (expression, self.steps(expression)) else {
+        let (Expr::Program { start, .. }, [PostfixStep::Symbol(..)]) = (expression, self.steps(expression)) else {
             return None;
         };
         Some(LoneSymbol(start))
@@ -95,19 +95,21 @@ impl Programs {
     /// The symbol, with where it was written.
     pub fn symbol(&self, lone: LoneSymbol) -> (SymbolId, Pos) {
         match self.steps[lone.0 as usize] {
-            Step::Symbol(id, pos) => (id, pos),
+            PostfixStep::Symbol(id, pos) => (id, pos),
             _ => unreachable!("an expression's steps stay as long as it is in use"),
         }
     }
 
     /// Whether the expression has `$` or `$$` in it.
     pub fn reads_position(&self, expression: Expr) -> bool {
-        self.steps(expression).iter().any(|step| matches!(step, Step::Here | Step::SectionStart))
+        self.steps(expression).iter().any(|step| matches!(step, PostfixStep::Here | PostfixStep::SectionStart))
     }
 
     /// Whether a later pass could give the expression another value.
     pub fn reads_layout(&self, expression: Expr) -> bool {
-        self.steps(expression).iter().any(|step| matches!(step, Step::Symbol(..) | Step::Here | Step::SectionStart))
+        self.steps(expression)
+            .iter()
+            .any(|step| matches!(step, PostfixStep::Symbol(..) | PostfixStep::Here | PostfixStep::SectionStart))
     }
 
     pub fn has_symbols(&self, expression: Expr) -> bool {
@@ -122,15 +124,17 @@ impl Programs {
         for step in self.steps(expression).iter().rev() {
             let sign = signs.pop().unwrap_or(0);
             match step {
-                Step::Symbol(id, _) => counts.push((*id, sign)),
-                Step::Number(_) | Step::Register(_) | Step::Here | Step::SectionStart => {}
-                Step::Binary(Binary::Subtract, _) => signs.extend([sign, -sign]),
-                Step::Binary(..) => signs.extend([sign, sign]),
-                Step::Unary(Unary::Negate, _) => signs.push(-sign),
-                Step::Select(_) => signs.extend([0, sign, sign]),
-                Step::Segment(_) => signs.push(0),
-                Step::WrtSegment(_) => signs.extend([sign, 0]),
-                Step::Unary(..) | Step::Wrt(_) | Step::Summed | Step::Lenient => signs.push(sign),
+                PostfixStep::Symbol(id, _) => counts.push((*id, sign)),
+                PostfixStep::Number(_) | PostfixStep::Register(_) | PostfixStep::Here | PostfixStep::SectionStart => {}
+                PostfixStep::Binary(Binary::Subtract, _) => signs.extend([sign, -sign]),
+                PostfixStep::Binary(..) => signs.extend([sign, sign]),
+                PostfixStep::Unary(Unary::Negate, _) => signs.push(-sign),
+                PostfixStep::Select(_) => signs.extend([0, sign, sign]),
+                PostfixStep::Segment(_) => signs.push(0),
+                PostfixStep::WrtSegment(_) => signs.extend([sign, 0]),
+                PostfixStep::Unary(..) | PostfixStep::Wrt(_) | PostfixStep::Summed | PostfixStep::Lenient => {
+                    signs.push(sign)
+                }
             }
         }
         combine_like_terms(&mut counts);
@@ -140,7 +144,7 @@ impl Programs {
     /// The symbols in the expression, with where each was written.
     pub fn symbols(&self, expression: Expr) -> impl Iterator<Item = (SymbolId, Pos)> {
         self.steps(expression).iter().filter_map(|step| match step {
-            Step::Symbol(id, pos) => Some((*id, *pos)),
+            PostfixStep::Symbol(id, pos) => Some((*id, *pos)),
             _ => None,
         })
     }

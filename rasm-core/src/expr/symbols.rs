@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Address, NodeId};
 use crate::lex::{Name, Names};
-use crate::module::{Attributes, Base, SymbolId};
+use crate::module::{Base, SymbolAttributes, SymbolId};
 use crate::source::Origin;
 
 /// The value of a symbol.
@@ -53,7 +53,7 @@ pub(crate) enum Definition {
     Conflict,
 }
 
-pub(crate) struct Symbol {
+pub(crate) struct SymbolState {
     pub name: Name,
     pub meaning: Option<Meaning>,
     /// The pass that last defined it, or 0.
@@ -62,7 +62,7 @@ pub(crate) struct Symbol {
     pub is_fixed: bool,
     pub is_used: bool,
     pub declaration: Option<Declaration>,
-    pub attributes: Option<Box<Attributes>>,
+    pub attributes: Option<Box<SymbolAttributes>>,
     /// The size of an element of the data that follows it.
     pub element_size: Option<u8>,
     /// The line that defined it, or else declared it.
@@ -71,7 +71,7 @@ pub(crate) struct Symbol {
 
 #[derive(Default)]
 pub(crate) struct Symbols {
-    symbols: Vec<Symbol>,
+    symbols: Vec<SymbolState>,
     by_name: Vec<Option<SymbolId>>,
     /// The label that local labels belong to.
     pub parent: Option<Name>,
@@ -94,7 +94,7 @@ impl Symbols {
         }
         let id = SymbolId(self.symbols.len() as u32);
         self.by_name[index] = Some(id);
-        self.symbols.push(Symbol {
+        self.symbols.push(SymbolState {
             name,
             meaning: None,
             pass: 0,
@@ -126,11 +126,11 @@ impl Symbols {
         names.intern(&self.spelling)
     }
 
-    pub fn get(&self, id: SymbolId) -> &Symbol {
+    pub fn get(&self, id: SymbolId) -> &SymbolState {
         &self.symbols[id.0 as usize]
     }
 
-    pub fn get_mut(&mut self, id: SymbolId) -> &mut Symbol {
+    pub fn get_mut(&mut self, id: SymbolId) -> &mut SymbolState {
         &mut self.symbols[id.0 as usize]
     }
 
@@ -143,7 +143,7 @@ impl Symbols {
         }
     }
 
-    pub fn all(&self) -> &[Symbol] {
+    pub fn all(&self) -> &[SymbolState] {
         &self.symbols
     }
 

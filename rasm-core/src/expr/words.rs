@@ -19,7 +19,7 @@ pub(crate) enum Word {
     Prefix(Prefix),
     Size(Size),
     Keyword(Keyword),
-    Function(Function),
+    Function(BuiltinFunction),
     Float(SpecialFloat),
 }
 
@@ -55,7 +55,7 @@ pub(crate) enum Pseudo {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Function {
+pub(crate) enum BuiltinFunction {
     Float(FloatFormat, FloatPart),
     Encode(Encoding),
     Integer(Unary),
@@ -161,9 +161,9 @@ fn pseudo(word: &[u8]) -> Option<Pseudo> {
 
 /// The meaning of `__?word?__`.
 fn special(word: &[u8]) -> Word {
-    let float = |format, part| Word::Function(Function::Float(format, part));
-    let encode = |encoding| Word::Function(Function::Encode(encoding));
-    let logarithm = |rounding| Word::Function(Function::Integer(Unary::Logarithm(rounding)));
+    let float = |format, part| Word::Function(BuiltinFunction::Float(format, part));
+    let encode = |encoding| Word::Function(BuiltinFunction::Encode(encoding));
+    let logarithm = |rounding| Word::Function(BuiltinFunction::Integer(Unary::Logarithm(rounding)));
     match word {
         b"float8" => float(FloatFormat::Quarter, FloatPart::Low),
         b"float16" => float(FloatFormat::Half, FloatPart::Low),

@@ -17,13 +17,13 @@ use crate::options::{Optimization, Options};
 const UNLIMITED: u64 = u64::MAX >> 1;
 
 pub(super) fn parse(arguments: Vec<OsString>, options: &mut Options, host: &dyn Host) -> Result<Vec<Request>, Cause> {
-    let mut reader = Reader { options, host, requests: Vec::new(), debug_format: None, open_files: Vec::new() };
+    let mut reader = FlagReader { options, host, requests: Vec::new(), debug_format: None, open_files: Vec::new() };
     reader.read(arguments)?;
     reader.check_debug_format()?;
     Ok(reader.requests)
 }
 
-struct Reader<'a> {
+struct FlagReader<'a> {
     options: &'a mut Options,
     host: &'a dyn Host,
     requests: Vec<Request>,
@@ -33,7 +33,7 @@ struct Reader<'a> {
     open_files: Vec<PathBuf>,
 }
 
-impl Reader<'_> {
+impl FlagReader<'_> {
     fn read(&mut self, arguments: Vec<OsString>) -> Result<(), Cause> {
         let mut parser = Parser::from_args(arguments);
         parser.set_short_equals(false);

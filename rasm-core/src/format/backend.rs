@@ -95,7 +95,7 @@ pub(crate) trait Environment {
 }
 
 /// A line such as `[org 0x100]`, or `%pragma macho no_dead_strip x` without its first two words.
-pub(crate) struct Directive<'a> {
+pub(crate) struct FormatDirective<'a> {
     /// In lower case.
     pub name: &'a str,
     pub arguments: &'a [u8],
@@ -185,7 +185,7 @@ pub(crate) trait Backend {
     /// Handles a directive that the assembler does not know. `None`: nor does the format.
     fn directive(
         &mut self,
-        _directive: &Directive<'_>,
+        _directive: &FormatDirective<'_>,
         _sections: &mut Vec<Section>,
         _environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
@@ -194,7 +194,7 @@ pub(crate) trait Backend {
 
     /// Handles a line that is no statement, if it starts with a directive that only NASM 3 has. It is not a macro as
     /// the others are, because older sources may have a label of its name.
-    fn recent_directive(&mut self, _directive: &Directive<'_>) -> Option<Result<(), Problem>> {
+    fn recent_directive(&mut self, _directive: &FormatDirective<'_>) -> Option<Result<(), Problem>> {
         None
     }
 
@@ -202,7 +202,11 @@ pub(crate) trait Backend {
     fn owns_pragma_namespace(&self, namespace: &str) -> bool;
 
     /// Handles a pragma in this format's namespace or in `output`. `None`: the format does not know it.
-    fn pragma(&mut self, _pragma: &Directive<'_>, _environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
+    fn pragma(
+        &mut self,
+        _pragma: &FormatDirective<'_>,
+        _environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
         None
     }
 

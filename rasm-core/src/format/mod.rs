@@ -13,7 +13,7 @@ mod words;
 #[cfg(feature = "objects")]
 use self::objects::{coff, elf, macho};
 use crate::isa::Bits;
-pub(crate) use backend::{Backend, Directive, Environment, Macro, Output};
+pub(crate) use backend::{Backend, Environment, FormatDirective, Macro, Output};
 pub(crate) use words::split_outside_parentheses;
 
 /// What the formats of one kind have in common.
@@ -47,9 +47,9 @@ macro_rules! formats {
             $( $(#[$condition])? #[doc = $description] $variant, )*
         }
 
-        const ROWS: &[Row] = &[$(
+        const ROWS: &[FormatRow] = &[$(
             $(#[$condition])?
-            Row {
+            FormatRow {
                 format: Format::$variant,
                 name: $name,
                 extension: $extension,
@@ -61,7 +61,7 @@ macro_rules! formats {
     };
 }
 
-struct Row {
+struct FormatRow {
     format: Format,
     name: &'static str,
     extension: &'static str,
@@ -111,7 +111,7 @@ pub(crate) fn backend_for(options: &crate::Options) -> Box<dyn Backend> {
 }
 
 impl Format {
-    fn row(self) -> &'static Row {
+    fn row(self) -> &'static FormatRow {
         &ROWS[self as usize]
     }
 

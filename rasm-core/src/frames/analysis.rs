@@ -7,9 +7,9 @@ use super::map::Map;
 use super::review::{Notes, Review};
 use super::state::State;
 use super::step::StepId;
-use super::summary::Summary;
+use super::summary::CalleeSummary;
 use super::verdicts::{Verdict, Verdicts};
-use super::walk::{Block, Depths, Ending, Entry, Exit, Progress, Walk, World};
+use super::walk::{BasicBlock, DepthConflict, Ending, EntryPoint, Exit, Walk, WalkProgress, World};
 
 /// The steps that all walks together may take, for each step of the code and in any case. Real code takes under ten.
 const BUDGET_PER_STEP: usize = 100;
@@ -50,13 +50,13 @@ impl<'a> Analysis<'a> {
         };
         // A call is as good a sign of a subroutine in code that nothing is known to reach.
         for start in code.ids().filter(|id| code.ways[id.index()].as_function || code.ways[id.index()].by_call) {
-            analysis.summarise(Entry { start, arguments: Vec::new() })?;
+            analysis.summarise(EntryPoint { start, arguments: Vec::new() })?;
         }
         for start in code.ids().filter(|&id| code[id].is_code()) {
             let ways = code.ways[start.index()];
             if analysis.verdicts.of(start) == Verdict::Unreached {
                 if code[start].is_outermost {
-                    analysis.summarise(Entry { start, arguments: Vec::new() })?;
+                    analysis.summarise(EntryPoint { start, arguments: Vec::new() })?;
                 } else if ways.by_address || ways.from_outside {
                     analysis.try_ways_to(start)?;
                 }
@@ -70,7 +70,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Walks from `entry`, unless that has been done. The stack is explicit, since calls can nest to any depth.
-    fn summarise(&mut self, entry: Entry) -> Result<(), OutOfBudget> {
+    fn summarise(&mut self, entry: EntryPoint) -> Result<(), OutOfBudget> {
         let (mut stack, mut needed) = (Vec::new(), Some(entry));
         loop {
             if let Some(entry) = needed.take().filter(|entry| !self.world.summaries.contains(entry)) {
@@ -83,12 +83,12 @@ impl<'a> Analysis<'a> {
             }
             let Some((mut walk, entry)) = stack.pop() else { return Ok(()) };
             match walk.resume(&mut self.world, self.budget) {
-                Progress::OutOfBudget => return Err(OutOfBudget),
-                Progress::Needs(callee) => {
+                WalkProgress::OutOfBudget => return Err(OutOfBudget),
+                WalkProgress::Needs(callee) => {
                     stack.push((walk, entry));
                     needed = Some(callee);
                 }
-                Progress::Done => {
+                WalkProgress::Done => {
                     let is_public = entry.arguments.is_empty() && self.world.code.ways[entry.start.index()].as_function;
                     let summary = self.conclude(&walk, is_public);
                     if is_public {
@@ -105,16 +105,16 @@ impl<'a> Analysis<'a> {
     }
 
     fn look_deeper(&mut self, first: &Walk) {
-        if first.depths == Depths::Differed {
+        if first.depths == DepthConflict::Differed {
             let mut walk = Walk::new(first.start, State::at_entry(self.world.code.convention));
-            walk.depths = Depths::Deepest;
-            if let Progress::Done = walk.resume(&mut self.world, self.budget) {
+            walk.depths = DepthConflict::Deepest;
+            if let WalkProgress::Done = walk.resume(&mut self.world, self.budget) {
                 checks::check_deepest(&walk, self.world.code, &mut self.findings);
             }
         }
     }
 
-    fn conclude(&mut self, walk: &Walk, is_public: bool) -> Summary {
+    fn conclude(&mut self, walk: &Walk, is_public: bool) -> CalleeSummary {
         for exit in walk.exits().filter(|exit| matches!(exit.ending, Ending::Unfollowed | Ending::IndirectTailCall)) {
             let states = self.unfollowed.entry(self.world.code.function_around(exit.at), Vec::new());
             if states.len() < JUMPS_TRIED {
@@ -125,7 +125,7 @@ impl<'a> Analysis<'a> {
         if walk.has_exit(Exit::is_doubtful) {
             self.doubted.add(walk.start, ());
         } else if walk.has_exit(|exit| exit.ending == Ending::Return) {
-            for (start, Block { state, .. }) in &walk.blocks.entries {
+            for (start, BasicBlock { state, .. }) in &walk.blocks.entries {
                 if code.ways[start.index()].as_function && !state.is_speculative && !state.has_return_address_on_top() {
                     self.inner.add(*start, ());
                 }
@@ -149,9 +149,9 @@ impl<'a> Analysis<'a> {
             let mut walk = Walk::new(start, state);
             loop {
                 match walk.resume(&mut self.world, self.budget) {
-                    Progress::Done => break,
-                    Progress::Needs(callee) => self.summarise(callee)?,
-                    Progress::OutOfBudget => return Err(OutOfBudget),
+                    WalkProgress::Done => break,
+                    WalkProgress::Needs(callee) => self.summarise(callee)?,
+                    WalkProgress::OutOfBudget => return Err(OutOfBudget),
                 }
             }
             if is_call && code.may_start_callback(start) {

@@ -2,12 +2,12 @@
 
 use super::code::Code;
 use super::machine::{Convention, Reg, RegSet};
-use super::state::{Base, State};
-use super::step::{Flow, StepId};
-use super::walk::{Block, Call, Depths, Ending, Exit, Walk};
+use super::state::{Baseline, State};
+use super::step::{StepFlow, StepId};
+use super::walk::{BasicBlock, CallSite, DepthConflict, Ending, Exit, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum Violation {
     /// A saved register, the direction flag or the upper halves, at an exit.
     Changed(Reg),
     /// The direction flag is set at a call.
@@ -26,7 +26,7 @@ pub(super) enum Fault {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Finding {
     pub function: StepId,
-    pub fault: Fault,
+    pub fault: Violation,
     pub culprit: StepId,
     /// Where the path leaves the function.
     pub exit: StepId,
@@ -40,7 +40,7 @@ struct Checker<'c> {
 
 pub(super) fn check(walk: &Walk, code: &Code, findings: &mut Vec<Finding>) {
     let mut checker = Checker { walk, code, findings: Vec::new() };
-    for (_, Block { outcome, .. }) in &walk.blocks.entries {
+    for (_, BasicBlock { outcome, .. }) in &walk.blocks.entries {
         for exit in outcome.exits.iter().filter(|exit| is_proof(&exit.state)) {
             checker.exit(exit);
         }
@@ -69,14 +69,14 @@ pub(super) fn check_deepest(walk: &Walk, code: &Code, findings: &mut Vec<Finding
         ending => matches!(ending, Ending::Unbalanced(1..)),
     };
     // An exit that suits the deeper path shows that the code tells the two apart.
-    if walk.depths != Depths::Deepest || walk.exits().any(|exit| exit.state.has_forked && !is_too_deep(exit)) {
+    if walk.depths != DepthConflict::Deepest || walk.exits().any(|exit| exit.state.has_forked && !is_too_deep(exit)) {
         return;
     }
     let mut checker = Checker { walk, code, findings: Vec::new() };
     for exit in walk.exits().filter(|exit| is_proof(&exit.state) && is_too_deep(exit)) {
         match (exit.ending, spoiled(exit)) {
             (Ending::Return | Ending::TailCall, Some(reg)) => {
-                checker.find(Fault::Changed(reg), exit.state.culprits[reg.index()], exit.at)
+                checker.find(Violation::Changed(reg), exit.state.culprits[reg.index()], exit.at)
             }
             _ => checker.stack(exit),
         }
@@ -92,7 +92,7 @@ fn is_proof(state: &State) -> bool {
 
 impl Checker<'_> {
     /// Each fault is found once for a function, and each call once.
-    fn find(&mut self, fault: Fault, culprit: StepId, exit: StepId) {
+    fn find(&mut self, fault: Violation, culprit: StepId, exit: StepId) {
         let is_off = self.code[culprit].is_off || self.code[exit].is_off;
         if !is_off && self.findings.iter().all(|known| known.fault != fault) {
             self.findings.push(Finding { function: self.walk.start, fault, culprit, exit });
@@ -103,11 +103,12 @@ impl Checker<'_> {
         let (sp, entry) = (state.sp(), -self.code.convention.word());
         match ending {
             _ if state.is_assumed => {}
-            Ending::Unbalanced(bytes) => self.find(Fault::Unbalanced(bytes), state.opener, at),
+            Ending::Unbalanced(bytes) => self.find(Violation::Unbalanced(bytes), state.opener, at),
             Ending::Lost
-                if sp.base == Base::Floating && state.ceiling.is_some_and(|ceiling| ceiling + sp.offset < entry) =>
+                if sp.base == Baseline::Floating
+                    && state.ceiling.is_some_and(|ceiling| ceiling + sp.offset < entry) =>
             {
-                self.find(Fault::Realigned, state.culprits[Reg::SP.index()], at);
+                self.find(Violation::Realigned, state.culprits[Reg::SP.index()], at);
             }
             _ => {}
         }
@@ -120,7 +121,7 @@ impl Checker<'_> {
                 let upper_halves = (ending == Ending::Return).then_some(Reg::UPPER_HALVES);
                 for reg in self.code.convention.saved().chain([Reg::DIRECTION]).chain(upper_halves) {
                     if state.is_spoiled(reg) {
-                        self.find(Fault::Changed(reg), state.culprits[reg.index()], at);
+                        self.find(Violation::Changed(reg), state.culprits[reg.index()], at);
                     }
                 }
             }
@@ -131,7 +132,7 @@ impl Checker<'_> {
                 let saved = self.code.convention.saved();
                 if ending != Ending::Lost || saved.without(RegSet::of(Reg::BP)).any(|reg| state.has_in_slot(reg)) {
                     for reg in saved.filter(|&reg| state.is_lost(reg)) {
-                        self.find(Fault::Changed(reg), state.culprits[reg.index()], at);
+                        self.find(Violation::Changed(reg), state.culprits[reg.index()], at);
                     }
                 }
             }
@@ -140,26 +141,26 @@ impl Checker<'_> {
             Ending::Opaque if self.code.ways[at.index()].by_operand => self.runs_off(at),
             _ => {}
         }
-        if ending == Ending::Return || matches!(self.code[at].flow, Flow::Return(_)) {
-            self.find(Fault::Returns, at, at);
+        if ending == Ending::Return || matches!(self.code[at].flow, StepFlow::Return(_)) {
+            self.find(Violation::Returns, at, at);
         }
     }
 
     fn runs_off(&mut self, end: StepId) {
         let before = (self.walk.start.0..end.0).rev().map(StepId).find(|&id| !self.code[id].is_padding).unwrap_or(end);
         // Two branches on the same flags may leave no third way.
-        let is_branch = |id: StepId| matches!(self.code[id].flow, Flow::Branch(_));
+        let is_branch = |id: StepId| matches!(self.code[id].flow, StepFlow::Branch(_));
         let may_be_exhaustive = before > self.walk.start && is_branch(before) && is_branch(StepId(before.0 - 1));
-        if !may_be_exhaustive && !matches!(self.code[before].flow, Flow::Call(_) | Flow::MayStop) {
-            self.find(Fault::RunsOff, before, before);
+        if !may_be_exhaustive && !matches!(self.code[before].flow, StepFlow::Call(_) | StepFlow::MayStop) {
+            self.find(Violation::RunsOff, before, before);
         }
     }
 
-    fn call(&mut self, call: &Call, at: StepId) {
-        let Call { during, frame, callees, direction_set_by, is_conventional } = call;
+    fn call(&mut self, call: &CallSite, at: StepId) {
+        let CallSite { during, frame, callees, direction_set_by, is_conventional } = call;
         // 32-bit systems differ on the alignment, and most ask for none.
         let is_measured =
-            self.code.convention != Convention::I386 && (frame.base == Base::Frame || during.is_floating_aligned);
+            self.code.convention != Convention::I386 && (frame.base == Baseline::Frame || during.is_floating_aligned);
         for callee in callees {
             let mut calls_out = callee.as_ref().map_or([None; 16], |summary| summary.calls_out);
             if callee.is_none() && *is_conventional {
@@ -168,11 +169,11 @@ impl Checker<'_> {
             for (offset, call_out) in calls_out.into_iter().enumerate() {
                 let excess = (frame.offset + offset as i32) & 15;
                 if let (Some(call_out), true) = (call_out, is_measured && excess != 0) {
-                    self.find(Fault::Misaligned(excess), call_out, at);
+                    self.find(Violation::Misaligned(excess), call_out, at);
                 }
             }
             if let (None, Some(culprit)) = (callee, direction_set_by) {
-                self.find(Fault::BackwardsAtCall, *culprit, at);
+                self.find(Violation::BackwardsAtCall, *culprit, at);
             }
         }
     }

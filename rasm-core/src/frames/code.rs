@@ -5,7 +5,7 @@ use super::labels::{Labels, in_order};
 use super::lower::lower;
 use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
-use super::step::{Action, Callee, Flow, Operand, Step, StepId, Target};
+use super::step::{Action, Callee, Step, StepFlow, StepId, StepOperand, Target};
 use crate::layout::{Placed, Pointer, Spot};
 use crate::module::{Binding, Module, Place, SectionId, SectionKind, Symbol, SymbolId};
 use crate::sort::SortRarely;
@@ -59,7 +59,7 @@ impl Code {
         module: &Module,
         mut instructions: Vec<Placed>,
         pointers: Vec<Pointer>,
-        target: &super::Target,
+        target: &super::Surroundings,
         is_one_function: bool,
     ) -> (Code, Labels) {
         // `align` puts no-ops among data too.
@@ -90,12 +90,12 @@ impl Code {
         for (placed, id) in instructions.iter().zip(ids).rev() {
             code.add(id, placed, &target.externals, &mut labels);
             // Among blocks, a label's own address has a late part. Elsewhere that is an unknown distance from one.
-            if let Flow::Jump(Target::Step(_)) | Flow::Branch(Target::Step(_)) | Flow::Call(Target::Step(_)) =
-                code[id].flow
+            if let StepFlow::Jump(to) | StepFlow::Branch(to) | StepFlow::Call(to) = code[id].flow
+                && matches!(to, Target::Step(_))
                 && placed.instruction.immediate.late.is_some()
                 && blocks.is_empty()
             {
-                code.steps[id.index()].flow = Flow::Opaque;
+                code.steps[id.index()].flow = StepFlow::Opaque;
             }
         }
         code.name(module);
@@ -121,12 +121,12 @@ impl Code {
             for placed in run {
                 self.fill(&mut here, placed.spot.offset, bytes, symbols, before);
                 ids.push(StepId(self.steps.len() as u32));
-                self.steps.push(Step::plain(here, Flow::Next, placed.origin, placed.sequence));
+                self.steps.push(Step::plain(here, StepFlow::Next, placed.origin, placed.sequence));
                 here.offset += u64::from(placed.instruction.length);
                 before = placed;
             }
             self.fill(&mut here, bytes.len() as u64, bytes, symbols, before);
-            self.steps.push(Step::plain(here, Flow::End, before.origin, before.sequence));
+            self.steps.push(Step::plain(here, StepFlow::End, before.origin, before.sequence));
         }
         ids
     }
@@ -138,7 +138,7 @@ impl Code {
             let stop = label.filter(|label| label.section == here.section).map_or(end, |label| label.offset.min(end));
             let piece = bytes.get(here.offset as usize..stop as usize);
             let opaque =
-                Step { is_off: before.is_off, ..Step::plain(*here, Flow::Opaque, before.origin, before.sequence) };
+                Step { is_off: before.is_off, ..Step::plain(*here, StepFlow::Opaque, before.origin, before.sequence) };
             match piece.and_then(|piece| idioms::recognise(piece, self.convention)) {
                 None => self.steps.push(opaque),
                 Some(idioms) => {
@@ -158,21 +158,21 @@ impl Code {
         let mut step = lower(placed, label, self.convention, externals, &|spot| self.find(spot));
         match step.flow {
             // This is how code learns its own address. Without the `pop`, it runs a subroutine twice.
-            Flow::Call(Target::Step(target))
+            StepFlow::Call(Target::Step(target))
                 if target == id.next() && matches!(self[target].action, Action::Pop(_)) =>
             {
-                let own_address = Operand::Label(labels.set_of(vec![self[target].spot]));
-                (step.action, step.flow) = (Action::Push([Some(own_address), None]), Flow::Next);
+                let own_address = StepOperand::Label(labels.set_of(vec![self[target].spot]));
+                (step.action, step.flow) = (Action::Push([Some(own_address), None]), StepFlow::Next);
             }
-            Flow::Call(Target::Outside(Callee::StackProbe)) => {
-                (step.action, step.flow, step.writes) = (Action::Compute, Flow::Next, RegSet::numbered(&[10, 11]));
+            StepFlow::Call(Target::Outside(Callee::StackProbe)) => {
+                (step.action, step.flow, step.writes) = (Action::Compute, StepFlow::Next, RegSet::numbered(&[10, 11]));
                 step.reads = RegSet::NONE;
             }
-            Flow::Call(Target::Outside(Callee::StackAllocator)) => {
-                (step.action, step.flow) = (Action::Subtract(Reg::SP, Operand::Register(Reg::AX)), Flow::Next);
+            StepFlow::Call(Target::Outside(Callee::StackAllocator)) => {
+                (step.action, step.flow) = (Action::Subtract(Reg::SP, StepOperand::Register(Reg::AX)), StepFlow::Next);
             }
-            Flow::Call(Target::Step(target)) => self.ways[target.index()].by_call = true,
-            Flow::Jump(Target::Step(target)) | Flow::Branch(Target::Step(target)) => {
+            StepFlow::Call(Target::Step(target)) => self.ways[target.index()].by_call = true,
+            StepFlow::Jump(Target::Step(target)) | StepFlow::Branch(Target::Step(target)) => {
                 self.ways[target.index()].by_jump = true;
             }
             _ => placed

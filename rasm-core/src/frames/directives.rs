@@ -2,14 +2,14 @@
 
 use super::code::Code;
 use super::dwarf::{Dialect, Program};
-use super::step::{Flow, StepId};
-use super::windows::{Operation, Piece};
-use super::{Frames, Function};
+use super::step::{StepFlow, StepId};
+use super::windows::{FragmentPlan, UnwindOperation};
+use super::{Frames, FunctionRules};
 use crate::embed::{Container, Linker, SectionTemplate, Unwinding};
 use crate::module::Module;
 use crate::sort::SortRarely;
 
-pub(super) fn add(frames: &Frames, pieces: &[Piece], code: &Code, linker: Linker, module: &mut Module) {
+pub(super) fn add(frames: &Frames, pieces: &[FragmentPlan], code: &Code, linker: Linker, module: &mut Module) {
     let Some(template) = &mut module.template else { return };
     for piece in pieces {
         windows(code, piece, &mut template.sections[code[piece.first].spot.section.index()]);
@@ -17,7 +17,7 @@ pub(super) fn add(frames: &Frames, pieces: &[Piece], code: &Code, linker: Linker
     for functions in frames.functions.chunk_by(|first, second| first.section == second.section) {
         let index = functions[0].section.index();
         let (size, section) = (module.sections[index].size, &mut template.sections[index]);
-        let is_fixed = |function: &&Function| {
+        let is_fixed = |function: &&FunctionRules| {
             section.blocks.iter().all(|block| block.end <= function.start || block.start >= function.end)
         };
         section.functions = functions.iter().filter(is_fixed).map(|function| (function.start, function.end)).collect();
@@ -31,7 +31,7 @@ pub(super) fn add(frames: &Frames, pieces: &[Piece], code: &Code, linker: Linker
 }
 
 /// One entry covers all of a section, since a function may start inside a block that is left out.
-fn dwarf(frames: &Frames, functions: &[Function], dialect: Dialect, size: u64, section: &mut SectionTemplate) {
+fn dwarf(frames: &Frames, functions: &[FunctionRules], dialect: Dialect, size: u64, section: &mut SectionTemplate) {
     let mut rows = Vec::from_iter(functions.first().filter(|first| first.start > 0).map(|_| (0, None)));
     for function in functions {
         rows.pop_if(|last| last.0 == function.start);
@@ -61,7 +61,7 @@ fn dwarf(frames: &Frames, functions: &[Function], dialect: Dialect, size: u64, s
     section.unwinding.push((size, Unwinding::EndEntry));
 }
 
-fn windows(code: &Code, piece: &Piece, section: &mut SectionTemplate) {
+fn windows(code: &Code, piece: &FragmentPlan, section: &mut SectionTemplate) {
     let (start, end) = (code[piece.first].spot.offset, code[piece.end].spot.offset);
     let prologue_end = start + u64::from(piece.offsets.last().copied().unwrap_or(0));
     // A directive cannot stand in a block, and a prologue's offsets must be known.
@@ -76,21 +76,21 @@ fn windows(code: &Code, piece: &Piece, section: &mut SectionTemplate) {
     section.unwinding.push((start, Unwinding::StartFragment));
     section.unwinding.extend(piece.offsets.iter().map(|&offset| start + u64::from(offset)).zip(directives));
     section.unwinding.push((prologue_end, Unwinding::EndPrologue));
-    if code[piece.end].flow == Flow::End && matches!(code[StepId(piece.end.0 - 1)].flow, Flow::Call(_)) {
+    if code[piece.end].flow == StepFlow::End && matches!(code[StepId(piece.end.0 - 1)].flow, StepFlow::Call(_)) {
         section.unwinding.push((end, Unwinding::Trap));
     }
     section.unwinding.push((end, Unwinding::EndFragment));
 }
 
 /// `None` for the odd offsets that LLVM refuses.
-fn directive(operation: Operation) -> Option<Unwinding> {
+fn directive(operation: UnwindOperation) -> Option<Unwinding> {
     match operation {
-        Operation::Push(reg) => Some(Unwinding::Push(reg.number())),
-        Operation::Allocate(size) => size.is_multiple_of(8).then_some(Unwinding::Allocate(size)),
-        Operation::Save(reg, at) if reg.is_vector() => {
+        UnwindOperation::Push(reg) => Some(Unwinding::Push(reg.number())),
+        UnwindOperation::Allocate(size) => size.is_multiple_of(8).then_some(Unwinding::Allocate(size)),
+        UnwindOperation::Save(reg, at) if reg.is_vector() => {
             at.is_multiple_of(16).then_some(Unwinding::SaveVector(reg.number(), at))
         }
-        Operation::Save(reg, at) => at.is_multiple_of(8).then_some(Unwinding::Save(reg.number(), at)),
-        Operation::SetFrame(reg, sixteens) => Some(Unwinding::SetFrame(reg.number(), 16 * u32::from(sixteens))),
+        UnwindOperation::Save(reg, at) => at.is_multiple_of(8).then_some(Unwinding::Save(reg.number(), at)),
+        UnwindOperation::SetFrame(reg, sixteens) => Some(Unwinding::SetFrame(reg.number(), 16 * u32::from(sixteens))),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::dwarf::{DW_CFA_DEF_CFA, DW_CFA_OFFSET, Dialect, Program};
 use super::machine::{Convention, Reg};
-use super::{Frames, Function};
+use super::{Frames, FunctionRules};
 use crate::layout::Spot;
 
 const DW_CFA_NOP: u8 = 0x00;
@@ -58,7 +58,7 @@ impl EhFrame {
         ]);
     }
 
-    fn entry(&mut self, frames: &Frames, function: &Function, start: Spot, end: u64, dialect: Dialect) {
+    fn entry(&mut self, frames: &Frames, function: &FunctionRules, start: Spot, end: u64, dialect: Dialect) {
         let mut program = Program::new(frames.convention, dialect);
         let first = function.rows.partition_point(|row| row.offset <= start.offset).saturating_sub(1);
         let (mut bytes, mut here) = (Vec::new(), start.offset);

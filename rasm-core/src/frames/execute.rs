@@ -5,8 +5,8 @@
 
 use super::labels::Labels;
 use super::machine::{Convention, Reg, RegSet};
-use super::state::{Base, Position, Relation, Slot, State, Value};
-use super::step::{Action, Address, MemoryUse, Operand, Step, StepId};
+use super::state::{AbstractValue, Baseline, Position, Relation, StackSlot, State};
+use super::step::{Action, MemoryOperand, MemoryUse, Step, StepId, StepOperand};
 
 /// Real frames have far fewer slots of interest. The cap keeps a step's cost constant.
 const MOST_SLOTS: usize = 64;
@@ -37,12 +37,15 @@ impl Execution<'_> {
                 let (first_value, second_value) = (self.read(first), self.read(second));
                 // The register may be part of the address.
                 let (first, second) = ((first, second_value), (second, first_value));
-                for (operand, value) in if second.0 == Operand::Memory { [second, first] } else { [first, second] } {
+                for (operand, value) in if second.0 == StepOperand::Memory { [second, first] } else { [first, second] }
+                {
                     self.write(operand, value);
                 }
             }
             Action::LoadAddress(reg) => {
-                let Some(MemoryUse { address, .. }) = self.step.memory else { return self.set(reg, Value::Made) };
+                let Some(MemoryUse { address, .. }) = self.step.memory else {
+                    return self.set(reg, AbstractValue::Made);
+                };
                 // A sum of two registers may disguise either.
                 for part in address
                     .index
@@ -54,9 +57,9 @@ impl Execution<'_> {
                     self.state.let_escape(self.state.value(part));
                 }
                 match self.address(address) {
-                    Value::Made if address.base == Some(reg) => self.set(reg, altered(self.state.value(reg))),
+                    AbstractValue::Made if address.base == Some(reg) => self.set(reg, altered(self.state.value(reg))),
                     value if address.base == Some(reg) => self.set(reg, value),
-                    value => self.set(reg, self.foreign(Operand::Register(reg), value)),
+                    value => self.set(reg, self.foreign(StepOperand::Register(reg), value)),
                 }
             }
             Action::Add(reg, amount) => self.add(reg, amount, 1),
@@ -73,11 +76,11 @@ impl Execution<'_> {
                 for operand in operands.into_iter().flatten() {
                     let value = self.pop();
                     self.write(operand, self.foreign(operand, self.loaded_by_sp(operand, value)));
-                    if let Operand::Register(reg) = operand {
+                    if let StepOperand::Register(reg) = operand {
                         self.note_pop(reg);
                     }
                 }
-                self.set_all(self.step.writes.and(RegSet::of(Reg::DIRECTION)), Value::Unknown);
+                self.set_all(self.step.writes.and(RegSet::of(Reg::DIRECTION)), AbstractValue::Unknown);
             }
             Action::PushAll => {
                 let values = self.state.values;
@@ -86,7 +89,7 @@ impl Execution<'_> {
             Action::PopAll => {
                 for reg in RegSet::GENERAL.take(8).collect::<Vec<_>>().into_iter().rev() {
                     let value = self.pop();
-                    self.write(if reg == Reg::SP { Operand::Other } else { Operand::Register(reg) }, value);
+                    self.write(if reg == Reg::SP { StepOperand::Other } else { StepOperand::Register(reg) }, value);
                 }
             }
             Action::Enter(size) => {
@@ -100,10 +103,10 @@ impl Execution<'_> {
                 self.set(Reg::BP, value);
             }
             Action::Reset(reg) => {
-                self.set_all(self.step.writes, Value::Made);
-                self.set(reg, Value::entry(reg));
+                self.set_all(self.step.writes, AbstractValue::Made);
+                self.set(reg, AbstractValue::entry(reg));
             }
-            Action::Reload => self.set_all(self.step.writes.or(RegSet::of(Reg::UPPER_HALVES)), Value::Unknown),
+            Action::Reload => self.set_all(self.step.writes.or(RegSet::of(Reg::UPPER_HALVES)), AbstractValue::Unknown),
         }
     }
 
@@ -119,13 +122,14 @@ impl Execution<'_> {
         }
     }
 
-    pub fn set(&mut self, reg: Reg, value: Value) {
+    pub fn set(&mut self, reg: Reg, value: AbstractValue) {
         if reg == Reg::SP {
             return self.set_sp(value);
         }
         let was_intact = self.state.is_intact(reg);
         // A copy that is changed like this could be changed back.
-        if let (Value::Sum(Base::Entry(owner), _), Value::Altered | Value::Unknown) = (self.state.value(reg), value)
+        if let (AbstractValue::Sum(Baseline::Entry(owner), _), AbstractValue::Altered | AbstractValue::Unknown) =
+            (self.state.value(reg), value)
             && owner != reg
             && !matches!(self.step.action, Action::Copy { .. } | Action::Pop(_))
         {
@@ -139,26 +143,26 @@ impl Execution<'_> {
         }
     }
 
-    pub fn set_all(&mut self, regs: RegSet, value: Value) {
+    pub fn set_all(&mut self, regs: RegSet, value: AbstractValue) {
         for reg in regs {
             self.set(reg, value);
         }
     }
 
-    fn set_sp(&mut self, value: Value) {
+    fn set_sp(&mut self, value: AbstractValue) {
         let Some(sp) = value.as_stack() else { return self.state.set_afloat(self.id) };
         let old = self.state.sp();
-        if sp.base == Base::Floating && old.base == Base::Frame {
+        if sp.base == Baseline::Floating && old.base == Baseline::Frame {
             self.state.culprits[Reg::SP.index()] = self.id;
         }
-        if self.state.value(Reg::SP) == Value::Sum(Base::Frame, -self.convention.word()) {
+        if self.state.value(Reg::SP) == AbstractValue::Sum(Baseline::Frame, -self.convention.word()) {
             self.state.opener = self.id;
         }
         self.state.values[Reg::SP.index()] = value;
         let floor = sp.plus(-self.convention.red_zone());
         // Back on the frame, what floated is below the stack pointer.
         self.state.slots.retain(|slot| match slot.position.base {
-            Base::Floating if sp.base == Base::Frame => old.base == Base::Frame,
+            Baseline::Floating if sp.base == Baseline::Frame => old.base == Baseline::Frame,
             _ => !slot.position.is_below(floor),
         });
     }
@@ -167,49 +171,49 @@ impl Execution<'_> {
         self.set_sp(self.state.value(Reg::SP).plus(amount));
     }
 
-    fn push(&mut self, value: Value) {
+    fn push(&mut self, value: AbstractValue) {
         self.move_sp(-self.convention.word());
         self.store(Some(self.state.sp()), self.convention.word() as u8, value);
     }
 
-    fn pop(&mut self) -> Value {
+    fn pop(&mut self) -> AbstractValue {
         let value = self.load_slot(self.state.sp(), self.convention.word() as u8);
         self.move_sp(self.convention.word());
         value
     }
 
     /// A register that is saved by an assumed stack pointer may lie elsewhere, and with an anchor nothing would show it.
-    fn stored_by_sp(&mut self, value: Value) -> Value {
+    fn stored_by_sp(&mut self, value: AbstractValue) -> AbstractValue {
         match value.as_entry() {
             Some(reg) if self.state.anchor().is_some() && !self.state.has_in_slot(reg) => {
                 self.state.let_escape(value);
-                Value::Unknown
+                AbstractValue::Unknown
             }
             _ => value,
         }
     }
 
     /// If the stack pointer is higher than assumed, a load that seems to miss the register's own slot may hit it.
-    fn loaded_by_sp(&self, to: Operand, value: Value) -> Value {
+    fn loaded_by_sp(&self, to: StepOperand, value: AbstractValue) -> AbstractValue {
         match to {
-            Operand::Register(reg)
+            StepOperand::Register(reg)
                 if self.state.is_assumed
-                    && (value == Value::Made || value.as_entry().is_some_and(|owner| owner != reg))
+                    && (value == AbstractValue::Made || value.as_entry().is_some_and(|owner| owner != reg))
                     && self.state.has_in_slot(reg) =>
             {
-                Value::Unknown
+                AbstractValue::Unknown
             }
             _ => value,
         }
     }
 
     /// Whatever an unknown value from elsewhere is, it is not one that was never saved.
-    fn foreign(&self, to: Operand, value: Value) -> Value {
+    fn foreign(&self, to: StepOperand, value: AbstractValue) -> AbstractValue {
         match (to, value) {
-            (Operand::Register(reg), Value::Unknown | Value::Altered)
+            (StepOperand::Register(reg), AbstractValue::Unknown | AbstractValue::Altered)
                 if self.convention.saved().contains(reg) && self.state.is_unsaved(reg) =>
             {
-                Value::Made
+                AbstractValue::Made
             }
             _ => value,
         }
@@ -217,84 +221,90 @@ impl Execution<'_> {
 
     fn note_pop(&mut self, reg: Reg) {
         let sp = self.state.sp();
-        match self.state.slots.iter().any(|slot| slot.value == Value::entry(reg) && !slot.position.is_below(sp)) {
+        match self.state.slots.iter().any(|slot| slot.value == AbstractValue::entry(reg) && !slot.position.is_below(sp))
+        {
             true => self.state.popped_early.insert(reg),
             false => self.state.popped_early.remove(reg),
         }
     }
 
-    pub fn address(&self, address: Address) -> Value {
+    pub fn address(&self, address: MemoryOperand) -> AbstractValue {
         let [base, index] = [address.base, address.index].map(|reg| reg.map(|reg| self.state.value(reg)));
         match (base, index, address.displacement, address.label) {
-            (Some(listed @ Value::Label(Relation::Listed, _)), ..)
-            | (_, Some(listed @ Value::Label(Relation::Listed, _)), ..) => listed,
-            (_, None, _, Some(label)) => Value::Label(Relation::Exact, label),
-            (.., Some(label)) => Value::Label(Relation::Near, label),
+            (Some(listed @ AbstractValue::Label(Relation::Listed, _)), ..)
+            | (_, Some(listed @ AbstractValue::Label(Relation::Listed, _)), ..) => listed,
+            (_, None, _, Some(label)) => AbstractValue::Label(Relation::Exact, label),
+            (.., Some(label)) => AbstractValue::Label(Relation::Near, label),
             (Some(base), _, Some(displacement), _) => base.plus(displacement),
-            (Some(Value::Label(_, labels)), ..) | (_, Some(Value::Label(_, labels)), ..) => {
-                Value::Label(Relation::Near, labels)
+            (Some(AbstractValue::Label(_, labels)), ..) | (_, Some(AbstractValue::Label(_, labels)), ..) => {
+                AbstractValue::Label(Relation::Near, labels)
             }
-            (Some(Value::Unknown | Value::Altered), ..) => Value::Unknown,
-            _ => Value::Made,
+            (Some(AbstractValue::Unknown | AbstractValue::Altered), ..) => AbstractValue::Unknown,
+            _ => AbstractValue::Made,
         }
     }
 
-    pub fn read(&mut self, operand: Operand) -> Value {
+    pub fn read(&mut self, operand: StepOperand) -> AbstractValue {
         match (operand, self.step.memory) {
-            (Operand::Register(reg), _) => self.state.value(reg),
-            (Operand::Number(number), _) => Value::number(number),
-            (Operand::Label(label), _) => Value::Label(Relation::Exact, label),
-            (Operand::Memory, Some(memory)) => self.load(memory),
-            (Operand::Memory | Operand::Other, _) => Value::Made,
+            (StepOperand::Register(reg), _) => self.state.value(reg),
+            (StepOperand::Number(number), _) => AbstractValue::number(number),
+            (StepOperand::Label(label), _) => AbstractValue::Label(Relation::Exact, label),
+            (StepOperand::Memory, Some(memory)) => self.load(memory),
+            (StepOperand::Memory | StepOperand::Other, _) => AbstractValue::Made,
         }
     }
 
-    fn load(&mut self, memory: MemoryUse) -> Value {
+    fn load(&mut self, memory: MemoryUse) -> AbstractValue {
         let address = self.address(memory.address);
         if let Some(position) = address.as_stack() {
             return self.load_slot(position, memory.size);
         }
         // In `[base + index * 4 + table - base]` the index may itself come from a table.
-        let named = memory.address.label.or(if let Value::Label(_, labels) = address { Some(labels) } else { None });
+        let named =
+            memory.address.label.or(if let AbstractValue::Label(_, labels) = address { Some(labels) } else { None });
         named
             .and_then(|tables| self.labels.entries(tables))
-            .map_or(Value::Made, |it| Value::Label(Relation::Listed, it))
+            .map_or(AbstractValue::Made, |it| AbstractValue::Label(Relation::Listed, it))
     }
 
-    pub fn load_slot(&mut self, position: Position, size: u8) -> Value {
+    pub fn load_slot(&mut self, position: Position, size: u8) -> AbstractValue {
         let overlapping = self.state.slots.iter().find(|slot| overlaps(slot, position, size.into())).copied();
         match overlapping {
             Some(slot) if slot.position == position && slot.size == size => slot.value,
             Some(slot) => {
                 self.state.let_escape(slot.value);
-                Value::Unknown
+                AbstractValue::Unknown
             }
-            None if position.is_below(self.state.sp().plus(-self.convention.red_zone())) => Value::Unknown,
-            None if position.base == Base::Frame && position.offset >= 0 => Value::Incoming(position.offset),
+            None if position.is_below(self.state.sp().plus(-self.convention.red_zone())) => AbstractValue::Unknown,
+            None if position.base == Baseline::Frame && position.offset >= 0 => {
+                AbstractValue::Incoming(position.offset)
+            }
             // Only what lies below a rounded address is sure to be none of the frame's own slots.
-            None if position.base == Base::Floating && (self.state.ceiling.is_none() || position.offset >= 0) => {
-                Value::Unknown
+            None if position.base == Baseline::Floating && (self.state.ceiling.is_none() || position.offset >= 0) => {
+                AbstractValue::Unknown
             }
-            None => Value::Made,
+            None => AbstractValue::Made,
         }
     }
 
-    fn write(&mut self, operand: Operand, value: Value) {
+    fn write(&mut self, operand: StepOperand, value: AbstractValue) {
         match (operand, self.step.memory) {
-            (Operand::Register(reg), _) => self.set(reg, value),
-            (Operand::Memory, Some(memory)) => self.store(self.address(memory.address).as_stack(), memory.size, value),
+            (StepOperand::Register(reg), _) => self.set(reg, value),
+            (StepOperand::Memory, Some(memory)) => {
+                self.store(self.address(memory.address).as_stack(), memory.size, value)
+            }
             _ => {}
         }
     }
 
-    pub fn store(&mut self, position: Option<Position>, size: u8, value: Value) {
+    pub fn store(&mut self, position: Option<Position>, size: u8, value: AbstractValue) {
         let Some(position) = position else { return self.state.let_escape(value) };
         self.overwrite(position, size.into());
         let is_safe = !position.is_below(self.state.sp().plus(-self.convention.red_zone()));
         match value {
-            Value::Made | Value::Incoming(_) | Value::Sum(Base::Zero, _) => {}
+            AbstractValue::Made | AbstractValue::Incoming(_) | AbstractValue::Sum(Baseline::Zero, _) => {}
             _ if is_safe && self.state.slots.len() < MOST_SLOTS => {
-                self.state.slots.push(Slot { position, size, value, is_spent: false })
+                self.state.slots.push(StackSlot { position, size, value, is_spent: false })
             }
             _ => self.state.let_escape(value),
         }
@@ -304,20 +314,20 @@ impl Execution<'_> {
         self.state.slots.retain(|slot| !overlaps(slot, position, size));
     }
 
-    fn copy(&mut self, to: Operand, from: Operand) {
+    fn copy(&mut self, to: StepOperand, from: StepOperand) {
         let mut value = self.read(from);
-        if let (Operand::Register(reg), Some(memory), Value::Made) = (to, self.step.memory, value)
+        if let (StepOperand::Register(reg), Some(memory), AbstractValue::Made) = (to, self.step.memory, value)
             && self.address(memory.address).as_stack().is_none()
             && self.state.has_in_slot(reg)
         {
             // The pointer is not followed, so this may be how the saved value comes back.
-            value = Value::Unknown;
+            value = AbstractValue::Unknown;
         }
         if self.state.is_assumed && self.step.memory.is_some_and(|memory| memory.address.base == Some(Reg::SP)) {
-            value = if to == Operand::Memory { self.stored_by_sp(value) } else { self.loaded_by_sp(to, value) };
+            value = if to == StepOperand::Memory { self.stored_by_sp(value) } else { self.loaded_by_sp(to, value) };
         }
-        if let (Operand::Memory, Some(memory)) = (from, self.step.memory)
-            && value.as_entry().is_some_and(|reg| to == Operand::Register(reg))
+        if let (StepOperand::Memory, Some(memory)) = (from, self.step.memory)
+            && value.as_entry().is_some_and(|reg| to == StepOperand::Register(reg))
         {
             let position = self.address(memory.address).as_stack();
             self.state.slots.iter_mut().for_each(|slot| slot.is_spent |= Some(slot.position) == position);
@@ -326,60 +336,66 @@ impl Execution<'_> {
             value = self.foreign(to, value);
         }
         match (to, value) {
-            (Operand::Register(Reg::SP), _) if value.as_stack().is_none() => {
+            (StepOperand::Register(Reg::SP), _) if value.as_stack().is_none() => {
                 self.state.set_afloat(self.id);
-                if let Operand::Register(source) = from
+                if let StepOperand::Register(source) = from
                     && value.as_entry().is_none()
                 {
                     self.set(source, self.state.value(Reg::SP));
                 }
             }
-            (Operand::Register(_), Value::Altered) => self.write(to, Value::Unknown),
+            (StepOperand::Register(_), AbstractValue::Altered) => self.write(to, AbstractValue::Unknown),
             _ => self.write(to, value),
         }
-        self.set_all(self.step.writes.and(RegSet::of(Reg::UPPER_HALVES)), Value::Made);
+        self.set_all(self.step.writes.and(RegSet::of(Reg::UPPER_HALVES)), AbstractValue::Made);
     }
 
-    fn add(&mut self, reg: Reg, amount: Operand, sign: i32) {
+    fn add(&mut self, reg: Reg, amount: StepOperand, sign: i32) {
         let (old, added) = (self.state.value(reg), self.read(amount));
         self.state.let_escape(added);
         let value = match (old, added) {
-            (_, Value::Sum(Base::Zero, number)) => old.plus(sign * number),
-            (Value::Label(Relation::Listed, _), _) => old,
-            _ if sign < 0 && !matches!(old, Value::Label(..)) => altered(old),
-            (_, Value::Label(Relation::Listed, _)) => added,
+            (_, AbstractValue::Sum(Baseline::Zero, number)) => old.plus(sign * number),
+            (AbstractValue::Label(Relation::Listed, _), _) => old,
+            _ if sign < 0 && !matches!(old, AbstractValue::Label(..)) => altered(old),
+            (_, AbstractValue::Label(Relation::Listed, _)) => added,
             // `add rax, second - first` turns one label into another.
-            _ if sign > 0 && matches!((old, amount), (Value::Label(Relation::Exact, _), Operand::Label(_))) => added,
-            (_, Value::Label(_, labels)) | (Value::Label(_, labels), _) => Value::Label(Relation::Near, labels),
+            _ if sign > 0
+                && matches!((old, amount), (AbstractValue::Label(Relation::Exact, _), StepOperand::Label(_))) =>
+            {
+                added
+            }
+            (_, AbstractValue::Label(_, labels)) | (AbstractValue::Label(_, labels), _) => {
+                AbstractValue::Label(Relation::Near, labels)
+            }
             _ => altered(old),
         };
         self.set(reg, value);
     }
 
     fn round_down(&mut self, reg: Reg, bits: u8) {
-        let is_on_frame = self.state.sp().base == Base::Frame;
-        let ceiling = self.state.value(reg).as_stack().filter(|old| old.base == Base::Frame).map(|old| old.offset);
+        let is_on_frame = self.state.sp().base == Baseline::Frame;
+        let ceiling = self.state.value(reg).as_stack().filter(|old| old.base == Baseline::Frame).map(|old| old.offset);
         if reg == Reg::SP {
             self.state.set_afloat(self.id);
         } else if is_on_frame && self.state.value(reg).as_stack().is_some() {
             // It may become the stack pointer, after the old one is stored through it.
             self.state.forget_floating();
-            self.set(reg, Value::Sum(Base::Floating, 0));
+            self.set(reg, AbstractValue::Sum(Baseline::Floating, 0));
         } else {
-            return self.set(reg, Value::Made);
+            return self.set(reg, AbstractValue::Made);
         }
         (self.state.is_floating_aligned, self.state.ceiling) = (bits >= 4, ceiling);
     }
 
     fn compute(&mut self) {
         let Step { reads, writes, writes_others, is_reversible, memory, .. } = *self.step;
-        let mut result = Value::Made;
+        let mut result = AbstractValue::Made;
         let stores = memory.is_some_and(|memory| memory.is_written);
-        let mut take = |state: &mut State, value: Value, spreads: bool| {
+        let mut take = |state: &mut State, value: AbstractValue, spreads: bool| {
             if spreads {
                 state.let_escape(value);
             }
-            if matches!(value, Value::Label(Relation::Listed, _)) {
+            if matches!(value, AbstractValue::Label(Relation::Listed, _)) {
                 result = value;
             }
         };
@@ -399,8 +415,8 @@ impl Execution<'_> {
         }
         for reg in writes {
             let value = match result {
-                _ if !reg.is_general() => Value::Made,
-                Value::Made if is_reversible && reads.contains(reg) => altered(self.state.value(reg)),
+                _ if !reg.is_general() => AbstractValue::Made,
+                AbstractValue::Made if is_reversible && reads.contains(reg) => altered(self.state.value(reg)),
                 _ => result,
             };
             self.set(reg, value);
@@ -409,14 +425,16 @@ impl Execution<'_> {
 }
 
 /// The result of a step that another could undo.
-pub(super) fn altered(value: Value) -> Value {
+pub(super) fn altered(value: AbstractValue) -> AbstractValue {
     match value {
-        Value::Sum(Base::Entry(_), 0) => Value::Altered,
-        Value::Unknown | Value::Altered | Value::Sum(Base::Entry(_), _) => Value::Unknown,
-        _ => Value::Made,
+        AbstractValue::Sum(Baseline::Entry(_), 0) => AbstractValue::Altered,
+        AbstractValue::Unknown | AbstractValue::Altered | AbstractValue::Sum(Baseline::Entry(_), _) => {
+            AbstractValue::Unknown
+        }
+        _ => AbstractValue::Made,
     }
 }
 
-fn overlaps(slot: &Slot, position: Position, size: i32) -> bool {
+fn overlaps(slot: &StackSlot, position: Position, size: i32) -> bool {
     slot.position.is_below(position.plus(size)) && position.is_below(slot.position.plus(slot.size.into()))
 }

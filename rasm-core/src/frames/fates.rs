@@ -4,8 +4,8 @@
 //! The function's returns put all that to the test. Code that leads only to a return that fails it gets no rules.
 
 use super::machine::Reg;
-use super::rules::{Cause, Gap};
-use super::state::Base;
+use super::rules::{Gap, Obstacle};
+use super::state::Baseline;
 use super::walk::{Ending, Exit, Walk};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,13 +29,13 @@ impl Exit {
         let (sp, at) = (self.state.sp(), self.at);
         match self.ending {
             _ if self.state.is_outermost => None,
-            Ending::Unbalanced(_) => Some(Gap { cause: Cause::Unbalanced, at }),
-            Ending::Unfollowed if sp.base == Base::Frame && sp.offset >= 0 => {
-                Some(Gap { cause: Cause::Unbalanced, at })
+            Ending::Unbalanced(_) => Some(Gap { cause: Obstacle::Unbalanced, at }),
+            Ending::Unfollowed if sp.base == Baseline::Frame && sp.offset >= 0 => {
+                Some(Gap { cause: Obstacle::Unbalanced, at })
             }
-            Ending::Lost if sp.base == Base::Frame => Some(Gap { cause: Cause::Register(Reg::RETURN), at }),
-            Ending::Lost => Some(Gap { cause: Cause::StackPointer, at: self.state.culprits[Reg::SP.index()] }),
-            Ending::Far => Some(Gap { cause: Cause::Far, at }),
+            Ending::Lost if sp.base == Baseline::Frame => Some(Gap { cause: Obstacle::Register(Reg::RETURN), at }),
+            Ending::Lost => Some(Gap { cause: Obstacle::StackPointer, at: self.state.culprits[Reg::SP.index()] }),
+            Ending::Far => Some(Gap { cause: Obstacle::Far, at }),
             _ => None,
         }
     }

@@ -2,43 +2,43 @@
 
 use super::code::Code;
 use super::map::Map;
-use super::rules::{Cause, Gap};
-use super::step::{Flow, StepId};
+use super::rules::{Gap, Obstacle};
+use super::step::{StepFlow, StepId};
 use super::verdicts::{Verdict, Verdicts};
-use super::{Function, Row};
+use super::{FunctionRules, RulesRow};
 
 /// The steps of a function: from an entry with a name to the last instruction before the next.
-pub(super) struct Extent {
+pub(super) struct FunctionSteps {
     pub first: StepId,
     pub end: StepId,
     /// The first instruction that has no rules, and why.
     pub gap: Option<(StepId, Gap)>,
 }
 
-pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &Map<StepId, bool>) -> Vec<Extent> {
-    let (mut extents, mut is_open) = (Vec::<Extent>::new(), false);
+pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &Map<StepId, bool>) -> Vec<FunctionSteps> {
+    let (mut extents, mut is_open) = (Vec::<FunctionSteps>::new(), false);
     for id in code.ids() {
         let (step, verdict) = (&code[id], verdicts.of(id));
         let starts_function =
             code.ways[id.index()].any() && entries.get(&id) == Some(&true) && code.names.contains(&id)
                 || code.start == Some(id);
-        if step.flow == Flow::End {
+        if step.flow == StepFlow::End {
             is_open = false;
             continue;
         }
         if starts_function || !is_open && matches!(verdict, Verdict::Known(_)) {
-            extents.push(Extent { first: id, end: id, gap: None });
+            extents.push(FunctionSteps { first: id, end: id, gap: None });
             is_open = true;
         }
         let Some(extent) = extents.last_mut().filter(|_| is_open) else { continue };
-        let follows_call = id > extent.first && matches!(code[StepId(id.0 - 1)].flow, Flow::Call(_));
+        let follows_call = id > extent.first && matches!(code[StepId(id.0 - 1)].flow, StepFlow::Call(_));
         let gap = match verdict {
             Verdict::Unreached if step.is_padding || !step.is_code() => {
                 // The return address of a last call must lie inside, for Windows.
                 extent.end = if follows_call && step.is_padding { id.next() } else { extent.end };
                 continue;
             }
-            Verdict::Unreached => Some(Gap { cause: Cause::Unreached, at: id }),
+            Verdict::Unreached => Some(Gap { cause: Obstacle::Unreached, at: id }),
             Verdict::Doubted(gap) | Verdict::Unknown(gap) => Some(gap),
             Verdict::Known(_) | Verdict::Outermost => None,
         };
@@ -49,9 +49,9 @@ pub(super) fn extents(code: &Code, verdicts: &Verdicts, entries: &Map<StepId, bo
     extents
 }
 
-impl Extent {
-    pub fn to_function(&self, code: &Code, verdicts: &Verdicts) -> Function {
-        let mut rows = Vec::<Row>::new();
+impl FunctionSteps {
+    pub fn to_function(&self, code: &Code, verdicts: &Verdicts) -> FunctionRules {
+        let mut rows = Vec::<RulesRow>::new();
         for id in (self.first.0..self.end.0).map(StepId) {
             let rules = match verdicts.of(id) {
                 Verdict::Unreached if code[id].is_padding && !rows.is_empty() => continue,
@@ -59,10 +59,10 @@ impl Extent {
                 _ => None,
             };
             if rows.last().is_none_or(|row| row.rules != rules) {
-                rows.push(Row { offset: code[id].spot.offset, rules });
+                rows.push(RulesRow { offset: code[id].spot.offset, rules });
             }
         }
         let (start, end) = (code[self.first].spot, code[self.end].spot.offset);
-        Function { section: start.section, start: start.offset, end, rows }
+        FunctionRules { section: start.section, start: start.offset, end, rows }
     }
 }

@@ -3,7 +3,7 @@
 //! Any other bytes among the code are opaque: the analysis has no decoder, and stops at them.
 
 use super::machine::{Convention, Reg, RegSet};
-use super::step::{Action, Flow, Step};
+use super::step::{Action, Step, StepFlow};
 use crate::isa::{Bank, Register};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Idiom {
         let followed = |register| {
             Reg::holding(register).into_iter().collect::<RegSet>().and(RegSet::GENERAL.or(convention.saved()))
         };
-        let step = Step { flow: Flow::Next, ..blank };
+        let step = Step { flow: StepFlow::Next, ..blank };
         match self {
             Idiom::Padding => Step { is_padding: true, ..step },
             Idiom::Repeat => Step { action: Action::Compute, writes: RegSet::of(Reg::CX), ..step },
@@ -40,7 +40,7 @@ impl Idiom {
                 let (reads, writes) = if copies { (RegSet::NONE, others.or(source)) } else { (source, others) };
                 Step { action: Action::Compute, reads, writes, writes_others: true, ..step }
             }
-            Idiom::Return => Step { flow: Flow::Return(0), ..step },
+            Idiom::Return => Step { flow: StepFlow::Return(0), ..step },
             Idiom::Compute { to, from } => {
                 let (reads, writes) = (followed(from), followed(to));
                 Step { action: Action::Compute, reads, writes, writes_others: writes.is_empty(), ..step }

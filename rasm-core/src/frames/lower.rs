@@ -2,7 +2,7 @@
 
 use super::labels::LabelSet;
 use super::machine::{Convention, Reg, RegSet};
-use super::step::{Action, Address, Callee, Flow, MemoryUse, Operand, Step, StepId, Target};
+use super::step::{Action, Callee, MemoryOperand, MemoryUse, Step, StepFlow, StepId, StepOperand, Target};
 use crate::encode::{Given, Recorded};
 use crate::isa::{self, Access, Bank, Bits, Effect, Facts, Immediate, Implicit, Prefix, Register, Width};
 use crate::layout::{Placed, Spot};
@@ -32,8 +32,11 @@ pub(super) fn lower(
     find: &dyn Fn(Spot) -> Option<StepId>,
 ) -> Step {
     let Placed { spot, instruction, origin, sequence, is_off, is_outermost, .. } = placed;
-    let step =
-        Step { is_off: *is_off, is_outermost: *is_outermost, ..Step::plain(*spot, Flow::Opaque, *origin, *sequence) };
+    let step = Step {
+        is_off: *is_off,
+        is_outermost: *is_outermost,
+        ..Step::plain(*spot, StepFlow::Opaque, *origin, *sequence)
+    };
     if instruction.bits != convention.bits() {
         return step;
     }
@@ -94,10 +97,10 @@ impl Lowering<'_> {
         }
     }
 
-    fn address(&self, base: Option<Register>, index: Option<Register>) -> Address {
+    fn address(&self, base: Option<Register>, index: Option<Register>) -> MemoryOperand {
         let Recorded { displacement, prefixes, .. } = self.instruction;
         let is_plain = index.is_none() && !prefixes.segment.is_some_and(Register::is_fs_or_gs);
-        Address {
+        MemoryOperand {
             base: base.and_then(|base| self.whole(base)),
             index: index.filter(|index| index.is_general()).and_then(|index| self.whole(index)),
             displacement: displacement.as_constant().filter(|_| is_plain).map(|number| number as i32),
@@ -129,29 +132,31 @@ impl Lowering<'_> {
             || matches!(self.instruction.prefixes.operand_size, Some(Prefix::O16 | Prefix::Osp))
     }
 
-    fn flow(&mut self, find: &dyn Fn(Spot) -> Option<StepId>) -> Flow {
+    fn flow(&mut self, find: &dyn Fn(Spot) -> Option<StepId>) -> StepFlow {
         let flow = self.facts.flow();
-        let go = |flow: fn(Target) -> Flow| self.target(find).filter(|_| !self.is_narrow()).map_or(Flow::Opaque, flow);
+        let go = |flow: fn(Target) -> StepFlow| {
+            self.target(find).filter(|_| !self.is_narrow()).map_or(StepFlow::Opaque, flow)
+        };
         match flow {
-            isa::Flow::Next if self.instruction.mnemonic.name() == "hlt" => Flow::MayStop,
-            isa::Flow::Next => Flow::Next,
-            isa::Flow::Jump => go(Flow::Jump),
-            isa::Flow::Branch => go(Flow::Branch),
-            isa::Flow::Call => go(Flow::Call),
+            isa::Flow::Next if self.instruction.mnemonic.name() == "hlt" => StepFlow::MayStop,
+            isa::Flow::Next => StepFlow::Next,
+            isa::Flow::Jump => go(StepFlow::Jump),
+            isa::Flow::Branch => go(StepFlow::Branch),
+            isa::Flow::Call => go(StepFlow::Call),
             isa::Flow::Return => match self.instruction.immediate.as_constant() {
-                Some(bytes) if !self.is_narrow() => Flow::Return(bytes as u16),
-                _ => Flow::Far,
+                Some(bytes) if !self.is_narrow() => StepFlow::Return(bytes as u16),
+                _ => StepFlow::Far,
             },
-            isa::Flow::FarJump | isa::Flow::FarReturn => Flow::Far,
-            isa::Flow::FarCall => Flow::Opaque,
+            isa::Flow::FarJump | isa::Flow::FarReturn => StepFlow::Far,
+            isa::Flow::FarCall => StepFlow::Opaque,
             isa::Flow::Interrupt => {
                 // The handler gives the stack back, and its result.
                 self.step.writes.remove(Reg::SP);
                 self.step.writes.remove(Reg::DIRECTION);
                 self.step.writes.insert(Reg::AX);
-                Flow::MayStop
+                StepFlow::MayStop
             }
-            isa::Flow::Trap => Flow::Trap,
+            isa::Flow::Trap => StepFlow::Trap,
         }
     }
 
@@ -170,18 +175,21 @@ impl Lowering<'_> {
         })
     }
 
-    /// A part of a register is [`Operand::Other`].
-    fn operand(&self, index: usize) -> Operand {
+    /// A part of a register is [`StepOperand::Other`].
+    fn operand(&self, index: usize) -> StepOperand {
         match (self.instruction.operands[index], self.instruction.immediate.as_constant()) {
-            (Given::Register(register), _) => self.whole(register).map_or(Operand::Other, Operand::Register),
-            (Given::Memory { .. }, _) => Operand::Memory,
-            (Given::Immediate { .. }, None) => self.label.map_or(Operand::Other, Operand::Label),
+            (Given::Register(register), _) => self.whole(register).map_or(StepOperand::Other, StepOperand::Register),
+            (Given::Memory { .. }, _) => StepOperand::Memory,
+            (Given::Immediate { .. }, None) => self.label.map_or(StepOperand::Other, StepOperand::Label),
             // The number that counts is the one that was encoded, which a warning may have cut.
             (Given::Immediate { .. }, Some(number)) => match self.instruction.form.slot(index).immediate() {
-                Immediate::SignedByte => Operand::Number((number as i8).into()),
-                Immediate::OperandSized | Immediate::SignedDword => Operand::Number(number as i32),
-                _ if self.convention == Convention::I386 => Operand::Number(number as i32),
-                _ => i32::try_from(number).ok().filter(|&number| number >= 0).map_or(Operand::Other, Operand::Number),
+                Immediate::SignedByte => StepOperand::Number((number as i8).into()),
+                Immediate::OperandSized | Immediate::SignedDword => StepOperand::Number(number as i32),
+                _ if self.convention == Convention::I386 => StepOperand::Number(number as i32),
+                _ => i32::try_from(number)
+                    .ok()
+                    .filter(|&number| number >= 0)
+                    .map_or(StepOperand::Other, StepOperand::Number),
             },
         }
     }
@@ -190,11 +198,13 @@ impl Lowering<'_> {
     fn action(&self, name: &str) -> Option<Action> {
         let count = self.operands().len();
         let on_stack = || match count {
-            0 => [Some(Operand::Other), None],
+            0 => [Some(StepOperand::Other), None],
             _ => [Some(self.operand(0)), (count > 1).then(|| self.operand(1))],
         };
         Some(match self.facts.effect() {
-            _ if matches!(self.step.flow, Flow::Call(_) | Flow::Return(_) | Flow::Jump(_)) => Action::Nothing,
+            _ if matches!(self.step.flow, StepFlow::Call(_) | StepFlow::Return(_) | StepFlow::Jump(_)) => {
+                Action::Nothing
+            }
             Effect::Copy => return self.copy(),
             Effect::Other => return self.arithmetic(name),
             Effect::SetDirection => return None,
@@ -215,17 +225,17 @@ impl Lowering<'_> {
         let fills_a_word = self.step.memory.is_some_and(|memory| i32::from(memory.size) == self.convention.word());
         match (self.instruction.operands[0], to, from) {
             _ if self.instruction.is_masked => None,
-            (_, Operand::Register(_), Operand::Other) => None,
-            (_, Operand::Register(_), _) | (_, Operand::Memory, Operand::Register(_)) => {
+            (_, StepOperand::Register(_), StepOperand::Other) => None,
+            (_, StepOperand::Register(_), _) | (_, StepOperand::Memory, StepOperand::Register(_)) => {
                 Some(Action::Copy { to, from })
             }
-            (_, Operand::Memory, Operand::Label(_)) if fills_a_word => Some(Action::Copy { to, from }),
+            (_, StepOperand::Memory, StepOperand::Label(_)) if fills_a_word => Some(Action::Copy { to, from }),
             // `mov eax, 4096` clears the upper half.
             (
                 Given::Register(register @ Register { bank: Bank::Dword, .. }),
                 _,
-                Operand::Number(0..) | Operand::Label(_),
-            ) => Some(Action::Copy { to: Operand::Register(self.followed(register)?), from }),
+                StepOperand::Number(0..) | StepOperand::Label(_),
+            ) => Some(Action::Copy { to: StepOperand::Register(self.followed(register)?), from }),
             _ => None,
         }
     }
@@ -238,18 +248,18 @@ impl Lowering<'_> {
             return Some(Action::Reload);
         }
         let Given::Register(register) = *self.operands().first()? else {
-            return (name == "xchg" && self.operand(1) != Operand::Other)
-                .then(|| Action::Exchange(Operand::Memory, self.operand(1)));
+            return (name == "xchg" && self.operand(1) != StepOperand::Other)
+                .then(|| Action::Exchange(StepOperand::Memory, self.operand(1)));
         };
         let reg = self.whole(register).filter(|reg| reg.is_general())?;
         Some(match (name, self.operands().len(), self.operand(1)) {
             ("lea", 2, _) => Action::LoadAddress(reg),
-            ("inc", 1, _) => Action::Add(reg, Operand::Number(1)),
-            ("dec", 1, _) => Action::Add(reg, Operand::Number(-1)),
+            ("inc", 1, _) => Action::Add(reg, StepOperand::Number(1)),
+            ("dec", 1, _) => Action::Add(reg, StepOperand::Number(-1)),
             ("add", 2, amount) => Action::Add(reg, amount),
-            ("sub", 2, amount) if amount != Operand::Register(reg) => Action::Subtract(reg, amount),
-            ("and", 2, Operand::Number(mask @ ..0)) => Action::RoundDown(reg, mask.trailing_zeros() as u8),
-            ("xchg", 2, other) if other != Operand::Other => Action::Exchange(Operand::Register(reg), other),
+            ("sub", 2, amount) if amount != StepOperand::Register(reg) => Action::Subtract(reg, amount),
+            ("and", 2, StepOperand::Number(mask @ ..0)) => Action::RoundDown(reg, mask.trailing_zeros() as u8),
+            ("xchg", 2, other) if other != StepOperand::Other => Action::Exchange(StepOperand::Register(reg), other),
             (_, 2, from) if name.starts_with("cmov") => Action::Choose { to: reg, from },
             _ => return None,
         })

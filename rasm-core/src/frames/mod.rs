@@ -55,7 +55,7 @@ use crate::options::{Convention, TableFormat, Unwind};
 pub(crate) struct Frames {
     convention: Convention,
     /// By section, and in order within each.
-    pub functions: Vec<Function>,
+    pub functions: Vec<FunctionRules>,
     rules: Vec<Rules>,
     /// Only if the tables are for Windows.
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]
@@ -63,29 +63,29 @@ pub(crate) struct Frames {
 }
 
 #[derive(Debug)]
-pub(crate) struct Function {
+pub(crate) struct FunctionRules {
     pub section: SectionId,
     start: u64,
     end: u64,
     /// The first is at `start`.
-    rows: Vec<Row>,
+    rows: Vec<RulesRow>,
 }
 
 /// The rules from an offset on. `None`: an unwinder must stop.
 #[derive(Debug)]
-struct Row {
+struct RulesRow {
     offset: u64,
     rules: Option<RulesId>,
 }
 
 impl Frames {
-    fn rules_of(&self, row: &Row) -> Option<&Rules> {
+    fn rules_of(&self, row: &RulesRow) -> Option<&Rules> {
         row.rules.map(|id| &self.rules[id.index()])
     }
 }
 
 /// What the analysis must be told of the code's surroundings.
-pub(crate) struct Target {
+pub(crate) struct Surroundings {
     pub convention: Convention,
     /// `None` if no tables are wanted, or the format has none.
     pub tables: Option<TableFormat>,
@@ -99,7 +99,7 @@ pub(crate) struct Target {
 
 /// Reports what breaks the convention, and gives the frames if an object is to have tables. Their functions' symbols
 /// get sizes. A template gets its tables as directives.
-pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, target: Target) -> Option<Frames> {
+pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, target: Surroundings) -> Option<Frames> {
     let Trail { instructions, pointers, warnings } = trail;
     let has_tables = sections_with_tables(module, &instructions, cx.options.frames.unwind, target.convention);
     let (code, labels) = Code::new(module, instructions, pointers, &target, cx.options.frames.function.is_some());
@@ -128,7 +128,7 @@ pub(crate) fn analyse(cx: &mut Context<'_>, module: &mut Module, trail: Trail, t
     };
     extents.iter().for_each(|extent| report.gap(extent));
 
-    let functions: Vec<Function> = extents.iter().map(|extent| extent.to_function(&code, &verdicts)).collect();
+    let functions: Vec<FunctionRules> = extents.iter().map(|extent| extent.to_function(&code, &verdicts)).collect();
     for (extent, function) in extents.iter().zip(&functions) {
         for symbol in code.names.get(&extent.first).into_iter().flatten() {
             module.symbols[symbol.index()].function_size = Some(function.end - function.start);

@@ -1,12 +1,12 @@
 //! Words the findings as warnings.
 
-use super::checks::{Fault, Finding};
+use super::checks::{Finding, Violation};
 use super::code::Code;
-use super::functions::Extent;
+use super::functions::FunctionSteps;
 use super::machine::Reg;
 use super::map::Map;
 use super::review::LowWrite;
-use super::rules::{Cause, Gap};
+use super::rules::{Gap, Obstacle};
 use super::step::StepId;
 use crate::context::Context;
 use crate::diagnostic::{ByteCount, Problem, WarningClass, Warnings};
@@ -92,28 +92,30 @@ impl Report<'_, '_> {
 
     pub fn finding(&mut self, Finding { function, fault, culprit, exit }: Finding) {
         let given = self.cx.options.frames.function.as_ref().filter(|_| self.code.start == Some(function));
-        if fault == Fault::Returns && !given.is_some_and(|given| given.never_returns) {
+        if fault == Violation::Returns && !given.is_some_and(|given| given.never_returns) {
             return;
         }
         let (function, size) = (self.name(function), |bytes: i32| ByteCount(bytes.unsigned_abs().into()));
         let (cause, label) = match fault {
-            Fault::Changed(Reg::DIRECTION) => (AbiWarning::Backwards { function }, "it leaves here"),
-            Fault::Changed(Reg::UPPER_HALVES) => (AbiWarning::UpperHalves { function }, "it leaves here"),
-            Fault::Changed(reg) => {
+            Violation::Changed(Reg::DIRECTION) => (AbiWarning::Backwards { function }, "it leaves here"),
+            Violation::Changed(Reg::UPPER_HALVES) => (AbiWarning::UpperHalves { function }, "it leaves here"),
+            Violation::Changed(reg) => {
                 (AbiWarning::Changed { function, register: self.code.convention.name_of(reg) }, "it leaves here")
             }
-            Fault::Unbalanced(bytes @ 0..) => (AbiWarning::TooDeep { function, size: size(bytes) }, "it leaves here"),
-            Fault::Unbalanced(bytes) => (AbiWarning::TooShallow { function, size: size(bytes) }, "it leaves here"),
-            Fault::Realigned => (AbiWarning::Realigned { function }, "it leaves here"),
-            Fault::BackwardsAtCall => (AbiWarning::BackwardsAtCall { function }, "it calls here"),
-            Fault::Misaligned(excess) => {
+            Violation::Unbalanced(bytes @ 0..) => {
+                (AbiWarning::TooDeep { function, size: size(bytes) }, "it leaves here")
+            }
+            Violation::Unbalanced(bytes) => (AbiWarning::TooShallow { function, size: size(bytes) }, "it leaves here"),
+            Violation::Realigned => (AbiWarning::Realigned { function }, "it leaves here"),
+            Violation::BackwardsAtCall => (AbiWarning::BackwardsAtCall { function }, "it calls here"),
+            Violation::Misaligned(excess) => {
                 (AbiWarning::Misaligned { function, excess: size(excess) }, "through this call")
             }
-            Fault::RunsOff => (AbiWarning::RunsOff { function }, ""),
-            Fault::Returns => (AbiWarning::Returns { function }, ""),
+            Violation::RunsOff => (AbiWarning::RunsOff { function }, ""),
+            Violation::Returns => (AbiWarning::Returns { function }, ""),
         };
         let class =
-            if fault == Fault::Changed(Reg::UPPER_HALVES) { WarningClass::Vzeroupper } else { WarningClass::Abi };
+            if fault == Violation::Changed(Reg::UPPER_HALVES) { WarningClass::Vzeroupper } else { WarningClass::Abi };
         self.go_to(exit);
         if self.cx.reporter.is_enabled(class) {
             let problem = Problem::warning(class, cause);
@@ -131,7 +133,7 @@ impl Report<'_, '_> {
         }
     }
 
-    pub fn gap(&mut self, extent: &Extent) {
+    pub fn gap(&mut self, extent: &FunctionSteps) {
         let Some((first, Gap { cause, at })) = extent.gap else { return };
         self.go_to(first);
         if !self.cx.reporter.is_enabled(WarningClass::Unwind) {
@@ -139,15 +141,17 @@ impl Report<'_, '_> {
         }
         let function = self.name(extent.first);
         let cause = match cause {
-            Cause::StackPointer => UnwindWarning::StackPointer { function },
-            Cause::Register(reg) => UnwindWarning::Register { function, register: self.code.convention.name_of(reg) },
-            Cause::Shared => UnwindWarning::Shared { function },
-            Cause::Unbalanced => UnwindWarning::Unbalanced { function },
-            Cause::Far => UnwindWarning::Far { function },
-            Cause::Uncalled => UnwindWarning::Uncalled { function },
-            Cause::Opaque => UnwindWarning::Opaque { function },
-            Cause::Unreached => UnwindWarning::Unreached { function },
-            Cause::Inexpressible => UnwindWarning::Inexpressible { function },
+            Obstacle::StackPointer => UnwindWarning::StackPointer { function },
+            Obstacle::Register(reg) => {
+                UnwindWarning::Register { function, register: self.code.convention.name_of(reg) }
+            }
+            Obstacle::Shared => UnwindWarning::Shared { function },
+            Obstacle::Unbalanced => UnwindWarning::Unbalanced { function },
+            Obstacle::Far => UnwindWarning::Far { function },
+            Obstacle::Uncalled => UnwindWarning::Uncalled { function },
+            Obstacle::Opaque => UnwindWarning::Opaque { function },
+            Obstacle::Unreached => UnwindWarning::Unreached { function },
+            Obstacle::Inexpressible => UnwindWarning::Inexpressible { function },
         };
         let problem = Problem::warning(WarningClass::Unwind, cause);
         let problem =

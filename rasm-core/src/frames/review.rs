@@ -4,12 +4,12 @@ use super::code::Code;
 use super::fates::{self, Fate};
 use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
-use super::rules::{Cause, Duties, Gap, Rules};
-use super::state::{Base, Position, State, Value};
-use super::step::{Action, Callee, Flow, StepId, Target};
-use super::summary::Summary;
+use super::rules::{Duties, Gap, Obstacle, Rules};
+use super::state::{AbstractValue, Baseline, Position, State};
+use super::step::{Action, Callee, StepFlow, StepId, Target};
+use super::summary::CalleeSummary;
 use super::verdicts::{Verdict, Verdicts};
-use super::walk::{Block, Depths, Ending, Exit, Walk, World};
+use super::walk::{BasicBlock, DepthConflict, Ending, Exit, Walk, World};
 
 /// A write below the stack pointer, by this many bytes.
 pub(super) type LowWrite = (StepId, i32);
@@ -31,7 +31,7 @@ pub(super) struct Review<'r, 'w> {
 
 impl Review<'_, '_> {
     /// `is_public`: other modules may call the entry, and expect what the convention says.
-    pub fn conclude(mut self, is_public: bool) -> Summary {
+    pub fn conclude(mut self, is_public: bool) -> CalleeSummary {
         let mut summary = self.summary();
         let saved = self.world.code.convention.saved();
         let kept =
@@ -51,7 +51,7 @@ impl Review<'_, '_> {
         };
         let mut fates = fates::of_blocks(self.walk);
         if is_public && !ways.by_call && self.looks_uncalled(&summary) {
-            fates.fill(Fate::Doubted(Gap { cause: Cause::Uncalled, at: self.walk.start }));
+            fates.fill(Fate::Doubted(Gap { cause: Obstacle::Uncalled, at: self.walk.start }));
         }
         for (position, (start, block)) in self.walk.blocks.entries.iter().enumerate() {
             self.block(*start, block, duties, fates[position], &mut summary);
@@ -59,15 +59,15 @@ impl Review<'_, '_> {
         summary
     }
 
-    fn summary(&mut self) -> Summary {
-        let mut summary = Summary::default();
+    fn summary(&mut self) -> CalleeSummary {
+        let mut summary = CalleeSummary::default();
         for Exit { at, ending, state } in self.walk.exits() {
             if let Ending::Unbalanced(bytes @ ..0) = ending {
                 let offset = bytes - self.world.code.convention.word();
-                summary.closes_at = Some(Position { base: Base::Frame, offset });
+                summary.closes_at = Some(Position { base: Baseline::Frame, offset });
             }
             let private = Target::Outside(Callee::Private);
-            let is_private = [Flow::Jump(private), Flow::Branch(private)].contains(&self.world.code[*at].flow);
+            let is_private = [StepFlow::Jump(private), StepFlow::Branch(private)].contains(&self.world.code[*at].flow);
             let mut state = state.clone();
             let mut execution = self.world.execution(*at, &mut state);
             match ending {
@@ -78,12 +78,12 @@ impl Review<'_, '_> {
                     } else {
                         execution.call_outside()
                     }
-                    execution.set(Reg::SP, Value::Sum(Base::Frame, 0));
+                    execution.set(Reg::SP, AbstractValue::Sum(Baseline::Frame, 0));
                     summary.is_vague |= *ending == Ending::IndirectTailCall;
                 }
                 _ => {
-                    execution.set_all(RegSet::ALL.without(RegSet::of(Reg::SP)), Value::Unknown);
-                    execution.set(Reg::SP, Value::Sum(Base::Frame, 0));
+                    execution.set_all(RegSet::ALL.without(RegSet::of(Reg::SP)), AbstractValue::Unknown);
+                    execution.set(Reg::SP, AbstractValue::Sum(Baseline::Frame, 0));
                     (state.escaped, state.is_assumed, summary.is_vague) = (RegSet::ALL, true, true);
                 }
             }
@@ -95,12 +95,12 @@ impl Review<'_, '_> {
         if self.walk.has_exit(|exit| matches!(exit.ending, Ending::IndirectTailCall | Ending::Unfollowed)) {
             summary.jumps_through = self.walk.mixed_with_labels;
         }
-        for (_, Block { outcome, .. }) in &self.walk.blocks.entries {
+        for (_, BasicBlock { outcome, .. }) in &self.walk.blocks.entries {
             summary.jumps_through = summary.jumps_through.or(outcome.jumps_through);
             if let Some(callee) = &outcome.tail_callee {
                 summary.take_over(callee, 0);
             }
-            let Some(call) = outcome.call.as_ref().filter(|call| call.frame.base == Base::Frame) else { continue };
+            let Some(call) = outcome.call.as_ref().filter(|call| call.frame.base == Baseline::Frame) else { continue };
             for callee in &call.callees {
                 match callee {
                     Some(callee) => summary.take_over(callee, call.frame.offset),
@@ -114,7 +114,7 @@ impl Review<'_, '_> {
 
     /// A thread's entry never returns. It gives itself away if it calls what a saved register holds, or calls with a
     /// stack that would be misaligned had it been called itself.
-    fn looks_uncalled(&self, summary: &Summary) -> bool {
+    fn looks_uncalled(&self, summary: &CalleeSummary) -> bool {
         let Code { convention, start, .. } = *self.world.code;
         let is_misaligned = convention != Convention::I386 && summary.calls_out[1..].iter().any(Option::is_some);
         summary.exit.is_none()
@@ -122,17 +122,17 @@ impl Review<'_, '_> {
             && (is_misaligned || !summary.jumps_through.and(convention.saved()).is_empty())
     }
 
-    fn block(&mut self, start: StepId, block: &Block, duties: Duties, fate: Fate, summary: &mut Summary) {
+    fn block(&mut self, start: StepId, block: &BasicBlock, duties: Duties, fate: Fate, summary: &mut CalleeSummary) {
         let doubt = match fate {
             Fate::Doubted(gap) => Some(gap),
             Fate::Endless if block.state.is_assumed && block.state.anchor().is_none() => {
-                Some(Gap { cause: Cause::StackPointer, at: start })
+                Some(Gap { cause: Obstacle::StackPointer, at: start })
             }
             _ => None,
         };
         // A depth that varies from some place on says nothing against the way there.
-        let only_varies = self.walk.depths == Depths::Differed
-            && matches!(fate, Fate::Doubted(Gap { cause: Cause::StackPointer, .. }))
+        let only_varies = self.walk.depths == DepthConflict::Differed
+            && matches!(fate, Fate::Doubted(Gap { cause: Obstacle::StackPointer, .. }))
             && !(block.state.is_assumed || block.state.is_speculative);
         let (code, mut state, mut rules) = (self.world.code, block.state.clone(), Rules::default());
         state.is_outermost |= code[start].is_outermost;
@@ -143,7 +143,7 @@ impl Review<'_, '_> {
                 let state = call.map_or(&state, |call| &call.during);
                 verdict = match (doubt, verdict) {
                     _ if state.is_outermost => Verdict::Outermost,
-                    (Some(gap), _) if !(only_varies && state.sp().base == Base::Frame) => Verdict::Doubted(gap),
+                    (Some(gap), _) if !(only_varies && state.sp().base == Baseline::Frame) => Verdict::Doubted(gap),
                     _ => match (rules.derive(state, id, duties, code.convention), verdict) {
                         (Ok(()), Verdict::Known(same)) if *self.verdicts.rules(same) == rules => verdict,
                         (Ok(()), _) => Verdict::Known(self.verdicts.intern(&rules)),
@@ -152,7 +152,7 @@ impl Review<'_, '_> {
                 };
             }
             match code[id].flow {
-                Flow::Opaque => self.verdicts.add(id, Verdict::Doubted(Gap { cause: Cause::Opaque, at: id })),
+                StepFlow::Opaque => self.verdicts.add(id, Verdict::Doubted(Gap { cause: Obstacle::Opaque, at: id })),
                 _ => self.verdicts.add(id, verdict),
             }
             if code[id].memory.is_some_and(|memory| memory.is_written) {
@@ -178,15 +178,15 @@ impl Review<'_, '_> {
         let is_unproved = state.is_assumed && fate != Fate::Confirmed || state.anchor().is_some();
         // `pop` works out its operand's address once it has moved the stack pointer.
         let words = if matches!(code[id].action, Action::Pop(_)) { 2 } else { 1 };
-        (code.start == Some(self.walk.start) && sp.base == Base::Frame && !is_unproved)
+        (code.start == Some(self.walk.start) && sp.base == Baseline::Frame && !is_unproved)
             .then_some(-sp.offset - words * code.convention.word())
     }
 
-    fn note_store(&mut self, id: StepId, state: &mut State, is_sure: bool, summary: &mut Summary) {
+    fn note_store(&mut self, id: StepId, state: &mut State, is_sure: bool, summary: &mut CalleeSummary) {
         let step = &self.world.code[id];
         let Some(memory) = step.memory else { return };
         let Some(position) = self.world.execution(id, state).address(memory.address).as_stack() else { return };
-        if position.base == Base::Frame && position.offset >= 0 {
+        if position.base == Baseline::Frame && position.offset >= 0 {
             summary.stores.add((position.offset, memory.size), ());
         }
         // A probe such as `inc dword [rsp - 4096]` keeps nothing there.
@@ -201,6 +201,9 @@ impl Review<'_, '_> {
 fn bears_on_rules(regs: RegSet, state: &State) -> bool {
     let mut regs = regs.without(RegSet::of(Reg::UPPER_HALVES));
     regs.any(|reg| {
-        matches!(state.value(reg), Value::Sum(Base::Frame | Base::Floating, _) | Value::Sum(Base::Entry(_), 0))
+        matches!(
+            state.value(reg),
+            AbstractValue::Sum(Baseline::Frame | Baseline::Floating, _) | AbstractValue::Sum(Baseline::Entry(_), 0)
+        )
     })
 }

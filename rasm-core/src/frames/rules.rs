@@ -4,7 +4,7 @@
 //! format takes the one that it can express.
 
 use super::machine::{Convention, Reg, RegSet};
-use super::state::{Base, Position, State, Value};
+use super::state::{AbstractValue, Baseline, Position, State};
 use super::step::StepId;
 
 /// A register's value plus a number.
@@ -57,7 +57,7 @@ pub(super) struct Rules {
 
 /// Why there are no rules for an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cause {
+pub(super) enum Obstacle {
     StackPointer,
     Register(Reg),
     /// Two functions share the code, and have different frames.
@@ -74,7 +74,7 @@ pub(super) enum Cause {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Gap {
-    pub cause: Cause,
+    pub cause: Obstacle,
     pub at: StepId,
 }
 
@@ -93,7 +93,7 @@ impl Rules {
         self.frame = frame_address(state);
         let sp = state.sp();
         if self.frame == FrameAddress::default() {
-            return Err(Gap { cause: Cause::StackPointer, at: state.culprits[Reg::SP.index()] });
+            return Err(Gap { cause: Obstacle::StackPointer, at: state.culprits[Reg::SP.index()] });
         }
         self.kept.clear();
         let (mut homes, mut spent) = ([None; Reg::COUNT], RegSet::NONE);
@@ -108,15 +108,15 @@ impl Rules {
             }
         }
         for reg in duties.described.or(RegSet::of(Reg::RETURN)) {
-            let (value, in_place, in_memory) = (Value::entry(reg), state.is_intact(reg), homes[reg.index()]);
+            let (value, in_place, in_memory) = (AbstractValue::entry(reg), state.is_intact(reg), homes[reg.index()]);
             let mut copies = if in_place || in_memory.is_some() { RegSet::NONE } else { RegSet::GENERAL };
             let in_register = copies.find(|&copy| state.value(copy) == value);
             let is_reloaded = in_place && in_memory.is_some() && spent.contains(reg);
             let kept = Kept { in_place, in_memory, in_register, is_reloaded };
             match kept.is_destroyed() {
-                true if reg == Reg::RETURN => return Err(Gap { cause: Cause::Register(reg), at: id }),
+                true if reg == Reg::RETURN => return Err(Gap { cause: Obstacle::Register(reg), at: id }),
                 true if duties.needed.contains(reg) => {
-                    return Err(Gap { cause: Cause::Register(reg), at: state.culprits[reg.index()] });
+                    return Err(Gap { cause: Obstacle::Register(reg), at: state.culprits[reg.index()] });
                 }
                 true if !convention.saved().contains(reg) => {}
                 false if in_place && (in_memory.is_none() || !convention.saved().contains(reg)) => {}
@@ -163,7 +163,7 @@ impl Rules {
 
 fn frame_address(state: &State) -> FrameAddress {
     let from = |reg: Reg| match state.value(reg) {
-        Value::Sum(Base::Frame, offset) => Some(Offset { from: reg, by: -offset }),
+        AbstractValue::Sum(Baseline::Frame, offset) => Some(Offset { from: reg, by: -offset }),
         _ => None,
     };
     let frame_pointer = from(Reg::BP);
@@ -176,14 +176,16 @@ fn frame_address(state: &State) -> FrameAddress {
     // Windows cannot name `rax`, which comes first. Later registers also tend to keep their values longer.
     let in_register = frame_pointer.or_else(|| RegSet::GENERAL.filter_map(from).last());
     let in_memory = state.slots.iter().find_map(|slot| match (slot.value, slot.position.base) {
-        (Value::Sum(Base::Frame, offset), Base::Floating) => Some((floating(state, slot.position)?, -offset)),
+        (AbstractValue::Sum(Baseline::Frame, offset), Baseline::Floating) => {
+            Some((floating(state, slot.position)?, -offset))
+        }
         _ => None,
     });
     FrameAddress { above_sp: None, in_register, in_memory }
 }
 
 fn home(state: &State, position: Position) -> Option<Home> {
-    if position.base == Base::Frame {
+    if position.base == Baseline::Frame {
         Some(Home::Frame(position.offset))
     } else {
         floating(state, position).map(Home::At)
@@ -193,7 +195,7 @@ fn home(state: &State, position: Position) -> Option<Home> {
 /// A floating position, measured from a register.
 fn floating(state: &State, position: Position) -> Option<Offset> {
     [Reg::SP, Reg::BP].into_iter().find_map(|from| {
-        let held = state.value(from).as_stack().filter(|held| held.base == Base::Floating)?;
+        let held = state.value(from).as_stack().filter(|held| held.base == Baseline::Floating)?;
         Some(Offset { from, by: position.offset - held.offset })
     })
 }

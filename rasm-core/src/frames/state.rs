@@ -9,7 +9,7 @@ const REACH: u32 = 1 << 28;
 
 /// A quantity that the analysis cannot know, but can measure from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Base {
+pub(super) enum Baseline {
     Zero,
     /// What the register held at the entry.
     Entry(Reg),
@@ -31,7 +31,7 @@ pub(super) enum Relation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Value {
+pub(super) enum AbstractValue {
     /// It could be anything, also what some register held at the entry.
     Unknown,
     /// The code has made it, on some path at least.
@@ -40,71 +40,71 @@ pub(super) enum Value {
     Altered,
     /// What the caller left this far above the frame's address.
     Incoming(i32),
-    Sum(Base, i32),
+    Sum(Baseline, i32),
     Label(Relation, LabelSet),
 }
 
-impl Value {
+impl AbstractValue {
     #[inline(always)]
-    pub fn entry(reg: Reg) -> Value {
-        Value::Sum(Base::Entry(reg), 0)
+    pub fn entry(reg: Reg) -> Self {
+        Self::Sum(Baseline::Entry(reg), 0)
     }
 
-    pub fn number(number: i32) -> Value {
-        if number.unsigned_abs() < REACH { Value::Sum(Base::Zero, number) } else { Value::Made }
+    pub fn number(number: i32) -> Self {
+        if number.unsigned_abs() < REACH { Self::Sum(Baseline::Zero, number) } else { Self::Made }
     }
 
     /// The register whose entry value this is.
     #[inline(always)]
     pub fn as_entry(self) -> Option<Reg> {
-        if let Value::Sum(Base::Entry(reg), 0) = self { Some(reg) } else { None }
+        if let Self::Sum(Baseline::Entry(reg), 0) = self { Some(reg) } else { None }
     }
 
     #[inline(always)]
     pub fn as_stack(self) -> Option<Position> {
-        if let Value::Sum(base @ (Base::Frame | Base::Floating), offset) = self {
+        if let Self::Sum(base @ (Baseline::Frame | Baseline::Floating), offset) = self {
             Some(Position { base, offset })
         } else {
             None
         }
     }
 
-    pub fn plus(self, amount: i32) -> Value {
+    pub fn plus(self, amount: i32) -> Self {
         match self {
             _ if amount == 0 => self,
-            Value::Sum(base, offset) => match offset.checked_add(amount) {
-                Some(sum) if sum.unsigned_abs() < REACH => Value::Sum(base, sum),
-                _ => Value::Unknown,
+            Self::Sum(base, offset) => match offset.checked_add(amount) {
+                Some(sum) if sum.unsigned_abs() < REACH => Self::Sum(base, sum),
+                _ => Self::Unknown,
             },
-            Value::Label(Relation::Exact, labels) => Value::Label(Relation::Near, labels),
-            Value::Altered => Value::Unknown,
-            Value::Incoming(_) => Value::Made,
+            Self::Label(Relation::Exact, labels) => Self::Label(Relation::Near, labels),
+            Self::Altered => Self::Unknown,
+            Self::Incoming(_) => Self::Made,
             _ => self,
         }
     }
 
     /// Whether later steps could make an entry value of it again.
     pub fn may_be_undone(self) -> bool {
-        matches!(self, Value::Unknown | Value::Altered | Value::Sum(Base::Entry(_), _)) && self.as_entry().is_none()
+        matches!(self, Self::Unknown | Self::Altered | Self::Sum(Baseline::Entry(_), _)) && self.as_entry().is_none()
     }
 
     /// What is known of a value that is either of two.
-    pub fn join(self, other: Value, labels: &mut Labels) -> Value {
+    pub fn join(self, other: Self, labels: &mut Labels) -> Self {
         match (self, other) {
             _ if self == other => self,
-            (Value::Label(first, these), Value::Label(second, those)) => {
-                Value::Label(first.max(second), labels.union(these, those))
+            (Self::Label(first, these), Self::Label(second, those)) => {
+                Self::Label(first.max(second), labels.union(these, those))
             }
-            _ if self.may_be_undone() || other.may_be_undone() => Value::Unknown,
-            _ => Value::Made,
+            _ if self.may_be_undone() || other.may_be_undone() => Self::Unknown,
+            _ => Self::Made,
         }
     }
 }
 
-/// An address on the stack. Its base is [`Base::Frame`] or [`Base::Floating`].
+/// An address on the stack. Its base is [`Baseline::Frame`] or [`Baseline::Floating`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Position {
-    pub base: Base,
+    pub base: Baseline,
     pub offset: i32,
 }
 
@@ -120,10 +120,10 @@ impl Position {
 
 /// A place on the stack whose contents are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slot {
+pub(super) struct StackSlot {
     pub position: Position,
     pub size: u8,
-    pub value: Value,
+    pub value: AbstractValue,
     /// It has given a register its entry value back on some path, so the function may use the place for something else.
     pub is_spent: bool,
 }
@@ -131,9 +131,9 @@ pub(super) struct Slot {
 #[derive(Clone, Debug)]
 pub(super) struct State {
     /// The stack pointer is always a [`Position`].
-    pub values: [Value; Reg::COUNT],
+    pub values: [AbstractValue; Reg::COUNT],
     /// Oldest first.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<StackSlot>,
     /// Those whose entry value has gone where the analysis cannot follow, and so may come back from there.
     pub escaped: RegSet,
     /// Those that have got their entry value back on some path.
@@ -142,9 +142,9 @@ pub(super) struct State {
     pub culprits: [StepId; Reg::COUNT],
     /// The step that last moved the stack pointer from where it was at the entry.
     pub opener: StepId,
-    /// Whether [`Base::Floating`] is a multiple of 16.
+    /// Whether [`Baseline::Floating`] is a multiple of 16.
     pub is_floating_aligned: bool,
-    /// If [`Base::Floating`] was made by rounding down, the offset from the frame that it lies at or below.
+    /// If [`Baseline::Floating`] was made by rounding down, the offset from the frame that it lies at or below.
     pub ceiling: Option<i32>,
     /// Those that were last popped while the slot with their entry value was still further up.
     pub popped_early: RegSet,
@@ -161,16 +161,21 @@ pub(super) struct State {
 
 impl State {
     pub fn at_entry(convention: Convention) -> Self {
-        let mut values = [Value::Unknown; Reg::COUNT];
+        let mut values = [AbstractValue::Unknown; Reg::COUNT];
         for reg in RegSet::ALL.without(RegSet::of(Reg::RETURN)) {
-            values[reg.index()] = Value::entry(reg);
+            values[reg.index()] = AbstractValue::entry(reg);
         }
         let word = convention.word();
-        values[Reg::SP.index()] = Value::Sum(Base::Frame, -word);
-        let position = Position { base: Base::Frame, offset: -word };
+        values[Reg::SP.index()] = AbstractValue::Sum(Baseline::Frame, -word);
+        let position = Position { base: Baseline::Frame, offset: -word };
         State {
             values,
-            slots: vec![Slot { position, size: word as u8, value: Value::entry(Reg::RETURN), is_spent: false }],
+            slots: vec![StackSlot {
+                position,
+                size: word as u8,
+                value: AbstractValue::entry(Reg::RETURN),
+                is_spent: false,
+            }],
             escaped: RegSet::NONE,
             restored: RegSet::NONE,
             culprits: Default::default(),
@@ -187,24 +192,25 @@ impl State {
     }
 
     #[inline(always)]
-    pub fn value(&self, reg: Reg) -> Value {
+    pub fn value(&self, reg: Reg) -> AbstractValue {
         self.values[reg.index()]
     }
 
     #[inline(always)]
     pub fn is_intact(&self, reg: Reg) -> bool {
-        matches!(self.value(reg), Value::Sum(Base::Entry(owner), 0) if owner.index() == reg.index())
+        matches!(self.value(reg), AbstractValue::Sum(Baseline::Entry(owner), 0) if owner.index() == reg.index())
     }
 
     /// Whether the register surely lacks its entry value, on some path.
     pub fn is_spoiled(&self, reg: Reg) -> bool {
-        !self.is_intact(reg) && self.value(reg) != Value::Unknown && !self.escaped.contains(reg)
+        !self.is_intact(reg) && self.value(reg) != AbstractValue::Unknown && !self.escaped.contains(reg)
     }
 
     /// Whether the register's entry value can be nowhere but in the register itself.
     pub fn is_unsaved(&self, reg: Reg) -> bool {
-        let holds = |value: Value| matches!(value, Value::Sum(Base::Entry(owner), _) if owner == reg);
-        self.value(reg) != Value::Unknown
+        let holds =
+            |value: AbstractValue| matches!(value, AbstractValue::Sum(Baseline::Entry(owner), _) if owner == reg);
+        self.value(reg) != AbstractValue::Unknown
             && !self.escaped.contains(reg)
             && !RegSet::ALL.without(RegSet::of(reg)).any(|other| holds(self.value(other)))
             && !self.slots.iter().any(|slot| holds(slot.value))
@@ -217,21 +223,21 @@ impl State {
 
     #[inline(always)]
     pub fn sp(&self) -> Position {
-        self.value(Reg::SP).as_stack().unwrap_or(Position { base: Base::Floating, offset: 0 })
+        self.value(Reg::SP).as_stack().unwrap_or(Position { base: Baseline::Floating, offset: 0 })
     }
 
-    pub fn slot_at(&self, position: Position) -> Option<&Slot> {
+    pub fn slot_at(&self, position: Position) -> Option<&StackSlot> {
         self.slots.iter().find(|slot| slot.position == position)
     }
 
     /// Whether the register's entry value is on the stack.
     pub fn has_in_slot(&self, reg: Reg) -> bool {
-        self.slots.iter().any(|slot| slot.value == Value::entry(reg))
+        self.slots.iter().any(|slot| slot.value == AbstractValue::entry(reg))
     }
 
     /// Where the stack pointer is only assumed, a register that could set it right again, so that no return would tell.
     pub fn anchor(&self) -> Option<Reg> {
-        let holds_frame = |reg: &Reg| matches!(self.value(*reg), Value::Sum(Base::Frame, _));
+        let holds_frame = |reg: &Reg| matches!(self.value(*reg), AbstractValue::Sum(Baseline::Frame, _));
         if !self.is_assumed {
             return None;
         }
@@ -241,44 +247,44 @@ impl State {
 
     /// Whether a `ret` would go to the caller.
     pub fn has_return_address_on_top(&self) -> bool {
-        self.slot_at(self.sp()).is_some_and(|slot| slot.value == Value::entry(Reg::RETURN))
+        self.slot_at(self.sp()).is_some_and(|slot| slot.value == AbstractValue::entry(Reg::RETURN))
     }
 
     /// Notes that a copy of `value` is no longer followed.
     #[inline(always)]
-    pub fn let_escape(&mut self, value: Value) {
-        if let Value::Sum(Base::Entry(reg), _) = value {
+    pub fn let_escape(&mut self, value: AbstractValue) {
+        if let AbstractValue::Sum(Baseline::Entry(reg), _) = value {
             self.escaped.insert(reg);
         }
     }
 
     /// Like [`State::let_escape`], but not for a copy that has served its turn.
-    pub fn lose_copy(&mut self, value: Value) {
+    pub fn lose_copy(&mut self, value: AbstractValue) {
         if !value.as_entry().is_some_and(|reg| self.is_intact(reg) && self.restored.contains(reg)) {
             self.let_escape(value);
         }
     }
 
     /// A slot that is still in use may yet bring its value back.
-    pub fn lose_slot(&mut self, slot: Slot) {
+    pub fn lose_slot(&mut self, slot: StackSlot) {
         match slot.value.as_entry() {
             Some(reg) if self.is_intact(reg) && slot.position.is_below(self.sp()) => {}
             _ => self.let_escape(slot.value),
         }
     }
 
-    /// Frees [`Base::Floating`] to stand for another address.
+    /// Frees [`Baseline::Floating`] to stand for another address.
     pub fn forget_floating(&mut self) {
-        let is_floating = |value: Value| matches!(value, Value::Sum(Base::Floating, _));
+        let is_floating = |value: AbstractValue| matches!(value, AbstractValue::Sum(Baseline::Floating, _));
         for slot in std::mem::take(&mut self.slots) {
             match slot.position.base {
-                Base::Floating => self.lose_slot(slot),
+                Baseline::Floating => self.lose_slot(slot),
                 _ if is_floating(slot.value) => {}
                 _ => self.slots.push(slot),
             }
         }
         for value in self.values.iter_mut().filter(|value| is_floating(**value)) {
-            *value = Value::Made;
+            *value = AbstractValue::Made;
         }
         (self.is_floating_aligned, self.ceiling) = (false, None);
     }
@@ -286,14 +292,14 @@ impl State {
     /// Gives the stack pointer a value that nothing else is measured from.
     pub fn set_afloat(&mut self, culprit: StepId) {
         let sp = self.sp();
-        if sp.base == Base::Frame {
+        if sp.base == Baseline::Frame {
             self.culprits[Reg::SP.index()] = culprit;
         }
         for slot in self.slots.extract_if(.., |slot| slot.position.is_below(sp)).collect::<Vec<_>>() {
             self.lose_slot(slot);
         }
         self.forget_floating();
-        self.values[Reg::SP.index()] = Value::Sum(Base::Floating, 0);
+        self.values[Reg::SP.index()] = AbstractValue::Sum(Baseline::Floating, 0);
     }
 
     /// Keeps only what also holds in `other`, where the two meet at `step`. Tells whether that changed anything.
@@ -307,14 +313,14 @@ impl State {
             let twin = other.slots.iter().position(|twin| (twin.position, twin.size) == (slot.position, slot.size));
             let twin = twin.map(|index| other.slots.remove(index));
             let is_spent = slot.is_spent || twin.is_some_and(|twin| twin.is_spent);
-            let twin = twin.map_or(Value::Made, |twin| twin.value);
+            let twin = twin.map_or(AbstractValue::Made, |twin| twin.value);
             let value = slot.value.join(twin, labels);
             if slot.value != twin {
                 self.lose_slot(slot);
-                other.lose_slot(Slot { value: twin, ..slot });
+                other.lose_slot(StackSlot { value: twin, ..slot });
             }
-            if value != Value::Made {
-                self.slots.push(Slot { value, is_spent, ..slot });
+            if value != AbstractValue::Made {
+                self.slots.push(StackSlot { value, is_spent, ..slot });
             }
         }
         for slot in std::mem::take(&mut other.slots) {
@@ -340,7 +346,7 @@ impl State {
         !self.knows_the_same_as(&before)
     }
 
-    fn join_register(&mut self, other: &mut State, reg: Reg, labels: &mut Labels) -> Value {
+    fn join_register(&mut self, other: &mut State, reg: Reg, labels: &mut Labels) -> AbstractValue {
         let (mine, theirs) = (self.value(reg), other.value(reg));
         for (state, value) in [(&mut *self, mine), (&mut *other, theirs)] {
             if value.as_entry().is_some_and(|owner| owner != reg) {
@@ -352,7 +358,7 @@ impl State {
         }
         // A register that is changed under one condition and restored under the same only looks spoiled.
         let is_restored = |state: &State| state.is_intact(reg) && state.restored.contains(reg);
-        if is_restored(self) || is_restored(other) { Value::Unknown } else { mine.join(theirs, labels) }
+        if is_restored(self) || is_restored(other) { AbstractValue::Unknown } else { mine.join(theirs, labels) }
     }
 
     /// Whether the two differ only in whom they blame.

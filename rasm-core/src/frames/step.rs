@@ -22,7 +22,7 @@ impl StepId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Address {
+pub(super) struct MemoryOperand {
     pub base: Option<Reg>,
     pub index: Option<Reg>,
     /// `None` unless the address is exactly `base` plus this.
@@ -33,7 +33,7 @@ pub(super) struct Address {
 
 /// What an operand gives or takes, whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operand {
+pub(super) enum StepOperand {
     Register(Reg),
     /// At the step's address.
     Memory,
@@ -72,7 +72,7 @@ pub(super) enum Target {
     Step(StepId),
     /// In another module, or at a fixed address.
     Outside(Callee),
-    Indirect(Operand),
+    Indirect(StepOperand),
 }
 
 /// What a step does to registers and memory.
@@ -83,22 +83,22 @@ pub(super) enum Action {
     /// What the step writes gets values that come from what it reads.
     Compute,
     Copy {
-        to: Operand,
-        from: Operand,
+        to: StepOperand,
+        from: StepOperand,
     },
     /// `cmov`.
     Choose {
         to: Reg,
-        from: Operand,
+        from: StepOperand,
     },
-    Exchange(Operand, Operand),
+    Exchange(StepOperand, StepOperand),
     LoadAddress(Reg),
-    Add(Reg, Operand),
-    Subtract(Reg, Operand),
+    Add(Reg, StepOperand),
+    Subtract(Reg, StepOperand),
     /// `and` with a negative number that has this many low bits clear.
     RoundDown(Reg, u8),
-    Push([Option<Operand>; 2]),
-    Pop([Option<Operand>; 2]),
+    Push([Option<StepOperand>; 2]),
+    Pop([Option<StepOperand>; 2]),
     PushAll,
     PopAll,
     Enter(u16),
@@ -111,7 +111,7 @@ pub(super) enum Action {
 
 /// Where execution goes from a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Flow {
+pub(super) enum StepFlow {
     Next,
     /// To the next step or nowhere, as after `hlt` or a system call that ends the program.
     MayStop,
@@ -131,7 +131,7 @@ pub(super) enum Flow {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MemoryUse {
-    pub address: Address,
+    pub address: MemoryOperand,
     pub size: u8,
     pub is_read: bool,
     pub is_written: bool,
@@ -141,7 +141,7 @@ pub(super) struct MemoryUse {
 pub(super) struct Step {
     pub spot: Spot,
     pub action: Action,
-    pub flow: Flow,
+    pub flow: StepFlow,
     /// The registers whose values it uses, other than for an address.
     pub reads: RegSet,
     pub writes: RegSet,
@@ -160,7 +160,7 @@ pub(super) struct Step {
 
 impl Step {
     /// A step that does nothing but go on by `flow`.
-    pub fn plain(spot: Spot, flow: Flow, origin: Origin, sequence: u32) -> Self {
+    pub fn plain(spot: Spot, flow: StepFlow, origin: Origin, sequence: u32) -> Self {
         Step {
             spot,
             action: Action::Nothing,
@@ -179,6 +179,6 @@ impl Step {
     }
 
     pub fn is_code(&self) -> bool {
-        !matches!(self.flow, Flow::Opaque | Flow::End)
+        !matches!(self.flow, StepFlow::Opaque | StepFlow::End)
     }
 }

@@ -3,12 +3,12 @@
 use super::execute::{Execution, altered};
 use super::machine::{Convention, Reg, RegSet};
 use super::map::Map;
-use super::state::{Base, Position, State, Value};
+use super::state::{AbstractValue, Baseline, Position, State};
 use super::step::StepId;
 
 /// The effects of a subroutine, measured from its own entry.
 #[derive(Debug, Default)]
-pub(super) struct Summary {
+pub(super) struct CalleeSummary {
     /// The state once it has returned. `None`: it never does.
     pub exit: Option<State>,
     /// Some path leaves it in a way that was not followed.
@@ -23,20 +23,20 @@ pub(super) struct Summary {
     pub calls_out: [Option<StepId>; 16],
 }
 
-impl Summary {
+impl CalleeSummary {
     pub fn note_call_out(&mut self, offset: i32, call: StepId) {
         self.calls_out[(offset & 15) as usize].get_or_insert(call);
     }
 
     /// Counts as its own what a callee does, whose frame lies at this offset from its own.
-    pub fn take_over(&mut self, callee: &Summary, frame: i32) {
+    pub fn take_over(&mut self, callee: &CalleeSummary, frame: i32) {
         for (offset, call) in callee.calls_out.iter().enumerate() {
             if let Some(call) = call {
                 self.note_call_out(frame + offset as i32, *call);
             }
         }
         for &((offset, size), ()) in &callee.stores.entries {
-            let own = Position { base: Base::Frame, offset: frame }.plus(offset).offset;
+            let own = Position { base: Baseline::Frame, offset: frame }.plus(offset).offset;
             if own >= 0 {
                 self.stores.add((own, size), ());
             }
@@ -53,10 +53,10 @@ impl Execution<'_> {
         }
         for reg in self.convention.scratch() {
             self.state.lose_copy(self.state.value(reg));
-            self.set(reg, Value::Made);
+            self.set(reg, AbstractValue::Made);
         }
-        self.set(Reg::DIRECTION, Value::entry(Reg::DIRECTION));
-        self.set(Reg::UPPER_HALVES, Value::Unknown);
+        self.set(Reg::DIRECTION, AbstractValue::entry(Reg::DIRECTION));
+        self.set(Reg::UPPER_HALVES, AbstractValue::Unknown);
         // `stdcall` takes its arguments off the stack, and so does a function that returns a structure.
         self.state.is_assumed |= self.convention.word() == 4;
     }
@@ -64,7 +64,7 @@ impl Execution<'_> {
     /// Like [`Execution::call_outside`], for a helper that follows no convention.
     pub fn call_private_helper(&mut self) {
         self.lend_stack();
-        self.set(Reg::UPPER_HALVES, Value::Unknown);
+        self.set(Reg::UPPER_HALVES, AbstractValue::Unknown);
         self.doubt_scratch();
     }
 
@@ -72,21 +72,21 @@ impl Execution<'_> {
     ///
     /// One is the only way back to the frame. Whether another holds that for a caller further up is for it to say.
     fn doubt_scratch(&mut self) {
-        let is_frame = |value: Value| matches!(value, Value::Sum(Base::Frame, _));
+        let is_frame = |value: AbstractValue| matches!(value, AbstractValue::Sum(Baseline::Frame, _));
         let slots = self.state.slots.iter().map(|slot| slot.value);
         let ways_back = self.state.values.into_iter().chain(slots).filter(|&value| is_frame(value)).count();
         for reg in self.convention.scratch() {
             let value = self.state.value(reg);
             if !(self.state.is_intact(reg) || ways_back == 1 && is_frame(value)) {
                 self.state.lose_copy(value);
-                self.set(reg, Value::Made);
+                self.set(reg, AbstractValue::Made);
             }
         }
         self.state.has_called_privately = true;
     }
 
     /// Applies the summary of a callee whose frame is at `frame`.
-    pub fn call_inside(&mut self, summary: &Summary, frame: Position) {
+    pub fn call_inside(&mut self, summary: &CalleeSummary, frame: Position) {
         let Some(exit) = &summary.exit else { return self.call_outside() };
         // Only the return address is sure to overwrite anything.
         let below = frame.plus(-self.convention.word());
@@ -107,7 +107,7 @@ impl Execution<'_> {
         for reg in exit.escaped {
             let value = before[reg.index()];
             self.state.let_escape(if value.may_be_undone() && !self.state.has_in_slot(reg) {
-                Value::entry(reg)
+                AbstractValue::entry(reg)
             } else {
                 value
             });
@@ -117,9 +117,9 @@ impl Execution<'_> {
             let is_reset = matches!(reg, Reg::DIRECTION | Reg::UPPER_HALVES) && exit.restored.contains(reg);
             let value = match exit.value(reg) {
                 value if is_reset => value,
-                Value::Unknown if lost.contains(reg) => Value::Made,
-                Value::Altered => altered(before[reg.index()]),
-                Value::Incoming(offset) => {
+                AbstractValue::Unknown if lost.contains(reg) => AbstractValue::Made,
+                AbstractValue::Altered => altered(before[reg.index()]),
+                AbstractValue::Incoming(offset) => {
                     self.load_slot(frame.plus(offset), if reg.is_vector() { 16 } else { self.convention.word() as u8 })
                 }
                 value => translate(value, &before, frame),
@@ -131,8 +131,9 @@ impl Execution<'_> {
         }
         self.set(Reg::SP, translate(exit.value(Reg::SP), &before, frame));
         // A subroutine may push registers for its caller.
-        let lowest = if exit.sp().base == Base::Frame { exit.sp().offset.min(0) } else { 0 };
-        for slot in exit.slots.iter().filter(|slot| slot.position.base == Base::Frame && slot.position.offset >= lowest)
+        let lowest = if exit.sp().base == Baseline::Frame { exit.sp().offset.min(0) } else { 0 };
+        for slot in
+            exit.slots.iter().filter(|slot| slot.position.base == Baseline::Frame && slot.position.offset >= lowest)
         {
             self.store(Some(frame.plus(slot.position.offset)), slot.size, translate(slot.value, &before, frame));
         }
@@ -160,12 +161,14 @@ impl Execution<'_> {
 }
 
 /// A callee's value in its caller's terms.
-fn translate(value: Value, before: &[Value; Reg::COUNT], frame: Position) -> Value {
+fn translate(value: AbstractValue, before: &[AbstractValue; Reg::COUNT], frame: Position) -> AbstractValue {
     match value {
-        Value::Sum(Base::Entry(Reg::RETURN) | Base::Floating, _) | Value::Incoming(_) => Value::Made,
-        Value::Sum(Base::Entry(reg), offset) => before[reg.index()].plus(offset),
-        Value::Sum(Base::Frame, offset) => Value::Sum(frame.base, frame.offset).plus(offset),
-        Value::Altered => Value::Unknown,
+        AbstractValue::Sum(Baseline::Entry(Reg::RETURN) | Baseline::Floating, _) | AbstractValue::Incoming(_) => {
+            AbstractValue::Made
+        }
+        AbstractValue::Sum(Baseline::Entry(reg), offset) => before[reg.index()].plus(offset),
+        AbstractValue::Sum(Baseline::Frame, offset) => AbstractValue::Sum(frame.base, frame.offset).plus(offset),
+        AbstractValue::Altered => AbstractValue::Unknown,
         _ => value,
     }
 }
@@ -175,11 +178,12 @@ pub(super) fn during_call(before: &State, after: &State) -> State {
     let mut during = before.clone();
     for reg in RegSet::ALL.without(RegSet::of(Reg::SP)) {
         if before.value(reg) != after.value(reg) {
-            during.values[reg.index()] = if after.value(reg) == Value::Unknown { Value::Unknown } else { Value::Made };
+            during.values[reg.index()] =
+                if after.value(reg) == AbstractValue::Unknown { AbstractValue::Unknown } else { AbstractValue::Made };
             during.culprits[reg.index()] = after.culprits[reg.index()];
         }
     }
-    during.slots.retain(|slot| after.slots.contains(slot) || slot.value == Value::entry(Reg::RETURN));
+    during.slots.retain(|slot| after.slots.contains(slot) || slot.value == AbstractValue::entry(Reg::RETURN));
     during.escaped = after.escaped;
     during
 }

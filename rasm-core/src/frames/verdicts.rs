@@ -2,7 +2,7 @@
 
 use super::machine::Convention;
 use super::map::Map;
-use super::rules::{Cause, Gap, Rules};
+use super::rules::{Gap, Obstacle, Rules};
 use super::step::StepId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ impl Verdicts {
         self.of_steps[id.index()] = match (self.of(id), new) {
             (Unreached, _) => new,
             (Known(old), Known(new)) if old != new => {
-                self.in_common(old, new).map_or(Unknown(Gap { cause: Cause::Shared, at: id }), Known)
+                self.in_common(old, new).map_or(Unknown(Gap { cause: Obstacle::Shared, at: id }), Known)
             }
             (old @ Unknown(_), _) | (old, Doubted(_) | Unreached) | (old @ Outermost, Known(_)) => old,
             _ => new,

@@ -7,7 +7,6 @@ words! {
     enum Access { Unused = "n", Read = "r", Write = "w", ReadWrite = "rw" }
 }
 
-#[allow(dead_code, reason = "the encoder needs only the extensions")]
 impl Access {
     pub fn reads(self) -> bool {
         matches!(self, Access::Read | Access::ReadWrite)

@@ -2,8 +2,6 @@
 //!
 //! The status flags, the x87 stack, and segment and system registers are known only where an operand names them.
 
-#![allow(dead_code, reason = "the encoder needs only the extensions")]
-
 use super::fact_words::record;
 use super::{Access, Bank, Effect, Extension, Flow, Implicit, Register};
 

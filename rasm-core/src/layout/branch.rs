@@ -1,8 +1,8 @@
 //! A jump or call to a bare label. Compilers write millions, so it is kept in a tenth of an instruction's room.
 
 use super::InstructionItem;
-use super::item::Sizing;
-use crate::encode::{BranchOpcodes, Mode};
+use super::item::KnownSize;
+use crate::encode::{BranchOpcodes, EncodingMode};
 use crate::expr::{LoneSymbol, Programs};
 use crate::isa::Mnemonic;
 use crate::parse::instruction::{BareOperand, InstructionSyntax};
@@ -16,7 +16,7 @@ pub(crate) struct Branch {
     pub(super) target: LoneSymbol,
     pos: Pos,
     pub(super) origin: Origin,
-    pub(super) sizing: Sizing,
+    pub(super) sizing: KnownSize,
 }
 
 /// The distinct modes that branches were written in.
@@ -24,13 +24,13 @@ pub(crate) struct Branch {
 pub(super) struct BranchModes(Vec<BranchMode>);
 
 struct BranchMode {
-    mode: Mode,
+    mode: EncodingMode,
     /// Those of each mnemonic so far.
     opcodes: Vec<(Mnemonic, Option<BranchOpcodes>)>,
 }
 
 impl BranchModes {
-    fn index_of(&mut self, mode: Mode) -> Option<u16> {
+    fn index_of(&mut self, mode: EncodingMode) -> Option<u16> {
         let index = self.0.iter().rposition(|known| known.mode == mode).unwrap_or_else(|| {
             self.0.push(BranchMode { mode, opcodes: Vec::new() });
             self.0.len() - 1
@@ -54,14 +54,14 @@ impl Branch {
     /// `None` if the instruction has more to it than a mnemonic and a label.
     pub(super) fn pack(
         syntax: &InstructionSyntax,
-        mode: Mode,
+        mode: EncodingMode,
         origin: Origin,
         modes: &mut BranchModes,
         programs: &Programs,
     ) -> Option<Branch> {
         let (mnemonic, pos, target) = syntax.as_unary()?;
         let target = programs.lone_symbol(target.expression).filter(|&it| programs.symbol(it).1 == target.pos)?;
-        Some(Branch { mnemonic, mode: modes.index_of(mode)?, target, pos, origin, sizing: Sizing::Open })
+        Some(Branch { mnemonic, mode: modes.index_of(mode)?, target, pos, origin, sizing: KnownSize::Open })
     }
 
     pub(super) fn unpack(&self, modes: &BranchModes, programs: &Programs) -> InstructionItem {

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{ByteCount, Problem};
 use crate::expr::{Programs, Value};
-use crate::parse::{Count, Data, Piece, Repeater};
+use crate::parse::{Count, Data, DataPiece, Repeater};
 
 causes! {
     enum CountError {
@@ -33,11 +33,11 @@ pub(super) fn copies(count: Count, value: &Value, programs: &Programs) -> Result
 }
 
 /// The size of a piece by itself, without what it may repeat.
-pub(super) fn size_of_piece(piece: &Piece) -> u64 {
+pub(super) fn size_of_piece(piece: &DataPiece) -> u64 {
     match *piece {
-        Piece::Bytes { start, end } => (end - start) as u64,
-        Piece::Value { width, .. } | Piece::Reserve(width) => width.into(),
-        Piece::Repeat { .. } | Piece::End => 0,
+        DataPiece::Bytes { start, end } => (end - start) as u64,
+        DataPiece::Value { width, .. } | DataPiece::Reserve(width) => width.into(),
+        DataPiece::Repeat { .. } | DataPiece::End => 0,
     }
 }
 
@@ -47,12 +47,14 @@ pub(super) fn size_of(data: &Data, copies: &mut dyn FnMut(Count) -> u64) -> u64 
     let mut outer = Vec::new();
     for piece in &data.pieces {
         size = match *piece {
-            Piece::Bytes { .. } | Piece::Value { .. } | Piece::Reserve(_) => size.saturating_add(size_of_piece(piece)),
-            Piece::Repeat { count, .. } => {
+            DataPiece::Bytes { .. } | DataPiece::Value { .. } | DataPiece::Reserve(_) => {
+                size.saturating_add(size_of_piece(piece))
+            }
+            DataPiece::Repeat { count, .. } => {
                 outer.push((size, copies(count)));
                 0
             }
-            Piece::End => {
+            DataPiece::End => {
                 outer.pop().map_or(size, |(before, copies)| before.saturating_add(size.saturating_mul(copies)))
             }
         };

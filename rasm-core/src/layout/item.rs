@@ -5,7 +5,7 @@ use super::marks::{Listed, RowMarks};
 use super::trail::{Unplaced, UnwindPragma};
 use super::{LateItem, Padding};
 use crate::diagnostic::Warnings;
-use crate::encode::{Mode, Recorded};
+use crate::encode::{EncodingMode, Recorded};
 use crate::expr::{Expr, Location, Value};
 use crate::listing::RowId;
 use crate::module::{SectionId, SymbolId};
@@ -124,15 +124,15 @@ pub(crate) struct DataItem {
 
 pub(crate) struct InstructionItem {
     pub syntax: InstructionSyntax,
-    pub mode: Mode,
+    pub mode: EncodingMode,
     pub times: Option<Count>,
     pub origin: Origin,
-    pub(super) sizing: Sizing,
+    pub(super) sizing: KnownSize,
 }
 
 /// What earlier sweeps have learned about an instruction's size, which spares later ones from encoding it.
 #[derive(Clone, Copy)]
-pub(super) enum Sizing {
+pub(super) enum KnownSize {
     Open,
     /// Its operands are constants and relocatable addresses, and those always take their widest field.
     Fixed(u8),

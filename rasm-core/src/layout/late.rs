@@ -5,7 +5,7 @@ use super::sweep::Sweep;
 use super::{LateAction, count};
 use crate::embed::Block;
 use crate::expr::{Binary, Expr, Number, Scope};
-use crate::parse::{Count, Data, Piece};
+use crate::parse::{Count, Data, DataPiece};
 
 impl Sweep {
     /// Whether the source has any late number, which is all that most sweeps need to know.
@@ -79,8 +79,8 @@ impl Sweep {
         let mut counts = counts.into_iter();
         for piece in &data.pieces {
             match piece {
-                Piece::Repeat { .. } => self.open_block(Copies::Any(counts.next().unwrap_or_default())),
-                Piece::End => _ = self.close_block(),
+                DataPiece::Repeat { .. } => self.open_block(Copies::Any(counts.next().unwrap_or_default())),
+                DataPiece::End => _ = self.close_block(),
                 _ => self.cursor.advance(count::size_of_piece(piece)),
             }
         }

@@ -11,7 +11,7 @@ pub(crate) enum Listed {
 }
 
 /// Where the listing shows a statement, and how. `None` while it is turned off.
-pub(super) type Row = Option<(RowId, Listed)>;
+pub(super) type ListedRow = Option<(RowId, Listed)>;
 
 /// The start of each line, by its position in the record: each plain byte counts one, and so does each other item.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(super) struct RowMarks {
 }
 
 impl RowMarks {
-    pub fn push(&mut self, position: u64, row: Row) {
+    pub fn push(&mut self, position: u64, row: ListedRow) {
         self.tape.push(position - std::mem::replace(&mut self.position, position));
         self.tape.push(row.map_or(0, |(RowId(row), listed)| {
             1 + (u64::from(row - std::mem::replace(&mut self.row, row)) << 1 | listed as u64)
@@ -49,7 +49,7 @@ pub(super) struct RowCursor<'a> {
 impl RowCursor<'_> {
     /// Sets `row` to that of the next position, and moves over at most `most` positions that share it.
     #[inline(always)]
-    pub fn advance(&mut self, most: usize, row: &mut Row) -> usize {
+    pub fn advance(&mut self, most: usize, row: &mut ListedRow) -> usize {
         while let Some(0) = self.to_next_mark {
             *row = self.next_row();
             self.to_next_mark = self.tape.number();
@@ -70,7 +70,7 @@ impl RowCursor<'_> {
         self.latest = None;
     }
 
-    fn next_row(&mut self) -> Row {
+    fn next_row(&mut self) -> ListedRow {
         let number = self.tape.number()?.checked_sub(1)?;
         let row = self.latest.get_or_insert(RowId(0));
         row.0 += (number >> 1) as u32;

@@ -5,7 +5,7 @@
 //! stops lies a *run* of settled size, and a label is a fixed distance into its run. So a sweep only updates where
 //! each run starts, in place and in order, which gives each label the history that the whole record would.
 
-use super::item::{JumpSizing, Sizing};
+use super::item::{JumpSizing, KnownSize};
 use super::sweep::Sweep;
 use super::{Item, Replay, relax};
 use crate::expr::Scope;
@@ -154,13 +154,13 @@ fn plain_labels(items: &[Item], scope: &Scope) -> Vec<bool> {
 
 fn jump_to_symbol(item: &Item, scope: &Scope) -> Option<(SymbolId, JumpSizing)> {
     let Item::Branch(branch) = item else { return None };
-    let Sizing::Jump(sizing) = branch.sizing else { return None };
+    let KnownSize::Jump(sizing) = branch.sizing else { return None };
     Some((scope.programs.symbol(branch.target).0, sizing))
 }
 
 /// The size of an item that a sweep only steps over.
 fn settled_size(item: &Item) -> Option<u64> {
-    let fixed = |sizing| if let Sizing::Fixed(size) = sizing { Some(size.into()) } else { None };
+    let fixed = |sizing| if let KnownSize::Fixed(size) = sizing { Some(size.into()) } else { None };
     match item {
         Item::Bytes(length) => Some(*length as u64),
         Item::Data(data) => data.fixed_size,

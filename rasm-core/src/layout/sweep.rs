@@ -6,15 +6,15 @@ use std::collections::HashMap;
 
 use super::blocks::{Blocks, Copies};
 use super::branch::{Branch, BranchModes};
-use super::item::{JumpSizing, Sizing};
+use super::item::{JumpSizing, KnownSize};
 use super::outline::Outline;
 use super::relax::{self, ShortJump};
 use super::{Cursor, InstructionItem, Item, Record, count};
 use crate::diagnostic::Problem;
-use crate::encode::{self, BranchOpcodes, Encoded, Mode, Setting};
+use crate::encode::{self, BranchOpcodes, Encoded, EncodingMode, InstructionSite};
 use crate::expr::{Definition, Evaluator, Expr, Location, Meaning, Scope, Value};
 use crate::module::SymbolId;
-use crate::parse::instruction::{Instruction, InstructionSyntax};
+use crate::parse::instruction::{InstructionSyntax, ResolvedInstruction};
 use crate::parse::{Count, Data};
 use crate::source::Origin;
 
@@ -98,7 +98,7 @@ impl Layout {
     pub fn item_for(
         &mut self,
         syntax: &InstructionSyntax,
-        mode: Mode,
+        mode: EncodingMode,
         times: Option<Count>,
         origin: Origin,
         scope: &Scope,
@@ -108,7 +108,7 @@ impl Layout {
         {
             return Item::Branch(branch);
         }
-        let (syntax, sizing) = (syntax.clone(), Sizing::Open);
+        let (syntax, sizing) = (syntax.clone(), KnownSize::Open);
         Item::Instruction(Box::new(InstructionItem { syntax, mode, times, origin, sizing }))
     }
 
@@ -223,7 +223,7 @@ fn jump_of(item: &mut Item) -> Option<(Expr, &mut JumpSizing)> {
         Item::Branch(branch) => (branch.target.into(), &mut branch.sizing),
         _ => return None,
     };
-    let Sizing::Jump(jump) = sizing else { return None };
+    let KnownSize::Jump(jump) = sizing else { return None };
     Some((target, jump))
 }
 
@@ -242,14 +242,14 @@ impl Sweep {
         self.evaluator.evaluate_equ(expression, &scope.programs, &scope.symbols, self.cursor.here)
     }
 
-    pub fn forces_near(&self, sizing: Sizing) -> bool {
-        self.regime == Regime::GrowOnly && matches!(sizing, Sizing::Jump(JumpSizing { is_near: true, .. }))
+    pub fn forces_near(&self, sizing: KnownSize) -> bool {
+        self.regime == Regime::GrowOnly && matches!(sizing, KnownSize::Jump(JumpSizing { is_near: true, .. }))
     }
 
-    pub fn setting(&self, instruction: &InstructionItem) -> Setting {
+    pub fn setting(&self, instruction: &InstructionItem) -> InstructionSite {
         let force_near = self.forces_near(instruction.sizing);
         let Location { offset, late, .. } = self.cursor.here;
-        Setting { mode: instruction.mode, section: self.cursor.section, offset, late, force_near }
+        InstructionSite { mode: instruction.mode, section: self.cursor.section, offset, late, force_near }
     }
 
     /// Places an item once more.
@@ -343,12 +343,12 @@ impl Sweep {
             return size;
         };
         let Some(short) = short else {
-            branch.sizing = if target.is_some() { Sizing::Fixed(near.size()) } else { Sizing::Open };
+            branch.sizing = if target.is_some() { KnownSize::Fixed(near.size()) } else { KnownSize::Open };
             return near.size().into();
         };
         let (short_size, near_size) = (short.size(), near.size());
         let is_near = target.is_some_and(|target| !relax::reaches(self.cursor.here.offset, short_size, target));
-        branch.sizing = Sizing::Jump(JumpSizing { short_size, near_size, is_near });
+        branch.sizing = KnownSize::Jump(JumpSizing { short_size, near_size, is_near });
         (if is_near { near_size } else { short_size }).into()
     }
 
@@ -363,15 +363,15 @@ impl Sweep {
     }
 
     /// The size of an instruction here, if it follows from what earlier sweeps have learned.
-    fn known_size(&mut self, sizing: &mut Sizing, target: Option<Expr>, scope: &Scope) -> Option<u64> {
+    fn known_size(&mut self, sizing: &mut KnownSize, target: Option<Expr>, scope: &Scope) -> Option<u64> {
         let jump = match sizing {
-            Sizing::Fixed(size) => return Some(*size as u64),
-            Sizing::Jump(jump) => jump,
-            Sizing::Open => return None,
+            KnownSize::Fixed(size) => return Some(*size as u64),
+            KnownSize::Jump(jump) => jump,
+            KnownSize::Open => return None,
         };
         let here = self.cursor.here;
         let Some(target) = self.target_in_section(target?, here, scope) else {
-            *sizing = Sizing::Open;
+            *sizing = KnownSize::Open;
             return None;
         };
         if let Regime::Afresh = self.regime {
@@ -388,7 +388,7 @@ impl Sweep {
             is_settled &= value.address.base.is_some() || !scope.programs.reads_layout(expression);
             Ok(value)
         };
-        let mut resolved = Instruction::default();
+        let mut resolved = ResolvedInstruction::default();
         instruction.syntax.resolve_into(&mut resolved, &mut evaluate, &mut Vec::new())?;
         self.evaluator.warnings.clear();
         if let Some(count) = instruction.times.and_then(|count| self.late_count(count, scope)) {
@@ -403,11 +403,11 @@ impl Sweep {
         let size = self.encoded.bytes().len() as u8;
         let location = self.cursor.here;
         match (instruction.times, self.encoded.jump) {
-            (None, None) if is_settled => instruction.sizing = Sizing::Fixed(size),
+            (None, None) if is_settled => instruction.sizing = KnownSize::Fixed(size),
             (None, None) => {}
             (None, Some(jump)) => {
                 let (short_size, near_size, is_near) = (jump.short_size, jump.near_size, size != jump.short_size);
-                instruction.sizing = Sizing::Jump(JumpSizing { short_size, near_size, is_near });
+                instruction.sizing = KnownSize::Jump(JumpSizing { short_size, near_size, is_near });
             }
             (Some(count), None) => return Ok(self.copies(count, scope) * u64::from(size)),
             (Some(count), Some(jump)) => {

@@ -14,7 +14,7 @@ const LONGEST_COMMON_LITERAL: usize = 4;
 const IGNORING_CASE: u64 = u64::from_be_bytes([b'a' - b'A'; SHORT]);
 const MINDING_CASE: u64 = 0;
 
-struct Entry {
+struct Interned {
     /// A short spelling itself, at the end. For any other, its offset in `long_spellings`.
     key: [u8; SHORT],
     length: u32,
@@ -36,7 +36,7 @@ struct Vacancy {
 /// A hash table of its own, because the standard one is several times slower when it is not optimised.
 pub(crate) struct Names {
     long_spellings: Vec<u8>,
-    entries: Vec<Entry>,
+    entries: Vec<Interned>,
     /// Open addressing: `VACANT`, or an entry's index below its [`tag`]. The length is a power of two.
     slots: Vec<u32>,
     /// `VACANT` or the name of each number below [`DECIMALS`], once the slots are too many for the processor's cache.
@@ -156,7 +156,7 @@ impl Names {
             Some(Ok(Integer { value, overflowed: false })) => value.try_into().unwrap_or(NO_VALUE),
             _ => NO_VALUE,
         };
-        self.entries.push(Entry { key, length: length as u32, hash, caseless: other_case.unwrap_or(name), value });
+        self.entries.push(Interned { key, length: length as u32, hash, caseless: other_case.unwrap_or(name), value });
         self.slots[slot] = name.0 | tag(hash, self.slots.len());
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();

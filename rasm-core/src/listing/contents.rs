@@ -5,7 +5,7 @@ use super::tape::Tape;
 
 /// What stands in a row's columns for bytes.
 #[derive(Clone, Copy)]
-pub(super) enum Entry<'a> {
+pub(super) enum ColumnEntry<'a> {
     /// Shown in hexadecimal, and split between rows as needed.
     Bytes(&'a [u8]),
     /// Never split.
@@ -15,7 +15,7 @@ pub(super) enum Entry<'a> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Contents {
+pub(super) struct ByteColumns {
     /// For each entry: its length, and unless it is the next row's bytes at the next offset, its kind and how far its row
     /// and offset lie past the ends of those before. Then its bytes.
     tape: Tape,
@@ -26,14 +26,14 @@ pub(super) struct Contents {
 const KINDS: u64 = 3;
 const USUAL: (u64, u32) = (KINDS, 0);
 
-impl Contents {
+impl ByteColumns {
     /// A listing shows only 32 bits of an offset.
-    pub fn push(&mut self, RowId(row): RowId, offset: u32, entry: Entry<'_>) {
+    pub fn push(&mut self, RowId(row): RowId, offset: u32, entry: ColumnEntry<'_>) {
         debug_assert!(row >= self.row, "contents come in the order of their rows");
         let (kind, bytes) = match entry {
-            Entry::Bytes(bytes) => (0, bytes),
-            Entry::Text(text) => (1, text),
-            Entry::Remark(text) => (2, text),
+            ColumnEntry::Bytes(bytes) => (0, bytes),
+            ColumnEntry::Text(text) => (1, text),
+            ColumnEntry::Remark(text) => (2, text),
         };
         let (head, gap) = (u64::from(row.saturating_sub(self.row)) * KINDS + kind, offset.wrapping_sub(self.offset));
         let is_usual = (head, gap) == USUAL;
@@ -50,14 +50,14 @@ impl Contents {
         self.tape.size()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (RowId, u32, Entry<'_>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (RowId, u32, ColumnEntry<'_>)> {
         let (mut reader, mut row, mut end) = (self.tape.reader(), 0, 0_u32);
         std::iter::from_fn(move || {
             let (length, is_usual) = reader.number().map(|number| (number >> 1, number & 1 != 0))?;
             let (head, gap) = if is_usual { USUAL } else { (reader.number()?, reader.number()? as u32) };
             let offset = end.wrapping_add(gap);
             (row, end) = (row + (head / KINDS) as u32, offset.wrapping_add(length as u32));
-            let entry = [Entry::Bytes, Entry::Text, Entry::Remark][(head % KINDS) as usize];
+            let entry = [ColumnEntry::Bytes, ColumnEntry::Text, ColumnEntry::Remark][(head % KINDS) as usize];
             Some((RowId(row), offset, entry(reader.bytes(length as usize)?)))
         })
     }

@@ -1,6 +1,6 @@
 //! Errors and warnings, each under the row that caused it.
 
-use super::{Listing, RowId, Text};
+use super::{Listing, RowId, RowText};
 use crate::sort::SortRarely;
 use crate::source::{Origin, Pos, Sources};
 
@@ -26,7 +26,7 @@ impl Listing {
 
         let mut first_row = 0;
         for rows in &self.rows {
-            if let Text::InFile { start, end, count } = rows.text {
+            if let RowText::InFile { start, end, count } = rows.text {
                 let from = waiting.partition_point(|entry| entry.0 < start);
                 for (pos, row) in waiting[from..].iter_mut().take_while(|entry| entry.0 < end) {
                     let index = sources.line_at(*pos).1.saturating_sub(rows.line);

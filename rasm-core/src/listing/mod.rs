@@ -11,7 +11,7 @@ mod text;
 
 use std::ops::Range;
 
-use self::contents::{Contents, Entry};
+use self::contents::{ByteColumns, ColumnEntry};
 pub(crate) use self::messages::Message;
 pub(crate) use self::tape::{Tape, TapeReader};
 pub(crate) use self::text::Finished;
@@ -40,14 +40,14 @@ pub(crate) enum Detail {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Details {
+pub(crate) struct Verbosity {
     /// The set of those that are on. As in NASM, those that mean nothing are taken too.
     letters: u128,
     /// Only `-l` asks for them: whoever calls `Options::listing` has them as values.
     pub has_diagnostics: bool,
 }
 
-impl Details {
+impl Verbosity {
     /// Applies the value of `-L`, where `+` stands for every letter. `p` and `w` keep NASM from losing its listing in a
     /// failed run, and need nothing here.
     #[cfg(feature = "flags")]
@@ -84,17 +84,17 @@ pub(crate) enum Shown<'a> {
 struct Rows {
     line: u32,
     level: u32,
-    text: Text,
+    text: RowText,
 }
 
 impl Rows {
     fn count(&self) -> u32 {
-        if let Text::InFile { count, .. } = self.text { count } else { 1 }
+        if let RowText::InFile { count, .. } = self.text { count } else { 1 }
     }
 }
 
 #[derive(Debug)]
-enum Text {
+enum RowText {
     /// A range of [`Listing::texts`].
     Own(Range<usize>),
     InFile {
@@ -112,26 +112,26 @@ pub(crate) struct Listing {
     /// The row of the line being read, or the latest before it if that is not listed. `None` after the last line.
     latest_row: Option<RowId>,
     texts: Vec<u8>,
-    contents: Contents,
+    contents: ByteColumns,
     /// In the order of their rows.
     messages: Vec<(RowId, String)>,
     /// `[list -]` is in force.
     is_off: bool,
-    details: Details,
+    details: Verbosity,
     /// The rows after which counts change between hexadecimal and decimal. Contents come after the last pragma.
     radix_changes: Vec<RowId>,
 }
 
 impl Listing {
-    pub fn new(details: Details) -> Self {
-        let rows = vec![Rows { line: 0, level: 0, text: Text::Own(0..0) }];
+    pub fn new(details: Verbosity) -> Self {
+        let rows = vec![Rows { line: 0, level: 0, text: RowText::Own(0..0) }];
         let (texts, contents, messages, radix_changes) = Default::default();
         let (last_row, latest_row) = (RowId(0), Some(RowId(0)));
         Listing { rows, last_row, latest_row, texts, contents, messages, is_off: false, details, radix_changes }
     }
 
     pub fn wants(&self, detail: Detail) -> bool {
-        self.details.letters & Details::bit(detail as u8) != 0
+        self.details.letters & Verbosity::bit(detail as u8) != 0
     }
 
     /// Applies the `+dm -s` of `%pragma list options`.
@@ -140,8 +140,8 @@ impl Listing {
         for &byte in text {
             match byte {
                 b'+' | b'-' => turns_on = byte == b'+',
-                letter if turns_on => self.details.letters |= Details::bit(letter),
-                letter => self.details.letters &= !Details::bit(letter),
+                letter if turns_on => self.details.letters |= Verbosity::bit(letter),
+                letter => self.details.letters &= !Verbosity::bit(letter),
             }
         }
         if was_decimal != self.wants(Detail::DecimalCounts) {
@@ -179,13 +179,13 @@ impl Listing {
     fn push_row(&mut self, line: u32, level: u32, text: &[u8]) {
         let start = self.texts.len();
         self.texts.extend_from_slice(text);
-        self.rows.push(Rows { line, level, text: Text::Own(start..self.texts.len()) });
+        self.rows.push(Rows { line, level, text: RowText::Own(start..self.texts.len()) });
         self.last_row.0 += 1;
     }
 
     /// Drops the bytes and offsets. After an error they are not those of any program.
     pub fn forget_contents(&mut self) {
-        self.contents = Contents::default();
+        self.contents = ByteColumns::default();
     }
 
     /// Adds a line that is `level` macros, loops and includes deep.
@@ -200,12 +200,12 @@ impl Listing {
     pub fn add_file_line(&mut self, line: u32, level: u32, start: Pos, next: Pos) {
         match self.rows.last_mut() {
             _ if self.is_off => return,
-            Some(Rows { line: first, level: depth, text: Text::InFile { end, count, .. } })
+            Some(Rows { line: first, level: depth, text: RowText::InFile { end, count, .. } })
                 if (*end, *depth, first.checked_add(*count)) == (start, level, Some(line)) =>
             {
                 (*end, *count) = (next, *count + 1);
             }
-            _ => self.rows.push(Rows { line, level, text: Text::InFile { start, end: next, count: 1 } }),
+            _ => self.rows.push(Rows { line, level, text: RowText::InFile { start, end: next, count: 1 } }),
         }
         self.last_row.0 += 1;
         self.latest_row = Some(self.last_row);
@@ -243,10 +243,10 @@ impl Listing {
         let offset = offset as u32;
         let text: Vec<u8> = match shown {
             Shown::Bytes([]) | Shown::Reserved(0) => return,
-            Shown::Bytes(bytes) => return self.contents.push(row, offset, Entry::Bytes(bytes)),
+            Shown::Bytes(bytes) => return self.contents.push(row, offset, ColumnEntry::Bytes(bytes)),
             Shown::Repeated(count) => {
                 let text = self.count_text(row, "rep", count);
-                return self.contents.push(row, offset, Entry::Remark(text.as_bytes()));
+                return self.contents.push(row, offset, ColumnEntry::Remark(text.as_bytes()));
             }
             Shown::Address(bytes) => field(b'[', bytes, b']'),
             Shown::Distance(bytes) => field(b'(', bytes, b')'),
@@ -255,6 +255,6 @@ impl Listing {
             Shown::Reserved(size) => self.count_text(row, "res", size).into(),
             Shown::File(size) => self.count_text(row, "bin", size).into(),
         };
-        self.contents.push(row, offset, Entry::Text(&text));
+        self.contents.push(row, offset, ColumnEntry::Text(&text));
     }
 }

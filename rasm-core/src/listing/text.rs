@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::sync::OnceLock;
 
-use super::contents::Entry;
-use super::{Listing, RowId, Text};
+use super::contents::ColumnEntry;
+use super::{Listing, RowId, RowText};
 use crate::source::{FileTexts, LogicalLine};
 
 /// The columns for bytes in one row.
@@ -40,7 +40,7 @@ impl Finished {
             let messages;
             (messages, later_messages) = later_messages.split_at(later_messages.partition_point(|it| it.0 == id));
             let (output, cell) = (&mut output, &mut cell);
-            let mut row = Row { output, line, level, text: Some(text), messages, offset: None, cell };
+            let mut row = RowWriter { output, line, level, text: Some(text), messages, offset: None, cell };
             while let Some((_, offset, entry)) = contents.next_if(|entry| entry.0 == id) {
                 row.add(offset, entry)?;
             }
@@ -50,8 +50,8 @@ impl Finished {
         };
         for rows in &self.listing.rows {
             match &rows.text {
-                Text::Own(range) => write_row(rows.line, rows.level, &self.listing.texts[range.clone()])?,
-                Text::InFile { start, count, .. } => {
+                RowText::Own(range) => write_row(rows.line, rows.level, &self.listing.texts[range.clone()])?,
+                RowText::InFile { start, count, .. } => {
                     let (file, mut next) = self.files.at(*start);
                     for index in 0..*count {
                         let line = LogicalLine::read(file, next);
@@ -67,7 +67,7 @@ impl Finished {
 }
 
 /// A row on its way out. Its bytes may spill into further lines.
-struct Row<'a, 'w> {
+struct RowWriter<'a, 'w> {
     output: &'a mut BufWriter<&'w mut dyn Write>,
     line: u32,
     level: u32,
@@ -80,15 +80,15 @@ struct Row<'a, 'w> {
     cell: &'a mut Vec<u8>,
 }
 
-impl Row<'_, '_> {
-    fn add(&mut self, offset: u32, entry: Entry<'_>) -> io::Result<()> {
+impl RowWriter<'_, '_> {
+    fn add(&mut self, offset: u32, entry: ColumnEntry<'_>) -> io::Result<()> {
         match entry {
-            Entry::Bytes(bytes) => {
+            ColumnEntry::Bytes(bytes) => {
                 let mut offsets = bytes.iter().zip(0..).map(|(&byte, index)| (offset.wrapping_add(index), byte));
                 offsets.try_for_each(|(offset, byte)| self.add_piece(offset, &hexadecimal(byte)))
             }
-            Entry::Text(text) => self.add_piece(offset, text),
-            Entry::Remark(text) => self.add_piece(self.offset.unwrap_or(offset), text),
+            ColumnEntry::Text(text) => self.add_piece(offset, text),
+            ColumnEntry::Remark(text) => self.add_piece(self.offset.unwrap_or(offset), text),
         }
     }
 

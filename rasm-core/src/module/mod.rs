@@ -272,7 +272,7 @@ pub struct Symbol {
     pub(crate) binding: Binding,
     pub(crate) place: Place,
     /// What follows the colon in `global name:function hidden` or `common name 4:16`, for the format to interpret.
-    pub(crate) attributes: Option<Box<Attributes>>,
+    pub(crate) attributes: Option<Box<SymbolAttributes>>,
     /// With debug information: the size of an element of the first data after it.
     #[cfg_attr(not(feature = "objects"), expect(dead_code))]
     pub(crate) element_size: Option<u8>,
@@ -284,7 +284,7 @@ pub struct Symbol {
 
 /// Format-specific text of a symbol's declaration.
 #[derive(Clone, Debug)]
-pub(crate) struct Attributes {
+pub(crate) struct SymbolAttributes {
     pub text: Vec<u8>,
     pub origin: Origin,
 }

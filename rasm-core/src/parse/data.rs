@@ -44,7 +44,7 @@ pub(crate) struct Count {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Piece {
+pub(crate) enum DataPiece {
     /// A range of [`Data::bytes`].
     Bytes {
         start: usize,
@@ -57,7 +57,7 @@ pub(crate) enum Piece {
     },
     /// This many bytes with no initial value.
     Reserve(u8),
-    /// Repeats what comes up to the [`Piece::End`] at index `end`.
+    /// Repeats what comes up to the [`DataPiece::End`] at index `end`.
     Repeat {
         count: Count,
         end: usize,
@@ -70,7 +70,7 @@ pub(crate) enum Piece {
 pub(crate) struct Data {
     pub bytes: Vec<u8>,
     /// Empty while the statement is nothing but `bytes`.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<DataPiece>,
     /// How many of `bytes` the pieces cover.
     covered: usize,
 }
@@ -82,7 +82,7 @@ impl Data {
         self.covered = 0;
     }
 
-    pub fn push(&mut self, piece: Piece) {
+    pub fn push(&mut self, piece: DataPiece) {
         self.cover_bytes();
         self.pieces.push(piece);
     }
@@ -90,27 +90,29 @@ impl Data {
     /// Makes a piece of the bytes added since the last one.
     pub fn cover_bytes(&mut self) {
         if self.covered < self.bytes.len() {
-            self.pieces.push(Piece::Bytes { start: self.covered, end: self.bytes.len() });
+            self.pieces.push(DataPiece::Bytes { start: self.covered, end: self.bytes.len() });
             self.covered = self.bytes.len();
         }
     }
 
     /// Starts a repeat, and gives what [`Data::close`] takes.
     pub fn open(&mut self, count: Count) -> usize {
-        self.push(Piece::Repeat { count, end: 0 });
+        self.push(DataPiece::Repeat { count, end: 0 });
         self.pieces.len() - 1
     }
 
     pub fn close(&mut self, repeat: usize) {
-        self.push(Piece::End);
+        self.push(DataPiece::End);
         let last = self.pieces.len() - 1;
-        if let Piece::Repeat { end, .. } = &mut self.pieces[repeat] {
+        if let DataPiece::Repeat { end, .. } = &mut self.pieces[repeat] {
             *end = last;
         }
     }
 
     pub fn counts(&self) -> impl Iterator<Item = Count> {
-        self.pieces.iter().filter_map(|piece| if let Piece::Repeat { count, .. } = piece { Some(*count) } else { None })
+        self.pieces
+            .iter()
+            .filter_map(|piece| if let DataPiece::Repeat { count, .. } = piece { Some(*count) } else { None })
     }
 }
 
@@ -123,7 +125,7 @@ pub(crate) fn overflow(value: i64, width: u8) -> Option<Problem> {
 }
 
 /// Something that the operands are inside of.
-enum Group {
+enum Enclosure {
     /// A bracketed list, with the element size outside it.
     List { outer_width: u8 },
     /// A `dup`, which covers one operand.
@@ -143,21 +145,21 @@ pub(super) fn parse(parser: &mut Parser<'_>, mut list_width: u8, data: &mut Data
             width = size.bytes();
             parser.bump();
         }
-        if opens_list(parser, is_sized || matches!(groups.last(), Some(Group::Dup { .. }))) {
-            groups.push(Group::List { outer_width: list_width });
+        if opens_list(parser, is_sized || matches!(groups.last(), Some(Enclosure::Dup { .. }))) {
+            groups.push(Enclosure::List { outer_width: list_width });
             list_width = width;
             continue;
         }
-        let closes_list = parser.is_at(Kind::CloseParen) && matches!(groups.last(), Some(Group::List { .. }));
+        let closes_list = parser.is_at(Kind::CloseParen) && matches!(groups.last(), Some(Enclosure::List { .. }));
         if !closes_list && let Some(count) = operand(parser, width, data)? {
-            groups.push(Group::Dup { repeat: data.open(count) });
+            groups.push(Enclosure::Dup { repeat: data.open(count) });
             continue;
         }
         while let Some(group) = groups.last() {
             match *group {
-                Group::Dup { repeat } => data.close(repeat),
-                Group::List { outer_width } if parser.eat(Kind::CloseParen) => list_width = outer_width,
-                Group::List { .. } => break,
+                Enclosure::Dup { repeat } => data.close(repeat),
+                Enclosure::List { outer_width } if parser.eat(Kind::CloseParen) => list_width = outer_width,
+                Enclosure::List { .. } => break,
             }
             groups.pop();
         }
@@ -167,13 +169,13 @@ pub(super) fn parse(parser: &mut Parser<'_>, mut list_width: u8, data: &mut Data
         width = list_width;
     }
     match groups.last() {
-        Some(Group::List { .. }) => Err(parser.unexpected("`)`")),
-        Some(&Group::Dup { repeat }) if groups.len() == 1 => {
+        Some(Enclosure::List { .. }) => Err(parser.unexpected("`)`")),
+        Some(&Enclosure::Dup { repeat }) if groups.len() == 1 => {
             parser.warn(Problem::warning(WarningClass::DbEmpty, DataError::Empty));
             data.close(repeat);
             Ok(())
         }
-        Some(Group::Dup { .. }) => Err(parser.unexpected("something to repeat")),
+        Some(Enclosure::Dup { .. }) => Err(parser.unexpected("something to repeat")),
         None => Ok(()),
     }
 }
@@ -192,7 +194,7 @@ fn opens_list(parser: &mut Parser<'_>, takes_bare_bracket: bool) -> bool {
 fn operand(parser: &mut Parser<'_>, width: u8, data: &mut Data) -> Result<Option<Count>, Problem> {
     let (pos, bits) = (parser.pos(), u32::from(width) * 8);
     if parser.eat(Kind::Question) {
-        data.push(Piece::Reserve(width));
+        data.push(DataPiece::Reserve(width));
     } else if parser.is_at_float() {
         let format =
             FloatFormat::of_size(width).ok_or_else(|| Problem::error(DataError::NoSuchFloat { bits }).at(pos))?;
@@ -216,7 +218,7 @@ fn operand(parser: &mut Parser<'_>, width: u8, data: &mut Data) -> Result<Option
                 }
                 data.bytes.extend_from_slice(&value.to_le_bytes()[..width as usize]);
             }
-            Expr::Program { .. } => data.push(Piece::Value { expression, width, pos }),
+            Expr::Program { .. } => data.push(DataPiece::Value { expression, width, pos }),
         }
     }
     Ok(None)

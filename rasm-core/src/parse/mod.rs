@@ -8,6 +8,6 @@ pub(crate) mod instruction;
 mod statement;
 
 pub(crate) use advice::{advise, undefined_symbol};
-pub(crate) use data::{Count, Data, Piece, Repeater, overflow};
+pub(crate) use data::{Count, Data, DataPiece, Repeater, overflow};
 pub(crate) use directive::{DirectiveLine, spelling};
 pub(crate) use statement::{Label, Statement, label, statement};

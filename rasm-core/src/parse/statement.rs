@@ -1,7 +1,7 @@
 //! The shape of a line: `label: times count prefixes statement`.
 
 use super::instruction::{self, InstructionSyntax};
-use super::{Count, Data, Piece, Repeater, advice, data};
+use super::{Count, Data, DataPiece, Repeater, advice, data};
 use crate::diagnostic::Problem;
 use crate::expr::{Expr, Keyword, Parser, Pseudo, Word};
 use crate::isa::Prefixes;
@@ -101,7 +101,7 @@ fn pseudo_instruction(
         Pseudo::Data(width) => data::parse(parser, width, data).map(|()| width)?,
         Pseudo::Reserve(width) => {
             let reservation = data.open(Count { expression: parser.expression()?, repeater: Repeater::Reserve, pos });
-            data.push(Piece::Reserve(width));
+            data.push(DataPiece::Reserve(width));
             data.close(reservation);
             parser.expect_end()?;
             width

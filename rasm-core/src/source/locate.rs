@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{File, LineStarts, Origin, Pos, Sources, Step, Trace, lines};
+use super::{Descent, File, LineStarts, Origin, Pos, Sources, Trace, lines};
 use crate::diagnostic::{Frame, FrameKind, Span};
 use crate::lex::{self, Name, Names};
 
@@ -67,7 +67,7 @@ impl Sources {
     /// The file and line that debug information and relocations give for `origin`: the innermost line that
     /// is not part of a `.nolist` or built-in macro.
     pub fn line_of(&self, origin: Origin) -> (Arc<Path>, u32) {
-        let unlisted = self.chain(origin).filter(|trace| matches!(trace.step, Step::UnlistedMacro(_)));
+        let unlisted = self.chain(origin).filter(|trace| matches!(trace.step, Descent::UnlistedMacro(_)));
         let (path, line) = self.line_at(unlisted.last().map_or(origin.pos, |trace| trace.from.pos));
         (path.clone(), line)
     }
@@ -75,8 +75,8 @@ impl Sources {
     /// The macro whose call, in a file, led to `origin`, and the line of that call.
     pub fn outermost_call(&self, origin: Origin) -> Option<(Name, Origin)> {
         let call = |trace: Trace| match trace.step {
-            Step::Macro(name) | Step::UnlistedMacro(name) => Some((name, trace.from)),
-            Step::Include => None,
+            Descent::Macro(name) | Descent::UnlistedMacro(name) => Some((name, trace.from)),
+            Descent::Include => None,
         };
         self.chain(origin).map_while(call).last()
     }
@@ -102,8 +102,8 @@ impl Sources {
         let (pos, depth) = written.unwrap_or((origin.pos, 0));
         let frame = |step, kind: fn(String) -> FrameKind, pos| Frame {
             kind: match step {
-                Step::Include => FrameKind::Include,
-                Step::Macro(name) | Step::UnlistedMacro(name) => kind(names.show(name)),
+                Descent::Include => FrameKind::Include,
+                Descent::Macro(name) | Descent::UnlistedMacro(name) => kind(names.show(name)),
             },
             span: self.span(pos),
         };

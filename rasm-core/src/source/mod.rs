@@ -37,13 +37,13 @@ pub(crate) struct Origin {
 /// One step on the way to a line.
 #[derive(Clone, Copy)]
 pub(crate) struct Trace {
-    pub step: Step,
+    pub step: Descent,
     /// The line that took the step.
     pub from: Origin,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum Descent {
     Include,
     Macro(Name),
     /// A call of a `.nolist` macro, whose lines debug information ascribes to the call.

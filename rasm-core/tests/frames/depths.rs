@@ -1,11 +1,11 @@
 //! The depth of the stack, by which `x86_fn!` finds the parameters there.
 
-use rasm_core::embed::{Container, Convention, DEPTH, Embedding, Function, Linker, Scope};
+use rasm_core::embed::{Container, Convention, DEPTH, Embedding, Function, Linker, SourceKind};
 use rasm_core::{FileSystem, Format, Options, assemble};
 
 /// The depth at `?` in a 32-bit function, or `None` if to ask for it is an error.
 fn depth(source: &str) -> Option<i32> {
-    let linker = Linker { container: Container::Elf, is_64_bit: false, pointer_size: 4, scope: Scope::Function };
+    let linker = Linker { container: Container::Elf, is_64_bit: false, pointer_size: 4, scope: SourceKind::Function };
     let function = Function { name: "f".into(), convention: Some(Convention::I386), never_returns: false };
     let mut options = Options::new(Format::Bin);
     options.embed(Embedding { operands: Vec::new(), linker: Some(linker) }).function(function).stack_depths(Vec::new());

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use rasm_core::embed::{Contents, Field, Formula, Number, Piece, Referent, Role, SectionTemplate};
+use rasm_core::embed::{Contents, Field, FieldKind, Number, Piece, Referent, Role, SectionTemplate};
 use rasm_core::{Section, SectionId};
 
 use super::{Numbers, Runtime, dependencies, located_at, option};
@@ -226,7 +226,7 @@ impl<'a> Expansion<'a> {
 
     fn field(&mut self, field: &Field) -> TokenStream {
         let (runtime, relocation, value) = (self.runtime, &field.relocation, self.get(field.value));
-        let shape = runtime.field(Formula::of(relocation), relocation.width(), relocation.branch_bits());
+        let shape = runtime.field(FieldKind::of(relocation), relocation.width(), relocation.branch_bits());
         let (blocks, factors): (Vec<_>, Vec<_>) =
             field.drifts.iter().map(|&(block, factor)| (block.index(), factor)).unzip();
         let drifts = quote!(&[#((#blocks, #factors)),*]);
@@ -265,7 +265,7 @@ impl<'a> Expansion<'a> {
 
     /// The label that a field points at or into. The assembler keeps only the section and the offset.
     fn label_for(&self, section: SectionId, field: &Field) -> Option<&'a [u8]> {
-        let width = if Formula::of(&field.relocation) == Formula::Relative { field.relocation.width() } else { 0 };
+        let width = if FieldKind::of(&field.relocation) == FieldKind::Relative { field.relocation.width() } else { 0 };
         let place = (section, field.relocation.addend().wrapping_add(width.into()));
         let is_before = |&index: &usize| (self.labels[index].section, self.labels[index].offset.constant) <= place;
         let (before, after) = self.label_order.split_at(self.label_order.partition_point(is_before));

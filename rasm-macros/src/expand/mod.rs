@@ -13,7 +13,7 @@ pub use global::global;
 pub use numbers::Numbers;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use rasm_core::embed::Formula;
+use rasm_core::embed::FieldKind;
 
 use crate::input::Source;
 
@@ -36,11 +36,11 @@ impl Runtime {
     }
 
     /// An expression for the shape of a field.
-    fn field(&self, formula: Formula, width: u8, branch_bits: Option<u32>) -> TokenStream {
+    fn field(&self, formula: FieldKind, width: u8, branch_bits: Option<u32>) -> TokenStream {
         let kind = match formula {
-            Formula::Absolute => quote!(Absolute),
-            Formula::Signed => quote!(Signed),
-            Formula::Relative => quote!(Relative),
+            FieldKind::Absolute => quote!(Absolute),
+            FieldKind::Signed => quote!(Signed),
+            FieldKind::Relative => quote!(Relative),
         };
         let (width, branch_bits) = (usize::from(width), option(branch_bits));
         quote!(#self::field(#self::RelocationKind::#kind, #width, #branch_bits))

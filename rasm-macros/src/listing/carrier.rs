@@ -3,7 +3,7 @@
 //! So the last two bytes before such a field are written, with it, as whichever instruction has those bytes. None is a
 //! branch, which LLVM might pad.
 
-use rasm_core::embed::{Container, Field, Formula, Role};
+use rasm_core::embed::{Container, Field, FieldKind, Role};
 
 use super::Listing;
 use crate::program::Aim;
@@ -17,7 +17,7 @@ impl Listing<'_> {
     pub(super) fn write_carried(&mut self, bytes: &[u8], field: &Field) -> bool {
         let (aim, relocation) = (self.program.aim(field), &field.relocation);
         let is_distance =
-            field.role == Role::Addend && Formula::of(relocation) == Formula::Relative && relocation.width() == 4;
+            field.role == Role::Addend && FieldKind::of(relocation) == FieldKind::Relative && relocation.width() == 4;
         let is_to_data = relocation.branch_bits().is_none()
             && field.wrt().is_none()
             && matches!(aim, Aim::External(_) | Aim::Item(_));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rasm_core::SectionId;
-use rasm_core::embed::{BlockId, Container, Field, Formula, Role, Wrt};
+use rasm_core::embed::{BlockId, Container, Field, FieldKind, Role, WrtTarget};
 
 use super::{Listing, Owner};
 use crate::program::Aim;
@@ -11,7 +11,7 @@ use crate::program::Aim;
 /// What a linker cannot do for a field.
 pub enum Refusal {
     DistanceToAddress,
-    Width(Formula, u8),
+    Width(FieldKind, u8),
     Wrt,
 }
 
@@ -24,8 +24,10 @@ impl fmt::Display for Refusal {
             ),
             Refusal::Width(formula, width) => {
                 let (what, help) = match formula {
-                    Formula::Relative => ("a distance", "use a near jump"),
-                    Formula::Absolute | Formula::Signed => ("an address", "load it with `lea`, or use a wider field"),
+                    FieldKind::Relative => ("a distance", "use a near jump"),
+                    FieldKind::Absolute | FieldKind::Signed => {
+                        ("an address", "load it with `lea`, or use a wider field")
+                    }
                 };
                 write!(formatter, "this target's linker cannot put {what} into {} bits\n= help: {help}", 8 * width)
             }
@@ -66,20 +68,20 @@ impl Listing<'_> {
     }
 
     pub(super) fn write_field(&mut self, section: SectionId, field: &Field) -> Result<(), Refusal> {
-        let (formula, width, value) = (Formula::of(&field.relocation), field.relocation.width(), self.value(field));
+        let (formula, width, value) = (FieldKind::of(&field.relocation), field.relocation.width(), self.value(field));
         let aim = self.program.aim(field);
         let symbol = if field.role == Role::Addend { self.symbol(aim) } else { None };
         let expression = match (symbol, field.wrt()) {
-            (None, _) if field.role == Role::Addend && formula == Formula::Relative => {
+            (None, _) if field.role == Role::Addend && formula == FieldKind::Relative => {
                 return Err(Refusal::DistanceToAddress);
             }
             // The range that NASM takes is wider than LLVM's.
             (None, None) => format!("{value} & {}", (u64::MAX >> (64 - 8 * width)) as i64),
             (None, Some(_)) => return Err(Refusal::Wrt),
-            (Some(symbol), None | Some(Wrt::Plt | Wrt::Symbol)) if formula == Formula::Relative => {
+            (Some(symbol), None | Some(WrtTarget::Plt | WrtTarget::Symbol)) if formula == FieldKind::Relative => {
                 format!("{} - . + {value}", self.branch_target(symbol, aim, field)?)
             }
-            (Some(symbol), None | Some(Wrt::Symbol)) => return self.write_address(field, &symbol, &value),
+            (Some(symbol), None | Some(WrtTarget::Symbol)) => return self.write_address(field, &symbol, &value),
             (Some(symbol), Some(wrt)) => self.special(section, symbol, wrt, field)?,
         };
         self.line(format_args!("{} {expression}", directive(width)));
@@ -91,11 +93,11 @@ impl Listing<'_> {
         let (container, width) = (self.target.container, field.relocation.width());
         let is_elf = container == Container::Elf;
         if !(width == 4 || is_elf && (width < 4 || self.target.bits() == 64)) {
-            return Err(Refusal::Width(Formula::Relative, width));
+            return Err(Refusal::Width(FieldKind::Relative, width));
         }
         let is_to_start = width == 4 && field.value == (-4).into() && field.drifts.is_empty();
         let is_branch = field.relocation.branch_bits().is_some() && is_to_start;
-        let asks_for_stub = field.wrt() == Some(Wrt::Plt) && width == 4;
+        let asks_for_stub = field.wrt() == Some(WrtTarget::Plt) && width == 4;
         let is_function = matches!(self.owner, Owner::Function(..));
         Ok(match (container, self.target.bits()) {
             _ if matches!(aim, Aim::Section(_)) => symbol,
@@ -107,11 +109,11 @@ impl Listing<'_> {
     }
 
     fn write_address(&mut self, field: &Field, symbol: &str, addend: &str) -> Result<(), Refusal> {
-        let (formula, width) = (Formula::of(&field.relocation), field.relocation.width());
+        let (formula, width) = (FieldKind::of(&field.relocation), field.relocation.width());
         let is_signed = match formula {
-            Formula::Absolute => false,
-            Formula::Signed => true,
-            Formula::Relative => return Err(Refusal::Wrt),
+            FieldKind::Absolute => false,
+            FieldKind::Signed => true,
+            FieldKind::Relative => return Err(Refusal::Wrt),
         };
         let plain = format!("{} {symbol} + {addend}", directive(width));
         // No label's address fits a byte, but another module's symbol may be a small number.
@@ -131,26 +133,40 @@ impl Listing<'_> {
     }
 
     /// The expression for a `wrt` that names a table or a base.
-    fn special(&mut self, section: SectionId, symbol: String, wrt: Wrt, field: &Field) -> Result<String, Refusal> {
-        let is_relative = Formula::of(&field.relocation) == Formula::Relative;
+    fn special(
+        &mut self,
+        section: SectionId,
+        symbol: String,
+        wrt: WrtTarget,
+        field: &Field,
+    ) -> Result<String, Refusal> {
+        let is_relative = FieldKind::of(&field.relocation) == FieldKind::Relative;
         let (container, bits, value) = (self.target.container, self.target.bits(), self.value(field));
         let (modifier, bias) = match (wrt, bits, is_relative, field.relocation.width()) {
-            (Wrt::ImageBase, _, false, 4) => return Ok(format!("{symbol}@IMGREL + {value}")),
-            (Wrt::GotOffset, 32, false, 4) | (Wrt::GotOffset, 64, false, 8) => {
+            (WrtTarget::ImageBase, _, false, 4) => return Ok(format!("{symbol}@IMGREL + {value}")),
+            (WrtTarget::GotOffset, 32, false, 4) | (WrtTarget::GotOffset, 64, false, 8) => {
                 return Ok(format!("{symbol}@GOTOFF + {value}"));
             }
             // NASM measures this one from the start of the section.
-            (Wrt::GotPc, 32, false, 4) => {
+            (WrtTarget::GotPc, 32, false, 4) => {
                 self.line(format_args!(".reloc ., R_386_GOTPC, {symbol}"));
                 return Ok(format!("{value} + (. - {})", self.start_of(section)));
             }
             // Mach-O measures from the end of the field.
-            (Wrt::Got, 64, true, 4) => ("GOTPCREL", if container == Container::MachO { 4 } else { 0 }),
-            (Wrt::Got, 32, false, 4) | (Wrt::Got, 64, false, 4 | 8) if container == Container::Elf => ("GOT", 0),
-            (Wrt::ThreadOffset, 64, true, 4) => ("GOTTPOFF", 0),
-            (Wrt::ThreadOffset, 32, false, 4) => ("INDNTPOFF", 0),
+            (WrtTarget::Got, 64, true, 4) => ("GOTPCREL", if container == Container::MachO { 4 } else { 0 }),
+            (WrtTarget::Got, 32, false, 4) | (WrtTarget::Got, 64, false, 4 | 8) if container == Container::Elf => {
+                ("GOT", 0)
+            }
+            (WrtTarget::ThreadOffset, 64, true, 4) => ("GOTTPOFF", 0),
+            (WrtTarget::ThreadOffset, 32, false, 4) => ("INDNTPOFF", 0),
             (
-                Wrt::ImageBase | Wrt::GotOffset | Wrt::GotPc | Wrt::Got | Wrt::ThreadOffset | Wrt::Plt | Wrt::Symbol,
+                WrtTarget::ImageBase
+                | WrtTarget::GotOffset
+                | WrtTarget::GotPc
+                | WrtTarget::Got
+                | WrtTarget::ThreadOffset
+                | WrtTarget::Plt
+                | WrtTarget::Symbol,
                 ..,
             ) => {
                 return Err(Refusal::Wrt);

@@ -1,6 +1,6 @@
 //! What each platform calls a section, and the attributes that it gets there.
 
-use rasm_core::embed::{Access, Container, Contents, Role, SectionTemplate, SectionType};
+use rasm_core::embed::{Container, Contents, Permissions, Role, SectionTemplate, SectionType};
 use rasm_core::{Section, SectionId};
 
 use super::{INSTANCE, Listing, Owner, escaped};
@@ -66,7 +66,7 @@ impl Listing<'_> {
 
     /// The arguments of `.pushsection`.
     pub(super) fn header(&self, section: &Section, late: &SectionTemplate, is_retained: bool) -> String {
-        let Access { is_loaded, is_writable, is_executable, is_thread_local } = late.linkage.access;
+        let Permissions { is_loaded, is_writable, is_executable, is_thread_local } = late.linkage.access;
         let (name, contents) = (escaped(section.name()), Contents::of(section));
         let is_function = matches!(self.owner, Owner::Function(..));
         match self.target.container {

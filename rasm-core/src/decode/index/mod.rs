@@ -5,7 +5,7 @@
 mod vocabulary;
 
 pub(super) use vocabulary::entry::{WIDTH_OF_ADDRESS, WIDTH_OF_MODE};
-pub(super) use vocabulary::{Flag, MAPS, Source, opcode_number, sign};
+pub(super) use vocabulary::{Flag, MAPS, OperandSource, opcode_number, sign};
 use vocabulary::{NAME_LENGTH, OPCODES, PATTERN_LENGTH, entry, operand};
 
 use crate::isa::{Class, words};
@@ -31,15 +31,15 @@ impl Patterns {
     }
 
     #[inline]
-    pub fn matching(self, signs: u64) -> impl Iterator<Item = Entry> {
+    pub fn matching(self, signs: u64) -> impl Iterator<Item = IndexEntry> {
         let matches = self.0.iter().filter(move |&&[refused @ .., _, _]| u64::from_le_bytes(refused) & signs == 0);
-        matches.map(|&[.., low, high]| Entry(&ENTRIES[usize::from(u16::from_le_bytes([low, high]))]))
+        matches.map(|&[.., low, high]| IndexEntry(&ENTRIES[usize::from(u16::from_le_bytes([low, high]))]))
     }
 }
 
 /// How to read and write the instructions of one row.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Entry(&'static [u8; entry::LENGTH]);
+pub(super) struct IndexEntry(&'static [u8; entry::LENGTH]);
 
 /// Declares accessors that each read one byte.
 macro_rules! bytes {
@@ -48,8 +48,8 @@ macro_rules! bytes {
     };
 }
 
-impl Entry {
-    pub const BLANK: Entry = Entry(&[0; entry::LENGTH]);
+impl IndexEntry {
+    pub const BLANK: IndexEntry = IndexEntry(&[0; entry::LENGTH]);
 
     bytes! {
         first_width = entry::FIRST_WIDTH;
@@ -88,25 +88,25 @@ impl Entry {
     }
 
     #[inline]
-    pub fn slots(self) -> impl Iterator<Item = Slot> {
+    pub fn slots(self) -> impl Iterator<Item = EntrySlot> {
         let all: &[[u8; operand::LENGTH]] = self.0[entry::OPERANDS..].as_chunks().0;
-        all.iter().take(usize::from(self.0[entry::OPERAND_COUNT])).map(|&bytes| Slot(bytes))
+        all.iter().take(usize::from(self.0[entry::OPERAND_COUNT])).map(|&bytes| EntrySlot(bytes))
     }
 }
 
 /// One operand of an entry.
 #[derive(Clone, Copy)]
-pub(super) struct Slot([u8; operand::LENGTH]);
+pub(super) struct EntrySlot([u8; operand::LENGTH]);
 
-impl Slot {
+impl EntrySlot {
     bytes! {
         keyword = operand::KEYWORD;
         marks = operand::MARKS;
     }
 
     #[inline]
-    pub fn source(self) -> Source {
-        Source::ALL[usize::from(self.0[operand::SOURCE])]
+    pub fn source(self) -> OperandSource {
+        OperandSource::ALL[usize::from(self.0[operand::SOURCE])]
     }
 
     #[inline]

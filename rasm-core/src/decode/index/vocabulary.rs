@@ -89,7 +89,7 @@ pub(crate) mod sign {
 
 words! {
     /// Where an operand's value comes from.
-    enum Source {
+    enum OperandSource {
         /// The register that the operand's class names.
         Implied = "implied",
         Reg = "reg",

@@ -12,8 +12,8 @@ use std::ops::Range;
 #[cfg(test)]
 pub(super) use trial::assemble_each;
 
-use super::prefixes::Prefixes;
-use super::text::{Style, Text};
+use super::prefixes::PrefixState;
+use super::text::{Text, TextStyle};
 use super::{Instruction, Mode};
 
 /// So many equal bytes in a row are written with `times`.
@@ -37,7 +37,7 @@ const BYTES_PER_LINE: usize = 12;
 /// ```
 #[doc(hidden)]
 pub fn to_source(bytes: &[u8], mode: Mode, origin: u64, instructions: &[Instruction]) -> String {
-    let mut writer = Writer { bytes, mode, origin, lines: Vec::new(), labels: BTreeSet::new() };
+    let mut writer = SourceWriter { bytes, mode, origin, lines: Vec::new(), labels: BTreeSet::new() };
     writer.place(instructions);
     // Whether a jump ends up near can hang on the history of an assembler's passes, so the whole is tried too.
     for jumps in [Jumps::Free, Jumps::Settled] {
@@ -60,23 +60,23 @@ enum Jumps {
     Settled,
 }
 
-struct Line<'a> {
+struct OutputLine<'a> {
     instruction: &'a Instruction,
     range: Range<usize>,
     /// The spelling that gives its bytes, if one does.
-    style: Option<Style>,
+    style: Option<TextStyle>,
 }
 
-struct Writer<'a> {
+struct SourceWriter<'a> {
     bytes: &'a [u8],
     mode: Mode,
     origin: u64,
-    lines: Vec<Line<'a>>,
+    lines: Vec<OutputLine<'a>>,
     /// The offsets that have a label. None lies inside a line.
     labels: BTreeSet<usize>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> SourceWriter<'a> {
     fn place(&mut self, instructions: &'a [Instruction]) {
         let mut end = 0;
         for instruction in instructions {
@@ -84,7 +84,7 @@ impl<'a> Writer<'a> {
             if (end..self.bytes.len()).contains(&start) && instruction.length() <= self.bytes.len() - start {
                 end = start + instruction.length();
                 if !self.is_padding(start..end) {
-                    self.lines.push(Line { instruction, range: start..end, style: None });
+                    self.lines.push(OutputLine { instruction, range: start..end, style: None });
                 }
             }
         }
@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The offset that a branch leads to, if that lies among the bytes or at their end.
-    fn target(&self, line: &Line<'_>) -> Option<usize> {
+    fn target(&self, line: &OutputLine<'_>) -> Option<usize> {
         let (instruction, distance) = (line.instruction, line.instruction.branch_distance()?);
         let inside = |offset: u64| usize::try_from(offset).ok().filter(|&offset| offset <= self.bytes.len());
         let straight = inside((line.range.end as u64).wrapping_add_signed(distance));
@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
                     source,
                     "    {} ; {}",
                     db(&self.bytes[line.range.clone()]),
-                    self.spell(line, Style::SOURCE, jumps)
+                    self.spell(line, TextStyle::SOURCE, jumps)
                 ),
             };
             end = line.range.end;
@@ -175,14 +175,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn spell(&self, line: &Line<'_>, mut style: Style, jumps: Jumps) -> String {
+    fn spell(&self, line: &OutputLine<'_>, mut style: TextStyle, jumps: Jumps) -> String {
         let instruction = line.instruction;
         let Some(distance) = instruction.distance() else {
             return Text::new().spell(instruction, style).as_str().into();
         };
         let (is_short, from_start) = (instruction.immediate_width == 1, distance + instruction.length() as i64);
         // With a prefix the short and the near form may not be alike, and the trial has seen only this one.
-        style.fixes_distance = instruction.prefixes != Prefixes::none(self.mode);
+        style.fixes_distance = instruction.prefixes != PrefixState::none(self.mode);
         let name = match (self.target(line), instruction.branch_target()) {
             (Some(target), _) => {
                 let is_in_reach = i8::try_from(target as i64 - line.range.start as i64 - 2).is_ok();

@@ -7,9 +7,9 @@ use std::fmt::Write;
 use std::io;
 use std::path::Path;
 
-use super::{Line, sum};
+use super::{OutputLine, sum};
 use crate::decode::index::Flag;
-use crate::decode::text::{CarrierName, Immediates, Style, Text};
+use crate::decode::text::{CarrierName, Immediates, Text, TextStyle};
 use crate::decode::{Instruction, Mode};
 use crate::{Assembly, Format, Host, Limit, Options, Place};
 
@@ -21,14 +21,14 @@ const PASSES: u64 = 12;
 /// An instruction and its bytes.
 type Sample<'a> = (&'a Instruction, &'a [u8]);
 
-pub(super) fn choose_styles(lines: &mut [Line<'_>], bytes: &[u8], mode: Mode) {
+pub(super) fn choose_styles(lines: &mut [OutputLine<'_>], bytes: &[u8], mode: Mode) {
     let mut styles = HashMap::new();
     let samples = lines.iter().map(|line| (line.instruction, &bytes[line.range.clone()]));
     let mut pending: Vec<Sample<'_>> = samples.filter(|(_, bytes)| styles.insert(*bytes, None).is_none()).collect();
     pending.retain(|(instruction, _)| !nasm_may_differ(instruction));
     for carrier in [CarrierName::Omitted, CarrierName::Kind, CarrierName::Length] {
         for immediates in [Immediates::Bare, Immediates::Sized, Immediates::Strict] {
-            let style = Style { immediates, carrier, fixes_distance: true };
+            let style = TextStyle { immediates, carrier, fixes_distance: true };
             let tried: Vec<_> = pending.iter().filter(|(instruction, _)| style.tells_apart(instruction)).collect();
             let texts: Vec<_> = tried.iter().map(|(instruction, _)| spell(instruction, style)).collect();
             for ((_, bytes), output) in tried.into_iter().zip(assemble_each(&texts, mode)) {
@@ -52,7 +52,7 @@ fn nasm_may_differ(instruction: &Instruction) -> bool {
 }
 
 /// The text with its target relative to `$`, so that it means the same anywhere.
-fn spell(instruction: &Instruction, style: Style) -> String {
+fn spell(instruction: &Instruction, style: TextStyle) -> String {
     let target = instruction.distance().map(|distance| sum("$", distance + instruction.length() as i64));
     Text::new().spell(instruction, style).with_names(|_, address| address.and(target.clone()))
 }

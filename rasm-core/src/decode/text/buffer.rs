@@ -29,7 +29,7 @@ fn padded(word: &str) -> Padded {
 
 /// A number in the text, and the field that it came from.
 #[derive(Clone, Default)]
-struct Field {
+struct PrintedNumber {
     text: Range<u8>,
     offset: u8,
     target: Option<u64>,
@@ -39,7 +39,7 @@ pub(in crate::decode) struct Text {
     bytes: [u8; CAPACITY],
     length: usize,
     /// An instruction has a displacement and an immediate, or two immediates.
-    fields: [Field; 2],
+    fields: [PrintedNumber; 2],
     field_count: usize,
 }
 
@@ -133,7 +133,7 @@ impl Text {
     pub(super) fn field(&mut self, offset: u8, target: Option<u64>, write: impl FnOnce(&mut Text)) {
         let start = self.length as u8;
         write(self);
-        self.fields[self.field_count] = Field { text: start..self.length as u8, offset, target };
+        self.fields[self.field_count] = PrintedNumber { text: start..self.length as u8, offset, target };
         self.field_count += 1;
     }
 }

@@ -7,12 +7,12 @@ pub(super) use buffer::Text;
 
 use super::Instruction;
 use super::cursor::{sign_extend, truncate};
-use super::index::{Flag, Slot, Source};
+use super::index::{EntrySlot, Flag, OperandSource};
 use super::prefixes::{Carrier, Repeat};
 use crate::isa::{Bank, Register, mark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Style {
+pub(super) struct TextStyle {
     pub immediates: Immediates,
     pub carrier: CarrierName,
     /// Writes `short` or `near` in a source, where the assembler would otherwise choose.
@@ -38,10 +38,10 @@ pub(super) enum CarrierName {
     Length,
 }
 
-impl Style {
-    pub const LISTING: Style =
-        Style { immediates: Immediates::AsListed, carrier: CarrierName::Omitted, fixes_distance: false };
-    pub const SOURCE: Style = Style { immediates: Immediates::Bare, ..Style::LISTING };
+impl TextStyle {
+    pub const LISTING: TextStyle =
+        TextStyle { immediates: Immediates::AsListed, carrier: CarrierName::Omitted, fixes_distance: false };
+    pub const SOURCE: TextStyle = TextStyle { immediates: Immediates::Bare, ..TextStyle::LISTING };
 
     /// Whether the instruction has all that this style for sources says more than the plainest.
     pub fn tells_apart(self, instruction: &Instruction) -> bool {
@@ -62,19 +62,19 @@ impl Style {
 impl Text {
     /// Fills an empty text. It is too large to be returned by value at no cost.
     #[inline]
-    pub fn spell(&mut self, instruction: &Instruction, style: Style) -> &Text {
-        Speller { instruction, style, text: self }.spell();
+    pub fn spell(&mut self, instruction: &Instruction, style: TextStyle) -> &Text {
+        TextPrinter { instruction, style, text: self }.spell();
         self
     }
 }
 
-struct Speller<'a> {
+struct TextPrinter<'a> {
     instruction: &'a Instruction,
-    style: Style,
+    style: TextStyle,
     text: &'a mut Text,
 }
 
-impl Speller<'_> {
+impl TextPrinter<'_> {
     fn spell(&mut self) {
         let Instruction { entry, prefixes, .. } = self.instruction;
         let is_evex = prefixes.carrier == Carrier::Evex;
@@ -90,7 +90,7 @@ impl Speller<'_> {
             separator = if slot.marks() & mark::COLON != 0 { b':' } else { b',' };
             if is_evex {
                 self.decorators(slot, index == 0);
-                separator = if slot.source() == Source::DefaultFlags { b' ' } else { separator };
+                separator = if slot.source() == OperandSource::DefaultFlags { b' ' } else { separator };
             }
         }
     }
@@ -103,7 +103,7 @@ impl Speller<'_> {
         }
     }
 
-    fn decorators(&mut self, slot: Slot, is_first: bool) {
+    fn decorators(&mut self, slot: EntrySlot, is_first: bool) {
         let Instruction { entry, prefixes, memory, .. } = self.instruction;
         let decorators = prefixes.decorators;
         if is_first && entry.has(Flag::Masking) && decorators.mask() != 0 {
@@ -173,7 +173,7 @@ impl Speller<'_> {
         }
     }
 
-    fn operand(&mut self, slot: Slot) {
+    fn operand(&mut self, slot: EntrySlot) {
         let instruction = self.instruction;
         match (instruction.register(slot), slot.source(), &instruction.memory) {
             (Some(register), ..) => {
@@ -185,10 +185,10 @@ impl Speller<'_> {
                     self.text.push(if register.bank == Bank::Mask { "+1" } else { "+3" });
                 }
             }
-            (_, Source::Rm | Source::Offset, Some(address)) => self.memory(slot, address),
-            (_, Source::One, _) => self.text.push("1"),
-            (_, Source::DefaultFlags, _) => self.default_flags(),
-            (_, Source::Branch, _) => self.branch(slot),
+            (_, OperandSource::Rm | OperandSource::Offset, Some(address)) => self.memory(slot, address),
+            (_, OperandSource::One, _) => self.text.push("1"),
+            (_, OperandSource::DefaultFlags, _) => self.default_flags(),
+            (_, OperandSource::Branch, _) => self.branch(slot),
             _ => self.immediate(slot),
         }
     }
@@ -202,7 +202,7 @@ impl Speller<'_> {
         }
     }
 
-    fn branch(&mut self, slot: Slot) {
+    fn branch(&mut self, slot: EntrySlot) {
         let instruction = self.instruction;
         let is_short = instruction.immediate_width == 1;
         self.text.size(slot.keyword());
@@ -210,7 +210,7 @@ impl Speller<'_> {
             _ if !self.style.is_source() || slot.keyword() != 0 || !instruction.entry.has(Flag::Relaxable) => {
                 slot.marks()
             }
-            Style { fixes_distance: false, .. } => 0,
+            TextStyle { fixes_distance: false, .. } => 0,
             _ if is_short => mark::SHORT,
             _ => mark::NEAR,
         });
@@ -220,15 +220,15 @@ impl Speller<'_> {
         });
     }
 
-    fn immediate(&mut self, slot: Slot) {
+    fn immediate(&mut self, slot: EntrySlot) {
         let Instruction { entry, length, immediate_width, first_immediate, .. } = *self.instruction;
         let second_offset = length - entry.second_width();
         let (value, offset, width) = match slot.source() {
-            Source::Second => (self.instruction.second_immediate.into(), second_offset, entry.second_width()),
-            Source::Nibble => (first_immediate & 0xF, second_offset - 1, 1),
+            OperandSource::Second => (self.instruction.second_immediate.into(), second_offset, entry.second_width()),
+            OperandSource::Nibble => (first_immediate & 0xF, second_offset - 1, 1),
             _ => (first_immediate, second_offset - immediate_width, immediate_width),
         };
-        let is_signed = matches!(slot.source(), Source::SignedByte | Source::SignedDword);
+        let is_signed = matches!(slot.source(), OperandSource::SignedByte | OperandSource::SignedDword);
         let value = if is_signed { sign_extend(value, width).cast_unsigned() } else { value };
         let is_source = self.style.is_source();
         // ndisasm's `mov rax,0x1` assembles to `mov eax,0x1`. A name in the number's place is never narrowed.
@@ -241,14 +241,14 @@ impl Speller<'_> {
                 text.hex(value);
             }
             _ if is_signed && is_source && value.cast_signed() < 0 => text.signed(value.cast_signed()),
-            Source::SignedByte if !is_source => text.signed(value.cast_signed()),
-            Source::SignedDword if keyword != 0 => text.hex(truncate(value, keyword)),
+            OperandSource::SignedByte if !is_source => text.signed(value.cast_signed()),
+            OperandSource::SignedDword if keyword != 0 => text.hex(truncate(value, keyword)),
             _ => text.hex(value),
         });
     }
 
     /// Writes `strict` if it is called for, and gives the size to write after it.
-    fn immediate_keyword(&mut self, slot: Slot, width: u8) -> u8 {
+    fn immediate_keyword(&mut self, slot: EntrySlot, width: u8) -> u8 {
         let entry = self.instruction.entry;
         let is_far = || entry.slots().any(|slot| slot.marks() & mark::COLON != 0);
         match self.style.immediates {
@@ -258,7 +258,7 @@ impl Speller<'_> {
             // A dword that is extended to 64 bits goes by the size of the operand, but for that of `mov rax, dword 1`.
             immediates => {
                 self.text.push(if immediates == Immediates::Strict { "strict " } else { "" });
-                if slot.source() == Source::SignedDword && !entry.has(Flag::Narrows) { 8 } else { width }
+                if slot.source() == OperandSource::SignedDword && !entry.has(Flag::Narrows) { 8 } else { width }
             }
         }
     }

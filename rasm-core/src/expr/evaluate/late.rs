@@ -3,7 +3,7 @@
 use super::{Evaluator, Sum, Term, Variable};
 use crate::diagnostic::Problem;
 use crate::expr::operator::{Binary, Unary};
-use crate::expr::program::Step;
+use crate::expr::program::PostfixStep;
 use crate::expr::{Node, NodeId, Number};
 
 causes! {
@@ -28,13 +28,15 @@ impl Evaluator {
     }
 
     /// Carries out a step if it needs the value of a late number, and tells whether it did.
-    pub(super) fn defer(&mut self, step: Step) -> Result<bool, Problem> {
+    pub(super) fn defer(&mut self, step: PostfixStep) -> Result<bool, Problem> {
         let (arity, pos) = match step {
-            Step::Unary(Unary::Negate, _) | Step::Binary(Binary::Add | Binary::Subtract, _) => return Ok(false),
-            Step::Binary(Binary::Multiply, _) if self.is_plain(0) || self.is_plain(1) => return Ok(false),
-            Step::Select(_) if !self.is_late(2) => return Ok(false),
-            Step::Unary(_, pos) => (1, pos),
-            Step::Binary(operator, pos) => {
+            PostfixStep::Unary(Unary::Negate, _) | PostfixStep::Binary(Binary::Add | Binary::Subtract, _) => {
+                return Ok(false);
+            }
+            PostfixStep::Binary(Binary::Multiply, _) if self.is_plain(0) || self.is_plain(1) => return Ok(false),
+            PostfixStep::Select(_) if !self.is_late(2) => return Ok(false),
+            PostfixStep::Unary(_, pos) => (1, pos),
+            PostfixStep::Binary(operator, pos) => {
                 if operator.is_comparison() && (self.is_late(0) || self.is_late(1)) {
                     // Two addresses in one section compare as their difference does with zero.
                     self.subtract();
@@ -42,7 +44,7 @@ impl Evaluator {
                 }
                 (2, pos)
             }
-            Step::Select(pos) => (3, pos),
+            PostfixStep::Select(pos) => (3, pos),
             _ => return Ok(false),
         };
         if !(0..arity).any(|depth| self.is_late(depth)) {
@@ -53,9 +55,15 @@ impl Evaluator {
             *operand = self.pop_late().map_err(|problem| problem.at(pos))?;
         }
         let result = match (step, operands) {
-            (Step::Unary(operator, _), [Some(operand), ..]) => Some(self.graph.intern(Node::Unary(operator, operand))),
-            (Step::Binary(operator, _), [Some(left), Some(right), _]) => Some(self.graph.binary(operator, left, right)),
-            (Step::Select(_), [Some(condition), Some(yes), Some(no)]) => Some(self.graph.select(condition, yes, no)),
+            (PostfixStep::Unary(operator, _), [Some(operand), ..]) => {
+                Some(self.graph.intern(Node::Unary(operator, operand)))
+            }
+            (PostfixStep::Binary(operator, _), [Some(left), Some(right), _]) => {
+                Some(self.graph.binary(operator, left, right))
+            }
+            (PostfixStep::Select(_), [Some(condition), Some(yes), Some(no)]) => {
+                Some(self.graph.select(condition, yes, no))
+            }
             _ => None,
         };
         self.push_number(result.map(|number| number.constant));

@@ -17,13 +17,13 @@ pub(super) enum Space {
 
 /// What the source has said about one of a section's addresses.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Position {
+pub(super) struct AddressRequest {
     pub start: Option<u64>,
     pub follows: Option<Vec<u8>>,
     pub alignment: Option<u64>,
 }
 
-impl Position {
+impl AddressRequest {
     /// Whether the address is given, rather than left to the order of the sections.
     pub fn is_fixed(&self) -> bool {
         self.start.is_some() || self.follows.is_some()
@@ -54,15 +54,15 @@ struct Postponed {
 }
 
 #[derive(Default)]
-pub(super) struct Attributes {
-    pub real: Position,
-    pub r#virtual: Position,
+pub(super) struct SectionAttributes {
+    pub real: AddressRequest,
+    pub r#virtual: AddressRequest,
     /// Whether it is too late for `nobits` or `progbits` to change the section's type.
     pub type_is_settled: bool,
     postponed: Vec<Postponed>,
 }
 
-impl Attributes {
+impl SectionAttributes {
     /// Applies the attributes of one `section` line.
     pub fn apply(
         &mut self,
@@ -99,7 +99,7 @@ impl Attributes {
 
     pub fn is_placed(&self) -> bool {
         let places = |it: &Postponed| (it.key.1, it.key.2) != (Space::Real, Key::Align);
-        self.real.is_fixed() || self.r#virtual != Position::default() || self.postponed.iter().any(places)
+        self.real.is_fixed() || self.r#virtual != AddressRequest::default() || self.postponed.iter().any(places)
     }
 
     fn set_kind(&mut self, section: &mut Section, kind: SectionKind) -> Result<(), Problem> {
@@ -149,7 +149,7 @@ impl Attributes {
         self.check(space)
     }
 
-    fn position(&mut self, space: Space) -> &mut Position {
+    fn position(&mut self, space: Space) -> &mut AddressRequest {
         match space {
             Space::Real => &mut self.real,
             Space::Virtual => &mut self.r#virtual,
@@ -159,8 +159,10 @@ impl Attributes {
     fn check(&mut self, space: Space) -> Result<(), Problem> {
         let prefix = if space == Space::Virtual { "v" } else { "" };
         match *self.position(space) {
-            Position { start: Some(_), follows: Some(_), .. } => Err(Problem::error(BinError::Exclusive { prefix })),
-            Position { start: Some(start), alignment: Some(alignment), .. } if start % alignment != 0 => {
+            AddressRequest { start: Some(_), follows: Some(_), .. } => {
+                Err(Problem::error(BinError::Exclusive { prefix }))
+            }
+            AddressRequest { start: Some(start), alignment: Some(alignment), .. } if start % alignment != 0 => {
                 Err(Problem::error(BinError::Misaligned { prefix, start, alignment }))
             }
             _ => Ok(()),

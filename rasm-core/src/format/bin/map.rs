@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 use std::path::{Path, PathBuf};
 
-use super::attributes::Attributes;
+use super::attributes::SectionAttributes;
 use super::place::Placement;
 use crate::format::error::show;
 use crate::format::words::words;
@@ -38,18 +38,18 @@ impl MapRequest {
         self,
         source: &Path,
         module: &Module,
-        attributes: &[Attributes],
+        attributes: &[SectionAttributes],
         placement: &Placement,
     ) -> (PathBuf, Vec<u8>) {
         let nobits = (0..module.sections.len()).filter(|&index| module.sections[index].kind == SectionKind::Zeroed);
         let order = placement.order.iter().copied().chain(nobits).collect();
-        let mut map = Map { text: String::new(), module, placement, order };
+        let mut map = MapFile { text: String::new(), module, placement, order };
         map.write(&self, source, attributes).expect("a string takes any text");
         (self.destination.unwrap_or("stdout".into()), map.text.into())
     }
 }
 
-struct Map<'a> {
+struct MapFile<'a> {
     text: String,
     module: &'a Module,
     placement: &'a Placement,
@@ -64,8 +64,8 @@ fn heading(text: &mut String, title: &str) -> Result {
     writeln!(text, "\n{:-<79}\n", format!("{title} "))
 }
 
-impl Map<'_> {
-    fn write(&mut self, request: &MapRequest, source: &Path, attributes: &[Attributes]) -> Result {
+impl MapFile<'_> {
+    fn write(&mut self, request: &MapRequest, source: &Path, attributes: &[SectionAttributes]) -> Result {
         heading(&mut self.text, "- Map file")?;
         writeln!(self.text, "Source file:  {}", source.display())?;
         if request.summary {
@@ -91,11 +91,12 @@ impl Map<'_> {
         Ok(())
     }
 
-    fn details(&mut self, attributes: &[Attributes]) -> Result {
+    fn details(&mut self, attributes: &[SectionAttributes]) -> Result {
         heading(&mut self.text, "-- Sections (detailed)")?;
         let number = |value: u64| format!("{value:16X}");
         for &index in &self.order {
-            let (section, Attributes { real, r#virtual, .. }) = (&self.module.sections[index], &attributes[index]);
+            let (section, SectionAttributes { real, r#virtual, .. }) =
+                (&self.module.sections[index], &attributes[index]);
             heading(&mut self.text, &format!("---- Section {}", show(&section.name)))?;
             for (label, value) in [
                 ("class:", Some(class(section).into())),

@@ -8,7 +8,7 @@ mod place;
 
 use std::collections::HashMap;
 
-use self::attributes::Attributes;
+use self::attributes::SectionAttributes;
 use self::error::BinError;
 pub(super) use self::hex::Records;
 use self::map::MapRequest;
@@ -16,7 +16,7 @@ pub(super) use self::place::Placement;
 use self::place::Placer;
 use super::error::{refuse_symbol_attributes, show};
 use super::words::split_word;
-use super::{Backend, Directive, Environment, Macro, Output, field};
+use super::{Backend, Environment, FormatDirective, Macro, Output, field};
 use crate::diagnostic::Problem;
 use crate::isa::Bits;
 use crate::limits::Limit;
@@ -30,7 +30,7 @@ pub(super) struct Bin {
     origin: Option<u64>,
     ids: HashMap<Vec<u8>, SectionId>,
     /// One for each section.
-    attributes: Vec<Attributes>,
+    attributes: Vec<SectionAttributes>,
     /// What `sectalign` asked of `.text` before it existed.
     early_alignment: Option<u64>,
     map: Option<MapRequest>,
@@ -64,7 +64,7 @@ impl Bin {
             b".rodata" => SectionKind::Constants,
             _ => SectionKind::Variables,
         };
-        let mut attributes = Attributes::default();
+        let mut attributes = SectionAttributes::default();
         attributes.type_is_settled = matches!(name, b".text" | b".data" | b".bss");
         attributes.real.alignment = self.early_alignment.take();
         sections.push(Section::new(name, kind, attributes.real.alignment.unwrap_or(1), environment.origin()));
@@ -96,7 +96,7 @@ impl Bin {
 
     /// The first section whose attributes say where it goes.
     pub fn placed_section(&self) -> Option<usize> {
-        self.attributes.iter().position(Attributes::is_placed)
+        self.attributes.iter().position(SectionAttributes::is_placed)
     }
 
     pub fn stated_alignment(&self, index: usize) -> Option<u64> {
@@ -241,7 +241,7 @@ impl Backend for Bin {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         _sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {

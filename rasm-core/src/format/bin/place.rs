@@ -5,7 +5,7 @@
 //! lies, unless it has virtual attributes. A `nobits` section has only an address to run at.
 
 use super::Bin;
-use super::attributes::Position;
+use super::attributes::AddressRequest;
 use super::error::BinError;
 use crate::diagnostic::{Problem, nearest};
 use crate::format::error::show;
@@ -58,7 +58,7 @@ impl Placer<'_> {
         self.sections[index].kind != SectionKind::Zeroed
     }
 
-    fn real(&self, index: usize) -> &Position {
+    fn real(&self, index: usize) -> &AddressRequest {
         &self.bin.attributes[index].real
     }
 
@@ -67,7 +67,7 @@ impl Placer<'_> {
     }
 
     /// The section that `position` says section `index` follows.
-    fn target(&self, index: usize, position: &Position) -> Result<Option<usize>, Failure> {
+    fn target(&self, index: usize, position: &AddressRequest) -> Result<Option<usize>, Failure> {
         let Some(target) = &position.follows else { return Ok(None) };
         self.bin.ids.get(target).map(|id| Some(id.index())).ok_or_else(|| {
             let cause = BinError::UnknownSection { name: self.name(index), target: show(target) };
@@ -132,7 +132,7 @@ impl Placer<'_> {
     fn lay_out(&self, order: &[usize]) -> Result<Placement, Failure> {
         // Only the first run can lack a `start=`. It begins at the origin, which is not aligned unless asked for.
         let start_of = |index| {
-            let Position { start, alignment, .. } = self.real(index);
+            let AddressRequest { start, alignment, .. } = self.real(index);
             start.unwrap_or(align(self.bin.origin.unwrap_or(0), alignment.unwrap_or(1)))
         };
         let mut runs: Vec<&[usize]> = order.chunk_by(|_, &next| self.real(next).start.is_none()).collect();
@@ -170,11 +170,11 @@ impl Placer<'_> {
     }
 
     /// The attributes that say where a section runs. A `nobits` section may spell them either way.
-    fn running_position(&self, index: usize) -> Result<&Position, Failure> {
+    fn running_position(&self, index: usize) -> Result<&AddressRequest, Failure> {
         let attributes = &self.bin.attributes[index];
-        if self.is_in_file(index) || attributes.real == Position::default() {
+        if self.is_in_file(index) || attributes.real == AddressRequest::default() {
             Ok(&attributes.r#virtual)
-        } else if attributes.r#virtual == Position::default() {
+        } else if attributes.r#virtual == AddressRequest::default() {
             Ok(&attributes.real)
         } else {
             let cause = BinError::MixedAddresses { name: self.name(index) };

@@ -4,16 +4,16 @@ use crate::format::words::{split_word, words};
 use crate::module::{Section, SectionKind};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Access {
+pub(super) struct AccessRequest {
     executable: Option<bool>,
     writable: Option<bool>,
 }
 
-impl Access {
+impl AccessRequest {
     /// Splits a section's specification into these attributes, and the rest, which is that of a flat binary.
-    pub fn take_from(specification: &[u8]) -> (Access, Vec<u8>) {
+    pub fn take_from(specification: &[u8]) -> (AccessRequest, Vec<u8>) {
         let (name, attributes) = split_word(specification);
-        let (mut access, mut rest) = (Access::default(), vec![name]);
+        let (mut access, mut rest) = (AccessRequest::default(), vec![name]);
         for word in words(attributes) {
             match &word.to_ascii_lowercase()[..] {
                 b"exec" => access.executable = Some(true),
@@ -27,7 +27,7 @@ impl Access {
         (access, rest.join(&b' '))
     }
 
-    pub fn update(&mut self, later: Access) {
+    pub fn update(&mut self, later: AccessRequest) {
         self.executable = later.executable.or(self.executable);
         self.writable = later.writable.or(self.writable);
     }

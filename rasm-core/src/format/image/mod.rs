@@ -6,10 +6,10 @@
 mod access;
 mod late;
 
-use self::access::Access;
+use self::access::AccessRequest;
 use super::bin::Bin;
 use super::error::show;
-use super::{Backend, Directive, Environment, Output};
+use super::{Backend, Environment, FormatDirective, Output};
 use crate::diagnostic::Problem;
 use crate::expr::Number;
 use crate::isa::Bits;
@@ -29,7 +29,7 @@ causes! {
 pub(super) struct Image {
     flat: Bin,
     /// One for each section.
-    access: Vec<Access>,
+    access: Vec<AccessRequest>,
     /// What `org` gave, if that is late.
     late_origin: Option<Number>,
 }
@@ -128,9 +128,9 @@ impl Backend for Image {
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Result<SectionId, Problem> {
-        let (access, rest) = Access::take_from(specification);
+        let (access, rest) = AccessRequest::take_from(specification);
         let id = self.flat.section(&rest, sections, environment)?;
-        self.access.resize(sections.len(), Access::default());
+        self.access.resize(sections.len(), AccessRequest::default());
         self.access[id.index()].update(access);
         match self.access[id.index()].is_writable_code() {
             true => Err(Problem::error(ImageError::WritableCode { name: show(&sections[id.index()].name) })),
@@ -148,7 +148,7 @@ impl Backend for Image {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {

@@ -6,12 +6,12 @@ mod section;
 mod symbol;
 mod weak;
 
-use self::section::Request;
+use self::section::SectionRequest;
 use super::error::{power_of_two, show};
 use super::words::split_word;
-use super::{Backend, Directive, Environment, Output};
+use super::{Backend, Environment, FormatDirective, Output};
 use crate::diagnostic::Problem;
-use crate::embed::{Container, Formula, Linkage, Linker};
+use crate::embed::{Container, FieldKind, Linkage, Linker};
 use crate::isa::Bits;
 use crate::module::{Module, Section, SectionId};
 
@@ -68,7 +68,7 @@ impl Backend for Linked {
     ) -> Result<SectionId, Problem> {
         let (name, attributes) = split_word(specification);
         let name = if name.is_empty() { b".text" } else { name };
-        let request = Request::parse(attributes, environment)?;
+        let request = SectionRequest::parse(attributes, environment)?;
         let index = sections.iter().position(|section| section.name == name).unwrap_or(sections.len());
         let id = SectionId(index as u32);
         if index == sections.len() {
@@ -95,7 +95,7 @@ impl Backend for Linked {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         _sections: &mut Vec<Section>,
         _environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
@@ -110,8 +110,8 @@ impl Backend for Linked {
     fn finish(self: Box<Self>, module: &mut Module, environment: &mut dyn Environment) -> Output {
         let Some(template) = &mut module.template else { return Output::default() };
         template.addend_formula = match (self.linker.container, self.linker.is_64_bit) {
-            (_, false) => Some(Formula::Absolute),
-            (Container::Coff | Container::MachO, true) => Some(Formula::Signed),
+            (_, false) => Some(FieldKind::Absolute),
+            (Container::Coff | Container::MachO, true) => Some(FieldKind::Signed),
             (Container::Elf, true) => None,
         };
         template.order = (0..module.sections.len() as u32).map(SectionId).collect();

@@ -2,7 +2,7 @@
 
 use super::placed;
 use crate::diagnostic::{Problem, nearest};
-use crate::embed::{Access, Container, Linkage, Linker, Scope, SectionType};
+use crate::embed::{Container, Linkage, Linker, Permissions, SectionType, SourceKind};
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::format::words::{split_attribute, split_outside_parentheses};
@@ -19,7 +19,7 @@ causes! {
 }
 
 #[derive(Clone, Copy)]
-enum Effect {
+enum AttributeEffect {
     Loaded(bool),
     Writable(bool),
     Executable(bool),
@@ -28,41 +28,43 @@ enum Effect {
     Retained,
 }
 
-const CODE: &[Effect] = &[Effect::Executable(true), Effect::Writable(false)];
-const CONSTANTS: &[Effect] = &[Effect::Executable(false), Effect::Writable(false)];
-const VARIABLES: &[Effect] = &[Effect::Executable(false), Effect::Writable(true)];
-const ZEROED: &[Effect] = &[Effect::Executable(false), Effect::Writable(true), Effect::Type(SectionType::Zeros)];
-const THREAD_VARIABLES: &[Effect] = &[Effect::Writable(true), Effect::ThreadLocal(true)];
-const THREAD_ZEROED: &[Effect] = &[Effect::Writable(true), Effect::ThreadLocal(true), Effect::Type(SectionType::Zeros)];
+const CODE: &[AttributeEffect] = &[AttributeEffect::Executable(true), AttributeEffect::Writable(false)];
+const CONSTANTS: &[AttributeEffect] = &[AttributeEffect::Executable(false), AttributeEffect::Writable(false)];
+const VARIABLES: &[AttributeEffect] = &[AttributeEffect::Executable(false), AttributeEffect::Writable(true)];
+const ZEROED: &[AttributeEffect] =
+    &[AttributeEffect::Executable(false), AttributeEffect::Writable(true), AttributeEffect::Type(SectionType::Zeros)];
+const THREAD_VARIABLES: &[AttributeEffect] = &[AttributeEffect::Writable(true), AttributeEffect::ThreadLocal(true)];
+const THREAD_ZEROED: &[AttributeEffect] =
+    &[AttributeEffect::Writable(true), AttributeEffect::ThreadLocal(true), AttributeEffect::Type(SectionType::Zeros)];
 
-const ATTRIBUTES: &[(&str, &[Effect])] = &[
-    ("alloc", &[Effect::Loaded(true)]),
-    ("noalloc", &[Effect::Loaded(false), Effect::Writable(false)]),
-    ("exec", &[Effect::Executable(true)]),
-    ("noexec", &[Effect::Executable(false)]),
-    ("write", &[Effect::Writable(true)]),
-    ("nowrite", &[Effect::Writable(false)]),
-    ("readonly", &[Effect::Writable(false)]),
-    ("tls", &[Effect::ThreadLocal(true)]),
-    ("notls", &[Effect::ThreadLocal(false)]),
-    ("progbits", &[Effect::Type(SectionType::Bytes)]),
-    ("nobits", &[Effect::Type(SectionType::Zeros)]),
-    ("note", &[Effect::Type(SectionType::Note)]),
-    ("preinit_array", &[Effect::Type(SectionType::PreinitArray)]),
-    ("init_array", &[Effect::Type(SectionType::InitArray)]),
-    ("fini_array", &[Effect::Type(SectionType::FiniArray)]),
+const ATTRIBUTES: &[(&str, &[AttributeEffect])] = &[
+    ("alloc", &[AttributeEffect::Loaded(true)]),
+    ("noalloc", &[AttributeEffect::Loaded(false), AttributeEffect::Writable(false)]),
+    ("exec", &[AttributeEffect::Executable(true)]),
+    ("noexec", &[AttributeEffect::Executable(false)]),
+    ("write", &[AttributeEffect::Writable(true)]),
+    ("nowrite", &[AttributeEffect::Writable(false)]),
+    ("readonly", &[AttributeEffect::Writable(false)]),
+    ("tls", &[AttributeEffect::ThreadLocal(true)]),
+    ("notls", &[AttributeEffect::ThreadLocal(false)]),
+    ("progbits", &[AttributeEffect::Type(SectionType::Bytes)]),
+    ("nobits", &[AttributeEffect::Type(SectionType::Zeros)]),
+    ("note", &[AttributeEffect::Type(SectionType::Note)]),
+    ("preinit_array", &[AttributeEffect::Type(SectionType::PreinitArray)]),
+    ("init_array", &[AttributeEffect::Type(SectionType::InitArray)]),
+    ("fini_array", &[AttributeEffect::Type(SectionType::FiniArray)]),
     ("code", CODE),
     ("text", CODE),
     ("rdata", CONSTANTS),
     ("data", VARIABLES),
     ("bss", ZEROED),
     ("zerofill", ZEROED),
-    ("info", &[Effect::Loaded(false), Effect::Writable(false), Effect::Executable(false)]),
-    ("no_dead_strip", &[Effect::Retained]),
+    ("info", &[AttributeEffect::Loaded(false), AttributeEffect::Writable(false), AttributeEffect::Executable(false)]),
+    ("no_dead_strip", &[AttributeEffect::Retained]),
 ];
 
 /// Names that mean something, alone or before a `.` or `$`. LLVM gives the ELF ones their access whatever it is told.
-const FAMILIES: &[(&str, &[Effect])] = &[
+const FAMILIES: &[(&str, &[AttributeEffect])] = &[
     (".text", CODE),
     (".rodata", CONSTANTS),
     (".rdata", CONSTANTS),
@@ -70,11 +72,14 @@ const FAMILIES: &[(&str, &[Effect])] = &[
     (".bss", ZEROED),
     (".tdata", THREAD_VARIABLES),
     (".tbss", THREAD_ZEROED),
-    (".preinit_array", &[Effect::Writable(true), Effect::Type(SectionType::PreinitArray)]),
-    (".init_array", &[Effect::Writable(true), Effect::Type(SectionType::InitArray)]),
-    (".fini_array", &[Effect::Writable(true), Effect::Type(SectionType::FiniArray)]),
-    (".note", &[Effect::Loaded(false), Effect::Writable(false), Effect::Type(SectionType::Note)]),
-    (".comment", &[Effect::Loaded(false), Effect::Writable(false)]),
+    (".preinit_array", &[AttributeEffect::Writable(true), AttributeEffect::Type(SectionType::PreinitArray)]),
+    (".init_array", &[AttributeEffect::Writable(true), AttributeEffect::Type(SectionType::InitArray)]),
+    (".fini_array", &[AttributeEffect::Writable(true), AttributeEffect::Type(SectionType::FiniArray)]),
+    (
+        ".note",
+        &[AttributeEffect::Loaded(false), AttributeEffect::Writable(false), AttributeEffect::Type(SectionType::Note)],
+    ),
+    (".comment", &[AttributeEffect::Loaded(false), AttributeEffect::Writable(false)]),
     (".pdata", CONSTANTS),
     (".xdata", CONSTANTS),
     (".CRT", CONSTANTS),
@@ -84,41 +89,41 @@ const FAMILIES: &[(&str, &[Effect])] = &[
 
 /// What one `section` directive says.
 #[derive(Default)]
-pub(super) struct Request {
-    effects: Vec<Effect>,
+pub(super) struct SectionRequest {
+    effects: Vec<AttributeEffect>,
     pub alignment: Option<u64>,
 }
 
-fn apply(mut linkage: Linkage, effects: &[Effect]) -> Linkage {
+fn apply(mut linkage: Linkage, effects: &[AttributeEffect]) -> Linkage {
     for effect in effects {
         match *effect {
-            Effect::Loaded(is) => linkage.access.is_loaded = is,
-            Effect::Writable(is) => linkage.access.is_writable = is,
-            Effect::Executable(is) => linkage.access.is_executable = is,
-            Effect::ThreadLocal(is) => linkage.access.is_thread_local = is,
-            Effect::Type(section_type) => linkage.section_type = section_type,
-            Effect::Retained => linkage.is_retained = true,
+            AttributeEffect::Loaded(is) => linkage.access.is_loaded = is,
+            AttributeEffect::Writable(is) => linkage.access.is_writable = is,
+            AttributeEffect::Executable(is) => linkage.access.is_executable = is,
+            AttributeEffect::ThreadLocal(is) => linkage.access.is_thread_local = is,
+            AttributeEffect::Type(section_type) => linkage.section_type = section_type,
+            AttributeEffect::Retained => linkage.is_retained = true,
         }
     }
     linkage
 }
 
-fn family_of(name: &[u8]) -> Option<&'static (&'static str, &'static [Effect])> {
+fn family_of(name: &[u8]) -> Option<&'static (&'static str, &'static [AttributeEffect])> {
     FAMILIES.iter().find(|family| matches!(name.strip_prefix(family.0.as_bytes()), Some([] | [b'.' | b'$', ..])))
 }
 
 pub(super) fn kind_of(linkage: Linkage) -> SectionKind {
     match linkage.access {
         _ if linkage.section_type == SectionType::Zeros => SectionKind::Zeroed,
-        Access { is_executable: true, .. } => SectionKind::Code,
-        Access { is_writable: true, .. } => SectionKind::Variables,
+        Permissions { is_executable: true, .. } => SectionKind::Code,
+        Permissions { is_writable: true, .. } => SectionKind::Variables,
         _ => SectionKind::Constants,
     }
 }
 
-impl Request {
+impl SectionRequest {
     pub fn parse(mut text: &[u8], environment: &mut dyn Environment) -> Result<Self, Problem> {
-        let mut request = Request::default();
+        let mut request = SectionRequest::default();
         while !text.is_empty() {
             let word;
             (word, text) = split_outside_parentheses(text);
@@ -142,25 +147,26 @@ impl Request {
 
     /// The attributes of a section that this request is the first to name, and its alignment unless one is given.
     pub fn for_new_section(&self, name: &[u8], linker: Linker) -> Result<(Linkage, u64), Problem> {
-        let loaded = Linkage { access: Access { is_loaded: true, ..Access::default() }, ..Linkage::default() };
+        let loaded =
+            Linkage { access: Permissions { is_loaded: true, ..Permissions::default() }, ..Linkage::default() };
         let family = family_of(name);
         let is_executable = self.apply(loaded).access.is_executable;
         let by_name = match (family, linker.scope, linker.container) {
             // A function's `.bss.name` has always had room for data.
-            (Some((".bss", _)), Scope::Function, _) if name != b".bss" => VARIABLES,
+            (Some((".bss", _)), SourceKind::Function, _) if name != b".bss" => VARIABLES,
             (Some((_, effects)), ..) => effects,
             _ if is_executable || name.starts_with(b"__TEXT,") => CONSTANTS,
-            (None, Scope::Function, _) | (None, _, Container::MachO) => VARIABLES,
-            (None, Scope::Module, Container::Elf) => CONSTANTS,
-            (None, Scope::Module, Container::Coff) if self.effects.is_empty() => CODE,
-            (None, Scope::Module, Container::Coff) => CONSTANTS,
+            (None, SourceKind::Function, _) | (None, _, Container::MachO) => VARIABLES,
+            (None, SourceKind::Module, Container::Elf) => CONSTANTS,
+            (None, SourceKind::Module, Container::Coff) if self.effects.is_empty() => CODE,
+            (None, SourceKind::Module, Container::Coff) => CONSTANTS,
         };
         let default = apply(loaded, by_name);
         let linkage = self.apply(default);
         check(name, linkage, family.map(|_| default.access), linker.container)?;
         let alignment = match (family.map(|family| family.0), linker.scope) {
             _ if self.alignment.is_some() => 1,
-            (Some(".text" | "__TEXT,__text"), Scope::Module) => 16,
+            (Some(".text" | "__TEXT,__text"), SourceKind::Module) => 16,
             (None | Some(".text" | "__TEXT,__text" | ".comment"), _) => 1,
             (Some(".preinit_array" | ".init_array" | ".fini_array" | ".CRT"), _) => linker.pointer_size.into(),
             (Some(_), _) => 4,
@@ -170,16 +176,16 @@ impl Request {
 }
 
 /// Refuses what the platform cannot do. `by_name` is the access that the name implies.
-fn check(name: &[u8], linkage: Linkage, by_name: Option<Access>, container: Container) -> Result<(), Problem> {
+fn check(name: &[u8], linkage: Linkage, by_name: Option<Permissions>, container: Container) -> Result<(), Problem> {
     let (shown, access) = (show(name), linkage.access);
     let only_elf = |what| Problem::error(SectionError::NotOnPlatform { name: show(name), what });
-    let is_taken_away = |has: fn(Access) -> bool| by_name.is_some_and(has) && !has(access);
+    let is_taken_away = |has: fn(Permissions) -> bool| by_name.is_some_and(has) && !has(access);
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"\"\\".contains(byte);
     let is_plain_on_macho = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.,$-".contains(byte);
     match (container, linkage.section_type) {
         _ if !name.iter().all(is_plain) => Err(Problem::error(SectionError::Spelling { name: shown })),
         (Container::Elf, _) => {
-            let flags: [fn(Access) -> bool; 4] =
+            let flags: [fn(Permissions) -> bool; 4] =
                 [|it| it.is_loaded, |it| it.is_writable, |it| it.is_executable, |it| it.is_thread_local];
             match flags.into_iter().any(is_taken_away) {
                 true => Err(Problem::error(SectionError::FixedByName { name: shown }).help("choose another name")),

@@ -1,7 +1,7 @@
 //! Lets a `wrt` reach whichever definition of a weak label the linker takes, as it does in NASM's objects.
 
 use crate::diagnostic::Problem;
-use crate::embed::{Container, Formula, Number, Wrt};
+use crate::embed::{Container, FieldKind, Number, WrtTarget};
 use crate::format::Environment;
 use crate::format::error::show;
 use crate::module::{Base, Module, Place, SectionId, SymbolId};
@@ -35,9 +35,9 @@ pub(super) fn refer_by_name(module: &mut Module, container: Container, environme
         let target = field.value.plus(field.anchor());
         let may_be_meant = |global: &&Global| match wrt {
             _ if global.section != section => false,
-            Wrt::Symbol => global.offset.constant <= target.constant,
-            Wrt::Plt | Wrt::Got | Wrt::ThreadOffset => global.offset == target,
-            Wrt::GotPc | Wrt::GotOffset | Wrt::ImageBase => false,
+            WrtTarget::Symbol => global.offset.constant <= target.constant,
+            WrtTarget::Plt | WrtTarget::Got | WrtTarget::ThreadOffset => global.offset == target,
+            WrtTarget::GotPc | WrtTarget::GotOffset | WrtTarget::ImageBase => false,
         };
         let candidates = || globals.iter().filter(may_be_meant);
         let nearest = candidates().map(|global| global.offset.constant).max();
@@ -51,8 +51,8 @@ pub(super) fn refer_by_name(module: &mut Module, container: Container, environme
                 .report(origin, problem.help("give it bytes of its own, or refer to it from another call"));
         }
         // LLVM works out any other distance itself.
-        let is_distance = Formula::of(&field.relocation) == Formula::Relative;
-        if container != Container::Elf || is_distance && (field.relocation.width != 4 || wrt == Wrt::Symbol) {
+        let is_distance = FieldKind::of(&field.relocation) == FieldKind::Relative;
+        if container != Container::Elf || is_distance && (field.relocation.width != 4 || wrt == WrtTarget::Symbol) {
             let problem = Problem::error(WeakError::Fixed { weak: name(weak) });
             return environment.report(origin, problem.help("only ELF can, and a jump needs `near` and `wrt ..plt`"));
         }

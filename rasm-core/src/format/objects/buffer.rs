@@ -1,18 +1,18 @@
 //! Lays out the little-endian fields and the string tables that object files are made of.
 
-use super::record::Record;
+use super::record::FileRecord;
 use crate::module::{Module, SectionId, append_owned};
 
 #[derive(Default)]
-pub(super) struct Buffer {
+pub(super) struct ByteBuffer {
     pub bytes: Vec<u8>,
     /// Whether an address has 64 bits, rather than 32.
     pub is_wide: bool,
 }
 
-impl Buffer {
+impl ByteBuffer {
     pub fn new(is_wide: bool) -> Self {
-        Buffer { bytes: Vec::new(), is_wide }
+        ByteBuffer { bytes: Vec::new(), is_wide }
     }
 
     /// An empty buffer with room for about all of the module's file. One that grew to that would leave its earlier
@@ -22,7 +22,7 @@ impl Buffer {
         const TABLE_ENTRY: usize = 25;
         let sections = module.sections.iter().map(|it| HEADER + it.bytes.len() + TABLE_ENTRY * it.relocations.len());
         let symbols = module.symbols.iter().map(|symbol| TABLE_ENTRY + symbol.name.len());
-        Buffer { bytes: Vec::with_capacity(4 * HEADER + sections.chain(symbols).sum::<usize>()), is_wide }
+        ByteBuffer { bytes: Vec::with_capacity(4 * HEADER + sections.chain(symbols).sum::<usize>()), is_wide }
     }
 
     pub fn len(&self) -> u64 {
@@ -38,14 +38,14 @@ impl Buffer {
         self
     }
 
-    pub fn record(&mut self, record: &dyn Record) -> &mut Self {
+    pub fn record(&mut self, record: &dyn FileRecord) -> &mut Self {
         record.write(self);
         self
     }
 
     /// How many bytes `record` takes in this file.
-    pub fn size_of(&self, record: &dyn Record) -> u64 {
-        Buffer::new(self.is_wide).record(record).len()
+    pub fn size_of(&self, record: &dyn FileRecord) -> u64 {
+        ByteBuffer::new(self.is_wide).record(record).len()
     }
 
     pub fn u8(&mut self, value: u8) -> &mut Self {

@@ -1,13 +1,13 @@
 //! Declares the fixed records of an object file, such as its headers, by their named fields.
 
-use super::buffer::Buffer;
+use super::buffer::ByteBuffer;
 
 /// A field as wide as the file's addresses.
-pub(super) type Address = u64;
+pub(super) type AddressField = u64;
 
 /// Something with a layout in a file: a field, or a record of them.
-pub(super) trait Record {
-    fn write(&self, buffer: &mut Buffer);
+pub(super) trait FileRecord {
+    fn write(&self, buffer: &mut ByteBuffer);
 }
 
 /// Declares structs whose fields are written in their order, with no padding.
@@ -22,48 +22,48 @@ macro_rules! records {
             $( $(#[$field_meta])* pub $field: $type ),*
         }
 
-        impl $crate::format::objects::record::Record for $name {
-            fn write(&self, buffer: &mut $crate::format::objects::buffer::Buffer) {
-                $( $crate::format::objects::record::Record::write(&self.$field, buffer); )*
+        impl $crate::format::objects::record::FileRecord for $name {
+            fn write(&self, buffer: &mut $crate::format::objects::buffer::ByteBuffer) {
+                $( $crate::format::objects::record::FileRecord::write(&self.$field, buffer); )*
             }
         }
     )*};
 }
 pub(super) use records;
 
-impl Record for u8 {
-    fn write(&self, buffer: &mut Buffer) {
+impl FileRecord for u8 {
+    fn write(&self, buffer: &mut ByteBuffer) {
         buffer.u8(*self);
     }
 }
 
-impl Record for u16 {
-    fn write(&self, buffer: &mut Buffer) {
+impl FileRecord for u16 {
+    fn write(&self, buffer: &mut ByteBuffer) {
         buffer.u16(*self);
     }
 }
 
-impl Record for u32 {
-    fn write(&self, buffer: &mut Buffer) {
+impl FileRecord for u32 {
+    fn write(&self, buffer: &mut ByteBuffer) {
         buffer.u32(*self);
     }
 }
 
-impl Record for Address {
-    fn write(&self, buffer: &mut Buffer) {
+impl FileRecord for AddressField {
+    fn write(&self, buffer: &mut ByteBuffer) {
         buffer.address(*self);
     }
 }
 
-impl<const SIZE: usize> Record for [u8; SIZE] {
-    fn write(&self, buffer: &mut Buffer) {
+impl<const SIZE: usize> FileRecord for [u8; SIZE] {
+    fn write(&self, buffer: &mut ByteBuffer) {
         buffer.put(self);
     }
 }
 
 /// A field that only some kinds of the format have.
-impl Record for Option<u32> {
-    fn write(&self, buffer: &mut Buffer) {
+impl FileRecord for Option<u32> {
+    fn write(&self, buffer: &mut ByteBuffer) {
         if let Some(value) = *self {
             buffer.u32(value);
         }

@@ -9,7 +9,7 @@ use crate::format::Environment;
 use crate::format::error::show;
 use crate::module::{Section, SectionId};
 
-/// A format's `Details` of each of the module's sections.
+/// A format's `SectionDetails` of each of the module's sections.
 pub(super) struct SectionTable<Details> {
     ids: HashMap<Vec<u8>, SectionId>,
     details: Vec<Details>,

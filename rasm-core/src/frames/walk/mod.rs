@@ -16,15 +16,15 @@ use super::execute::Execution;
 use super::labels::Labels;
 use super::machine::{Reg, RegSet};
 use super::map::Map;
-use super::state::{Base, Position, State, Value};
-use super::step::{Action, Flow, StepId};
-use super::summary::Summary;
+use super::state::{AbstractValue, Baseline, Position, State};
+use super::step::{Action, StepFlow, StepId};
+use super::summary::CalleeSummary;
 
 /// Where a subroutine starts, and the addresses that it is given to jump to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Entry {
+pub(super) struct EntryPoint {
     pub start: StepId,
-    pub arguments: Vec<(Reg, Value)>,
+    pub arguments: Vec<(Reg, AbstractValue)>,
 }
 
 /// What all walks share.
@@ -32,7 +32,7 @@ pub(super) struct World<'w> {
     pub code: &'w Code,
     pub labels: Labels,
     /// `None` while the entry's walk is under way.
-    pub summaries: Map<Entry, Option<Rc<Summary>>>,
+    pub summaries: Map<EntryPoint, Option<Rc<CalleeSummary>>>,
     /// Steps taken so far, for the budget.
     pub work: usize,
 }
@@ -51,16 +51,16 @@ impl World<'_> {
     }
 
     /// The summary of a call of `start`, which is `None` for a recursive one. The error is the entry to walk first.
-    fn summary(&self, start: StepId, state: &State) -> Result<Option<Rc<Summary>>, Entry> {
-        let mut entry = Entry { start, arguments: Vec::new() };
+    fn summary(&self, start: StepId, state: &State) -> Result<Option<Rc<CalleeSummary>>, EntryPoint> {
+        let mut entry = EntryPoint { start, arguments: Vec::new() };
         loop {
             let Some(found) = self.summaries.get(&entry) else { return Err(entry) };
             let given: RegSet = entry.arguments.iter().map(|argument| argument.0).collect();
             let wanted = found.as_ref().map_or(RegSet::NONE, |summary| summary.jumps_through.without(given));
             let count = entry.arguments.len();
-            entry
-                .arguments
-                .extend(wanted.map(|reg| (reg, state.value(reg))).filter(|it| matches!(it.1, Value::Label(..))));
+            entry.arguments.extend(
+                wanted.map(|reg| (reg, state.value(reg))).filter(|it| matches!(it.1, AbstractValue::Label(..))),
+            );
             if entry.arguments.len() == count {
                 return Ok(found.clone());
             }
@@ -98,11 +98,11 @@ pub(super) struct Exit {
 
 /// A call that a block ends in.
 #[derive(Debug)]
-pub(super) struct Call {
+pub(super) struct CallSite {
     pub during: State,
     /// Where the callee's frame is, with the summary of each that it may be. `None` stands for another module's.
     pub frame: Position,
-    pub callees: Vec<Option<Rc<Summary>>>,
+    pub callees: Vec<Option<Rc<CalleeSummary>>>,
     pub direction_set_by: Option<StepId>,
     /// A callee that is not followed expects the convention to be kept.
     pub is_conventional: bool,
@@ -110,33 +110,33 @@ pub(super) struct Call {
 
 /// What running through a block came to.
 #[derive(Debug, Default)]
-pub(super) struct Outcome {
+pub(super) struct BlockOutcome {
     pub last: StepId,
     pub successors: Vec<StepId>,
     pub exits: Vec<Exit>,
-    pub call: Option<Box<Call>>,
+    pub call: Option<Box<CallSite>>,
     /// A jump to a function in this module, whose summary stands in for it.
-    pub tail_callee: Option<Rc<Summary>>,
+    pub tail_callee: Option<Rc<CalleeSummary>>,
     pub jumps_through: RegSet,
 }
 
 #[derive(Debug)]
-pub(super) struct Block {
+pub(super) struct BasicBlock {
     pub state: State,
     /// The block that the state came from, while there is only one.
     source: Option<StepId>,
-    pub outcome: Outcome,
+    pub outcome: BlockOutcome,
 }
 
 pub(super) struct Walk {
     pub start: StepId,
     /// By their first steps.
-    pub blocks: Map<StepId, Block>,
+    pub blocks: Map<StepId, BasicBlock>,
     /// Those whose entry values meet a label's address at a join, and so may be addresses to jump to as well.
     pub mixed_with_labels: RegSet,
     /// Those that hold a label's address on only some paths, so that a call through one may stay in this module.
     sometimes_labels: RegSet,
-    pub depths: Depths,
+    pub depths: DepthConflict,
     pending: BinaryHeap<Reverse<StepId>>,
     /// The states after calls that may never return, each with the block that its call ends.
     postponed: Edges,
@@ -146,7 +146,7 @@ pub(super) struct Walk {
 
 /// What a walk does, and has done, where paths meet with different depths of the stack.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depths {
+pub(super) enum DepthConflict {
     Agreed,
     /// It has set the stack pointer afloat.
     Differed,
@@ -155,9 +155,9 @@ pub(super) enum Depths {
     GivenUp,
 }
 
-pub(super) enum Progress {
+pub(super) enum WalkProgress {
     Done,
-    Needs(Entry),
+    Needs(EntryPoint),
     OutOfBudget,
 }
 
@@ -167,13 +167,13 @@ type Edges = Vec<(StepId, State)>;
 impl Walk {
     pub fn new(start: StepId, state: State) -> Self {
         let mut blocks = Map::default();
-        blocks.add(start, Block { state, source: None, outcome: Outcome::default() });
+        blocks.add(start, BasicBlock { state, source: None, outcome: BlockOutcome::default() });
         Walk {
             start,
             blocks,
             mixed_with_labels: RegSet::NONE,
             sometimes_labels: RegSet::NONE,
-            depths: Depths::Agreed,
+            depths: DepthConflict::Agreed,
             pending: BinaryHeap::from([Reverse(start)]),
             postponed: Vec::new(),
             dismissed: Vec::new(),
@@ -188,22 +188,22 @@ impl Walk {
         self.exits().any(test)
     }
 
-    fn block(&mut self, start: StepId) -> &mut Block {
+    fn block(&mut self, start: StepId) -> &mut BasicBlock {
         let position = self.blocks.position(&start).expect("only a block that is there has edges or is pending");
         &mut self.blocks.entries[position].1
     }
 
-    pub fn resume(&mut self, world: &mut World<'_>, budget: usize) -> Progress {
+    pub fn resume(&mut self, world: &mut World<'_>, budget: usize) -> WalkProgress {
         while world.work + world.labels.work < budget {
-            if self.depths == Depths::GivenUp {
-                return Progress::Done;
+            if self.depths == DepthConflict::GivenUp {
+                return WalkProgress::Done;
             } else if let Some(Reverse(start)) = self.pending.pop() {
                 if self.pending.peek() == Some(&Reverse(start)) {
                     continue;
                 }
                 if let Err(entry) = self.run(start, world) {
                     self.pending.push(Reverse(start));
-                    return Progress::Needs(entry);
+                    return WalkProgress::Needs(entry);
                 }
             } else if !self.postponed.is_empty() {
                 for (source, state) in std::mem::take(&mut self.postponed) {
@@ -215,13 +215,13 @@ impl Walk {
                     self.go_on_after(source, state, world);
                 }
             } else {
-                return Progress::Done;
+                return WalkProgress::Done;
             }
         }
-        Progress::OutOfBudget
+        WalkProgress::OutOfBudget
     }
 
-    fn run(&mut self, start: StepId, world: &mut World<'_>) -> Result<(), Entry> {
+    fn run(&mut self, start: StepId, world: &mut World<'_>) -> Result<(), EntryPoint> {
         let (code, mut state, mut id) = (world.code, self.block(start).state.clone(), start);
         state.is_outermost |= code[start].is_outermost;
         let mut edges = Edges::new();
@@ -230,14 +230,15 @@ impl Walk {
         }
         loop {
             world.execute(id, &mut state);
-            if !matches!(code[id].flow, Flow::Next) || code.ways[id.next().index()].any() {
+            if !matches!(code[id].flow, StepFlow::Next) || code.ways[id.next().index()].any() {
                 break;
             }
             id = id.next();
         }
         world.work += id.index() - start.index() + 1;
 
-        let mut end = BlockEnd { walk: self, world, start, edges, outcome: Outcome { last: id, ..Outcome::default() } };
+        let mut end =
+            BlockEnd { walk: self, world, start, edges, outcome: BlockOutcome { last: id, ..BlockOutcome::default() } };
         end.follow(state)?;
         let BlockEnd { edges, mut outcome, .. } = end;
         outcome.successors = edges.iter().map(|edge| edge.0).collect();
@@ -257,34 +258,35 @@ impl Walk {
                 !std::mem::replace(&mut block.state, state).knows_the_same_as(&block.state)
             }
             Some(block)
-                if block.state.sp() != state.sp() && matches!(self.depths, Depths::Deepest | Depths::GivenUp) =>
+                if block.state.sp() != state.sp()
+                    && matches!(self.depths, DepthConflict::Deepest | DepthConflict::GivenUp) =>
             {
                 block.source = None;
                 let choice = deepest::choose(&block.state, &mut state, source, target);
                 match choice {
                     Choice::Keep => {}
                     Choice::Replace => block.state = state,
-                    Choice::GiveUp => self.depths = Depths::GivenUp,
+                    Choice::GiveUp => self.depths = DepthConflict::GivenUp,
                 }
                 matches!(choice, Choice::Replace)
             }
             Some(block) => {
                 block.source = None;
                 if block.state.sp() != state.sp() {
-                    self.depths = Depths::Differed;
+                    self.depths = DepthConflict::Differed;
                 }
                 for reg in RegSet::GENERAL {
-                    if let (Value::Label(..), other) | (other, Value::Label(..)) =
+                    if let (AbstractValue::Label(..), other) | (other, AbstractValue::Label(..)) =
                         (block.state.value(reg), state.value(reg))
                     {
                         self.mixed_with_labels.extend(other.as_entry());
-                        self.sometimes_labels.extend((!matches!(other, Value::Label(..))).then_some(reg));
+                        self.sometimes_labels.extend((!matches!(other, AbstractValue::Label(..))).then_some(reg));
                     }
                 }
                 block.state.join(state, target, &mut world.labels)
             }
             None => {
-                self.blocks.add(target, Block { state, source: Some(source), outcome: Outcome::default() });
+                self.blocks.add(target, BasicBlock { state, source: Some(source), outcome: BlockOutcome::default() });
                 true
             }
         };
@@ -307,15 +309,15 @@ impl Walk {
         // Nor is a register proved to be lost, if it is only on the way to such a call.
         for reg in other.map_or(RegSet::NONE, |_| code.convention.saved()) {
             if state.is_spoiled(reg) && other.is_some_and(|it| it.state.is_intact(reg)) && !state.has_in_slot(reg) {
-                state.values[reg.index()] = Value::Unknown;
+                state.values[reg.index()] = AbstractValue::Unknown;
             }
         }
         let has_only_sp = |state: &State| {
             let values = state.values.iter().chain(state.slots.iter().map(|slot| &slot.value));
-            state.sp().base == Base::Frame && values.filter(|value| value.as_stack().is_some()).count() == 1
+            state.sp().base == Baseline::Frame && values.filter(|value| value.as_stack().is_some()).count() == 1
         };
         if has_only_sp(&state)
-            && other.is_some_and(|block| block.state.sp().base == Base::Frame && block.state.sp() != state.sp())
+            && other.is_some_and(|block| block.state.sp().base == Baseline::Frame && block.state.sp() != state.sp())
         {
             self.dismissed.push((source, state));
         } else {

@@ -15,7 +15,7 @@ const UWOP_SAVE_XMM128_FAR: u8 = 9;
 
 /// One step of a prologue. An unwinder undoes them from last to first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::frames) enum Operation {
+pub(in crate::frames) enum UnwindOperation {
     Push(Reg),
     Allocate(u32),
     /// At this offset from the base, which is the stack pointer unless a `SetFrame` says otherwise.
@@ -24,20 +24,20 @@ pub(in crate::frames) enum Operation {
     SetFrame(Reg, u8),
 }
 
-impl Operation {
+impl UnwindOperation {
     /// The unwind code, for an operation that is done at `offset` in its prologue.
     pub fn encode(self, offset: u8) -> Vec<u8> {
         let code = |operation: u8, info: u8, more: &[u8]| [&[offset, operation | info << 4], more].concat();
         let scaled = |value: u32, unit| u16::try_from(value / unit).ok().filter(|_| value.is_multiple_of(unit));
         match self {
-            Operation::Push(reg) => code(UWOP_PUSH_NONVOL, reg.number(), &[]),
-            Operation::SetFrame(..) => code(UWOP_SET_FPREG, 0, &[]),
-            Operation::Allocate(size) => match scaled(size, 8) {
+            UnwindOperation::Push(reg) => code(UWOP_PUSH_NONVOL, reg.number(), &[]),
+            UnwindOperation::SetFrame(..) => code(UWOP_SET_FPREG, 0, &[]),
+            UnwindOperation::Allocate(size) => match scaled(size, 8) {
                 Some(words @ 1..=16) => code(UWOP_ALLOC_SMALL, words as u8 - 1, &[]),
                 Some(words) => code(UWOP_ALLOC_LARGE, 0, &words.to_le_bytes()),
                 None => code(UWOP_ALLOC_LARGE, 1, &size.to_le_bytes()),
             },
-            Operation::Save(reg, at) => {
+            UnwindOperation::Save(reg, at) => {
                 let (unit, near, far) = match reg.is_vector() {
                     true => (16, UWOP_SAVE_XMM128, UWOP_SAVE_XMM128_FAR),
                     false => (8, UWOP_SAVE_NONVOL, UWOP_SAVE_NONVOL_FAR),
@@ -52,7 +52,7 @@ impl Operation {
 }
 
 /// `None` if no prologue leads to these rules.
-pub(super) fn prologue(rules: &Rules) -> Option<Vec<Operation>> {
+pub(super) fn prologue(rules: &Rules) -> Option<Vec<UnwindOperation>> {
     if rules.kept(Reg::RETURN).in_memory != Some(Home::Frame(-8)) {
         return None;
     }
@@ -63,7 +63,10 @@ pub(super) fn prologue(rules: &Rules) -> Option<Vec<Operation>> {
 }
 
 /// The operations that `save` gives for the registers in memory. `None` if a changed register is left with none.
-fn saves(rules: &Rules, mut save: impl FnMut(Reg, Home) -> Option<Option<Operation>>) -> Option<Vec<Operation>> {
+fn saves(
+    rules: &Rules,
+    mut save: impl FnMut(Reg, Home) -> Option<Option<UnwindOperation>>,
+) -> Option<Vec<UnwindOperation>> {
     let mut operations = Vec::new();
     for &(reg, kept) in rules.kept.iter().filter(|kept| kept.0 != Reg::RETURN && !kept.1.is_destroyed()) {
         match kept.in_memory.and_then(|home| save(reg, home)) {
@@ -75,8 +78,8 @@ fn saves(rules: &Rules, mut save: impl FnMut(Reg, Home) -> Option<Option<Operati
     Some(operations)
 }
 
-fn allocation(size: i32) -> Option<Option<Operation>> {
-    Some(Some(u32::try_from(size).ok()?).filter(|&size| size > 0).map(Operation::Allocate))
+fn allocation(size: i32) -> Option<Option<UnwindOperation>> {
+    Some(Some(u32::try_from(size).ok()?).filter(|&size| size > 0).map(UnwindOperation::Allocate))
 }
 
 fn pushed_at(rules: &Rules, offset: i32) -> Option<Reg> {
@@ -85,20 +88,20 @@ fn pushed_at(rules: &Rules, offset: i32) -> Option<Reg> {
 }
 
 /// The usual shape: pushes, an allocation, and saves into that.
-fn on_stack_pointer(rules: &Rules, depth: i32) -> Option<Vec<Operation>> {
+fn on_stack_pointer(rules: &Rules, depth: i32) -> Option<Vec<UnwindOperation>> {
     let pushes = (16..=depth).step_by(8).map_while(|below| pushed_at(rules, -below));
-    let mut operations: Vec<Operation> = pushes.map(Operation::Push).collect();
+    let mut operations: Vec<UnwindOperation> = pushes.map(UnwindOperation::Push).collect();
     let allocated = allocation(depth - 8 - 8 * operations.len() as i32)?;
     let saves = saves(rules, |reg, home| match home {
-        _ if operations.contains(&Operation::Push(reg)) => Some(None),
-        Home::Frame(offset) => Some(Some(Operation::Save(reg, u32::try_from(depth + offset).ok()?))),
+        _ if operations.contains(&UnwindOperation::Push(reg)) => Some(None),
+        Home::Frame(offset) => Some(Some(UnwindOperation::Save(reg, u32::try_from(depth + offset).ok()?))),
         Home::At(_) => None,
     })?;
     operations.extend(allocated.into_iter().chain(saves));
     Some(operations)
 }
 
-fn on_register(rules: &Rules, Offset { from, by }: Offset) -> Option<Vec<Operation>> {
+fn on_register(rules: &Rules, Offset { from, by }: Offset) -> Option<Vec<UnwindOperation>> {
     let offsets = rules
         .kept
         .iter()
@@ -106,20 +109,20 @@ fn on_register(rules: &Rules, Offset { from, by }: Offset) -> Option<Vec<Operati
     let sixteens = ((-offsets.min()? - by + 15) / 16).clamp(0, 15);
     let depth = by + 16 * sixteens;
     let saves = saves(rules, |reg, home| match home {
-        Home::Frame(offset) => Some(Some(Operation::Save(reg, u32::try_from(depth + offset).ok()?))),
+        Home::Frame(offset) => Some(Some(UnwindOperation::Save(reg, u32::try_from(depth + offset).ok()?))),
         Home::At(_) => None,
     })?;
     // The number of `rax` stands for no register.
-    let set_frame = (from != Reg::AX).then_some(Operation::SetFrame(from, sixteens as u8))?;
+    let set_frame = (from != Reg::AX).then_some(UnwindOperation::SetFrame(from, sixteens as u8))?;
     Some(allocation(depth - 8)?.into_iter().chain(saves).chain([set_frame]).collect())
 }
 
 /// The old stack pointer is restored like any saved register, and then leads to what was pushed before it.
-fn on_saved_stack_pointer(rules: &Rules, (slot, depth): (Offset, i32)) -> Option<Vec<Operation>> {
+fn on_saved_stack_pointer(rules: &Rules, (slot, depth): (Offset, i32)) -> Option<Vec<UnwindOperation>> {
     let above_sp = |Offset { from, by }| u32::try_from(by).ok().filter(|_| from == Reg::SP);
     let mut pushed = Vec::new();
     let saves = saves(rules, |reg, home| match home {
-        Home::At(address) => Some(Some(Operation::Save(reg, above_sp(address)?))),
+        Home::At(address) => Some(Some(UnwindOperation::Save(reg, above_sp(address)?))),
         Home::Frame(offset) => {
             (reg.is_general() && (-depth..-8).contains(&offset)).then(|| pushed.push((-offset, reg))).map(|()| None)
         }
@@ -127,11 +130,11 @@ fn on_saved_stack_pointer(rules: &Rules, (slot, depth): (Offset, i32)) -> Option
     pushed.sort_rarely(|push| push.0);
     let (mut operations, mut reached) = (Vec::new(), 8);
     for (below, reg) in pushed {
-        operations.extend(allocation(below - 8 - reached)?.into_iter().chain([Operation::Push(reg)]));
+        operations.extend(allocation(below - 8 - reached)?.into_iter().chain([UnwindOperation::Push(reg)]));
         reached = below;
     }
     operations.extend(allocation(depth - reached)?);
-    operations.push(Operation::Save(Reg::SP, above_sp(slot)?));
+    operations.push(UnwindOperation::Save(Reg::SP, above_sp(slot)?));
     operations.extend(saves);
     Some(operations)
 }

@@ -5,13 +5,13 @@
 
 mod codes;
 
-pub(super) use self::codes::Operation;
+pub(super) use self::codes::UnwindOperation;
 use super::code::Code;
-use super::functions::Extent;
+use super::functions::FunctionSteps;
 use super::machine::Reg;
 use super::map::Map;
-use super::rules::{Cause, FrameAddress, Gap, Kept};
-use super::step::{Action, Flow, Operand, StepId, Target};
+use super::rules::{FrameAddress, Gap, Kept, Obstacle};
+use super::step::{Action, StepFlow, StepId, StepOperand, Target};
 use super::verdicts::{RulesId, Verdict, Verdicts};
 use crate::module::SectionId;
 
@@ -45,10 +45,10 @@ impl Fragment {
 }
 
 /// A fragment as steps and operations.
-pub(super) struct Piece {
+pub(super) struct FragmentPlan {
     pub first: StepId,
     pub end: StepId,
-    pub operations: Vec<Operation>,
+    pub operations: Vec<UnwindOperation>,
     /// Where in the piece each operation is done.
     pub offsets: Vec<u8>,
     has_epilogue: bool,
@@ -58,14 +58,19 @@ pub(super) struct Piece {
 struct Cutter<'c> {
     code: &'c Code,
     verdicts: &'c Verdicts,
-    prologues: Map<RulesId, Option<Vec<Operation>>>,
-    pieces: Vec<Piece>,
+    prologues: Map<RulesId, Option<Vec<UnwindOperation>>>,
+    pieces: Vec<FragmentPlan>,
     /// No jump that takes a frame along gets an entry.
     shuns_jumps: bool,
 }
 
 /// The entries for the functions. Gives each function the first step that Windows cannot describe, if it has no gap.
-pub(super) fn cut(code: &Code, verdicts: &Verdicts, extents: &mut [Extent], may_chain: bool) -> Vec<Piece> {
+pub(super) fn cut(
+    code: &Code,
+    verdicts: &Verdicts,
+    extents: &mut [FunctionSteps],
+    may_chain: bool,
+) -> Vec<FragmentPlan> {
     let mut cutter = Cutter { code, verdicts, prologues: Map::default(), pieces: Vec::new(), shuns_jumps: false };
     for extent in extents {
         let first = cutter.pieces.len();
@@ -76,7 +81,7 @@ pub(super) fn cut(code: &Code, verdicts: &Verdicts, extents: &mut [Extent], may_
             cutter.shuns_jumps = true;
             inexpressible = cutter.function(extent);
         }
-        extent.gap = extent.gap.or(inexpressible.map(|at| (at, Gap { cause: Cause::Inexpressible, at })));
+        extent.gap = extent.gap.or(inexpressible.map(|at| (at, Gap { cause: Obstacle::Inexpressible, at })));
     }
     cutter.chain_jumps();
     cutter.pieces
@@ -91,7 +96,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn prologue(&mut self, rules: RulesId) -> Option<&Vec<Operation>> {
+    fn prologue(&mut self, rules: RulesId) -> Option<&Vec<UnwindOperation>> {
         let known = self.prologues.position(&rules);
         let position = known.unwrap_or_else(|| self.prologues.add(rules, codes::prologue(self.verdicts.rules(rules))));
         self.prologues.entries[position].1.as_ref()
@@ -99,7 +104,8 @@ impl Cutter<'_> {
 
     /// Windows looks a caller up by the address after its call, even if the callee never returns.
     fn rules_as_seen(&self, id: StepId) -> Option<RulesId> {
-        let before = id.0.checked_sub(1).map(StepId).filter(|&before| matches!(self.code[before].flow, Flow::Call(_)));
+        let before =
+            id.0.checked_sub(1).map(StepId).filter(|&before| matches!(self.code[before].flow, StepFlow::Call(_)));
         match (before.and_then(|call| self.rules(call)), self.rules(id)) {
             (Some(call), None) if self.verdicts.of(id) == Verdict::Unreached => Some(call),
             (Some(call), Some(own)) if call != own => self.for_return_address(id, call, own),
@@ -125,7 +131,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn function(&mut self, extent: &Extent) -> Option<StepId> {
+    fn function(&mut self, extent: &FunctionSteps) -> Option<StepId> {
         let (mut inexpressible, mut latest, mut id) = (None, None, extent.first);
         while id < extent.end {
             let is_open = id > extent.first && self.pieces.last().is_some_and(|piece| piece.end == id);
@@ -159,13 +165,13 @@ impl Cutter<'_> {
     }
 
     /// Adds a step to the latest piece if its prologue can go on that way, and else starts another.
-    fn add(&mut self, id: StepId, operations: Vec<Operation>, is_open: bool) {
+    fn add(&mut self, id: StepId, operations: Vec<UnwindOperation>, is_open: bool) {
         if let Some(piece) = self.pieces.last_mut().filter(|piece| is_open && operations.starts_with(&piece.operations))
         {
             let offset = u8::try_from(self.code[id].spot.offset - self.code[piece.first].spot.offset);
-            let has_frame_register = operations
-                .iter()
-                .any(|operation| matches!(operation, Operation::SetFrame(..) | Operation::Save(Reg::SP, _)));
+            let has_frame_register = operations.iter().any(|operation| {
+                matches!(operation, UnwindOperation::SetFrame(..) | UnwindOperation::Save(Reg::SP, _))
+            });
             if operations.len() == piece.operations.len() {
                 return piece.end = id.next();
             }
@@ -176,7 +182,7 @@ impl Cutter<'_> {
             }
         }
         let offsets = vec![0; operations.len()];
-        self.pieces.push(Piece {
+        self.pieces.push(FragmentPlan {
             first: id,
             end: id.next(),
             operations,
@@ -193,12 +199,12 @@ impl Cutter<'_> {
         for _ in 0..=MOST_POPS {
             let rules = self.rules(id)?;
             match (code[id].action, code[id].flow) {
-                (Action::Pop([Some(Operand::Register(reg)), None]), _)
+                (Action::Pop([Some(StepOperand::Register(reg)), None]), _)
                     if reg != Reg::SP && length(id) == 1 + u64::from(reg.number() >= 8) =>
                 {
                     id = id.next();
                 }
-                (_, Flow::Return(0)) if length(id) == 1 => {
+                (_, StepFlow::Return(0)) if length(id) == 1 => {
                     let rules = self.verdicts.rules(rules);
                     let is_done =
                         |&(reg, kept): &(Reg, Kept)| reg == Reg::RETURN || kept.in_place || kept.is_destroyed();
@@ -212,14 +218,14 @@ impl Cutter<'_> {
 
     /// The target of a `jmp` that takes a frame along, if the steps from `first` to it look like an epilogue.
     fn framed_jump(&self, first: StepId) -> Option<Target> {
-        if !matches!(self.code[first].flow, Flow::Jump(_)) && !self.code[first].writes.contains(Reg::SP) {
+        if !matches!(self.code[first].flow, StepFlow::Jump(_)) && !self.code[first].writes.contains(Reg::SP) {
             return None;
         }
         let closes = |id: &StepId| {
             matches!(self.code[*id].action, Action::Pop(_) | Action::Add(Reg::SP, _) | Action::LoadAddress(Reg::SP))
         };
         let id = (first.0..).map(StepId).take(MOST_POPS + 2).find(|id| !closes(id))?;
-        let Flow::Jump(target) = self.code[id].flow else { return None };
+        let StepFlow::Jump(target) = self.code[id].flow else { return None };
         let is_imported =
             self.code[id].memory.is_some_and(|memory| memory.address.base.or(memory.address.index).is_none());
         if matches!(target, Target::Indirect(_)) && !is_imported {
@@ -243,7 +249,7 @@ impl Cutter<'_> {
 
     /// The targets of such jumps that leave a piece. One to its own start counts as a tail call too.
     fn jumps_out_of(&self, piece: usize) -> Vec<StepId> {
-        let Piece { first, end, .. } = self.pieces[piece];
+        let FragmentPlan { first, end, .. } = self.pieces[piece];
         let leaves = |id| match self.framed_jump(StepId(id))? {
             Target::Step(target) if target <= first || target >= end => Some(target),
             _ => None,
@@ -263,12 +269,12 @@ impl Cutter<'_> {
     }
 }
 
-impl Piece {
+impl FragmentPlan {
     pub fn to_fragment(&self, code: &Code) -> Fragment {
         let done = self.operations.iter().zip(&self.offsets).rev();
         let codes: Vec<u8> = done.flat_map(|(operation, &offset)| operation.encode(offset)).collect();
         let frame_register = match self.operations.last() {
-            Some(Operation::SetFrame(reg, sixteens)) => reg.number() | sixteens << 4,
+            Some(UnwindOperation::SetFrame(reg, sixteens)) => reg.number() | sixteens << 4,
             _ => 0,
         };
         let flags = if self.is_chained { UNW_FLAG_CHAININFO } else { 0 };

@@ -6,7 +6,7 @@ use crate::layout::{Listed, Padding};
 use crate::limits::Limit;
 use crate::listing::Shown;
 use crate::module::{Base, RelocationKind};
-use crate::parse::{Data, Piece, Repeater};
+use crate::parse::{Data, DataPiece, Repeater};
 
 impl Emitter<'_, '_> {
     pub(super) fn list(&mut self, offset: u64, shown: Shown<'_>) {
@@ -89,23 +89,23 @@ impl Emitter<'_, '_> {
         while index < data.pieces.len() && self.row.is_some() {
             let copies = operands[index].offset as u64;
             match data.pieces[index] {
-                Piece::Bytes { start, end } => {
+                DataPiece::Bytes { start, end } => {
                     self.list_bytes(offset, &data.bytes[start..end]);
                     offset = offset.wrapping_add((end - start) as u64);
                 }
-                Piece::Value { width, .. } => {
+                DataPiece::Value { width, .. } => {
                     self.list_written(offset, width.into());
                     offset = offset.wrapping_add(width.into());
                 }
-                Piece::Reserve(width) => {
+                DataPiece::Reserve(width) => {
                     self.list(offset, Shown::Reserved(width.into()));
                     offset = offset.wrapping_add(width.into());
                 }
-                Piece::Repeat { end, .. } if copies == 0 => index = end,
-                Piece::Repeat { .. } => repeats.push((index, offset, copies - 1)),
-                Piece::End => match repeats.pop() {
+                DataPiece::Repeat { end, .. } if copies == 0 => index = end,
+                DataPiece::Repeat { .. } => repeats.push((index, offset, copies - 1)),
+                DataPiece::End => match repeats.pop() {
                     Some((piece, copy, left @ 1..)) if copy != offset => match data.pieces[piece] {
-                        Piece::Repeat { count, .. } if count.repeater == Repeater::Times => {
+                        DataPiece::Repeat { count, .. } if count.repeater == Repeater::Times => {
                             self.list_copies(start, left + 1);
                         }
                         _ => {

@@ -7,7 +7,7 @@ mod symbols;
 mod trail;
 
 use self::trail::Tracker;
-use super::marks::{Row, RowCursor};
+use super::marks::{ListedRow, RowCursor};
 use super::sweep::Sweep;
 use super::{Item, Layout, Record, Subsections, Trail};
 use crate::context::Context;
@@ -38,7 +38,7 @@ struct Emitter<'e, 'c> {
     /// The line that the next bytes come from, if debug information has no row for it yet.
     pending_line: Option<Origin>,
     /// Where the listing shows the next bytes, and how.
-    row: Row,
+    row: ListedRow,
     rows: RowCursor<'e>,
     listed_size: u64,
     /// Bytes of all sections so far.

@@ -8,7 +8,7 @@ use crate::parse;
 use crate::source::Pos;
 
 causes! {
-    enum SymbolError {
+    enum LabelError {
         Conflict { name: String } => "`{name}` is defined twice, with different values",
         Repeated { name: String } => "`{name}` is defined twice, with the same value",
         Moved { name: String } => "`{name}` changes its value while the output is written",
@@ -16,6 +16,9 @@ causes! {
         BareCommon { name: String } => "`{name}` is `common`, so it does not get the prefix or suffix of global names",
     }
 }
+
+const ONE_LABEL_FOR_EACH_BRANCH: &str =
+    "all branches on a Rust value are assembled, so each needs its own label; or put one before the `%if`";
 
 impl Emitter<'_, '_> {
     /// The final value of an expression. `None`: it has none, and that has been reported.
@@ -52,9 +55,9 @@ impl Emitter<'_, '_> {
         let result = self.sweep.evaluate_equ(expression, self.scope);
         let Value { address, registers, .. } = self.check(result, expression, None).unwrap_or_default();
         if registers[0].is_some() {
-            self.report(Problem::error(SymbolError::NotStorable).help("to name a register, use `%define`"));
+            self.report(Problem::error(LabelError::NotStorable).help("to name a register, use `%define`"));
         } else if address.wrt.is_some() {
-            self.report(Problem::error(SymbolError::NotStorable));
+            self.report(Problem::error(LabelError::NotStorable));
         }
         if address.late.is_some() {
             self.check_late_symbol(address.late.into());
@@ -67,17 +70,12 @@ impl Emitter<'_, '_> {
         let symbol = self.scope.symbols.get_mut(id);
         let name = || self.cx.names.show(symbol.name);
         let problem = match definition {
-            Definition::Conflict if self.sweep.blocks.guard() != Number::TRUE => Problem::error(
-                SymbolError::Conflict { name: name() },
-            )
-            .help(
-                "all branches on a Rust value are assembled, so each needs its own label; or put one before the `%if`",
-            ),
-            Definition::Conflict => Problem::error(SymbolError::Conflict { name: name() }),
-            Definition::Repeated => Problem::warning(WarningClass::LabelRedef, SymbolError::Repeated { name: name() }),
-            Definition::Changed if !self.cx.reporter.has_errors() => {
-                Problem::error(SymbolError::Moved { name: name() })
+            Definition::Conflict if self.sweep.blocks.guard() != Number::TRUE => {
+                Problem::error(LabelError::Conflict { name: name() }).help(ONE_LABEL_FOR_EACH_BRANCH)
             }
+            Definition::Conflict => Problem::error(LabelError::Conflict { name: name() }),
+            Definition::Repeated => Problem::warning(WarningClass::LabelRedef, LabelError::Repeated { name: name() }),
+            Definition::Changed if !self.cx.reporter.has_errors() => Problem::error(LabelError::Moved { name: name() }),
             Definition::Changed | Definition::Unchanged => {
                 symbol.origin = self.origin;
                 self.check_common_name(id);
@@ -98,7 +96,7 @@ impl Emitter<'_, '_> {
         let Some(Declaration::Common(_)) = symbol.declaration else { return };
         let affixes = &self.cx.affixes;
         if !affixes.global.is_around(&affixes.common().around(self.cx.names.text(symbol.name))) {
-            let cause = SymbolError::BareCommon { name: self.cx.names.show(symbol.name) };
+            let cause = LabelError::BareCommon { name: self.cx.names.show(symbol.name) };
             self.report(Problem::warning(WarningClass::Suspect, cause).help("write it as part of the name"));
         }
     }

@@ -8,7 +8,7 @@ use crate::encode::Recorded;
 use crate::expr::{Expr, Meaning};
 use crate::layout::trail::{Placed, Pointer, Spot, Trail, Unplaced, UnwindPragma};
 use crate::module::Base;
-use crate::parse::{Data, Piece};
+use crate::parse::{Data, DataPiece};
 use crate::source::Origin;
 
 /// A `times` leaves no more copies than this in the trail. The rest count as data.
@@ -96,7 +96,7 @@ impl Emitter<'_, '_> {
     pub(super) fn track_data(&mut self, data: &Data) {
         let Some(from) = self.spot(0).filter(|_| self.tracker.is_some()) else { return };
         for piece in &data.pieces {
-            if let Piece::Value { expression, .. } = piece
+            if let DataPiece::Value { expression, .. } = piece
                 && let Some(to) = self.added_label(*expression)
                 && let Some(tracker) = &mut self.tracker
             {

@@ -7,7 +7,7 @@ mod resolve;
 mod resolved;
 
 use operand::{OperandSyntax, Shape};
-pub(crate) use resolved::{AddressStyle, Instruction, Memory, Modifiers, Operand, OperandKind};
+pub(crate) use resolved::{AddressStyle, Memory, Modifiers, Operand, OperandKind, ResolvedInstruction};
 
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Expr, Parser, Word};
@@ -16,7 +16,7 @@ use crate::lex::Kind;
 use crate::source::Pos;
 
 causes! {
-    enum PrefixError {
+    enum PrefixSyntaxError {
         Repeated { name: &'static str } => "the prefix `{name}` is repeated",
         Conflict { first: &'static str, second: &'static str } => "`{second}` conflicts with the prefix `{first}`",
     }
@@ -118,11 +118,11 @@ fn set<T: Copy + PartialEq>(
     match field.replace(prefix) {
         None => {}
         Some(first) if first == prefix => {
-            let cause = PrefixError::Repeated { name: name(prefix) };
+            let cause = PrefixSyntaxError::Repeated { name: name(prefix) };
             parser.warn(Problem::warning(WarningClass::Other, cause).at(parser.pos()));
         }
         Some(first) => {
-            let cause = PrefixError::Conflict { first: name(first), second: name(prefix) };
+            let cause = PrefixSyntaxError::Conflict { first: name(first), second: name(prefix) };
             return Err(Problem::error(cause).at(parser.pos()));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::InstructionSyntax;
 use super::operand::{MemorySyntax, Shape};
-use super::{AddressStyle, Instruction, Memory, Operand, OperandKind};
+use super::{AddressStyle, Memory, Operand, OperandKind, ResolvedInstruction};
 use crate::diagnostic::{Problem, WarningClass};
 use crate::expr::{Address, BaseHint, Certainty, Expr, RegisterTerm, Value};
 use crate::isa::{Register, mark};
@@ -23,7 +23,7 @@ impl InstructionSyntax {
     /// Replaces the contents of `instruction`, which is too large to be copied for each line.
     pub fn resolve_into(
         &self,
-        instruction: &mut Instruction,
+        instruction: &mut ResolvedInstruction,
         evaluate: Evaluate<'_>,
         warnings: &mut Vec<Problem>,
     ) -> Result<(), Problem> {

@@ -5,7 +5,7 @@ use crate::isa::{MOST_OPERANDS, Mnemonic, Prefixes, Register};
 use crate::source::Pos;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Instruction {
+pub(crate) struct ResolvedInstruction {
     pub prefixes: Prefixes,
     /// `None` for a line of prefixes alone.
     pub mnemonic: Option<Mnemonic>,
@@ -14,16 +14,16 @@ pub(crate) struct Instruction {
     pub operands: [Operand; MOST_OPERANDS],
 }
 
-impl Default for Instruction {
+impl Default for ResolvedInstruction {
     fn default() -> Self {
         const UNUSED: Operand =
             Operand { kind: OperandKind::Register(Register::AL), modifiers: Modifiers::NONE, pos: Pos(0) };
         let operands = [UNUSED; MOST_OPERANDS];
-        Instruction { prefixes: Prefixes::NONE, mnemonic: None, pos: Pos(0), operand_count: 0, operands }
+        ResolvedInstruction { prefixes: Prefixes::NONE, mnemonic: None, pos: Pos(0), operand_count: 0, operands }
     }
 }
 
-impl Instruction {
+impl ResolvedInstruction {
     pub fn operands(&self) -> &[Operand] {
         &self.operands[..self.operand_count]
     }

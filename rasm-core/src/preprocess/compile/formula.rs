@@ -17,7 +17,7 @@ use crate::preprocess::token::Lexeme;
 const REGISTERS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Source {
+enum FormulaOperand {
     Constant(i64),
     Variable(EntryId),
     Register(u8),
@@ -48,8 +48,8 @@ struct Routine {
     /// Those for the first registers.
     inputs: Box<[Atom]>,
     /// What the accumulator starts as.
-    first: Source,
-    operations: Box<[(Operation, Source)]>,
+    first: FormulaOperand,
+    operations: Box<[(Operation, FormulaOperand)]>,
     registers: [i64; REGISTERS],
 }
 
@@ -98,11 +98,11 @@ impl Formula {
 
 impl Routine {
     #[inline(always)]
-    fn value_of(&self, source: Source, macros: &MacroTable) -> i64 {
+    fn value_of(&self, source: FormulaOperand, macros: &MacroTable) -> i64 {
         match source {
-            Source::Constant(value) => value,
-            Source::Variable(id) => macros.watched_number(id),
-            Source::Register(index) => self.registers[index as usize],
+            FormulaOperand::Constant(value) => value,
+            FormulaOperand::Variable(id) => macros.watched_number(id),
+            FormulaOperand::Register(index) => self.registers[index as usize],
         }
     }
 
@@ -140,7 +140,7 @@ struct FormulaCompiler<'p, 'c> {
     macros: &'p mut MacroTable,
     cx: &'p mut Context<'c>,
     inputs: Vec<Atom>,
-    operations: Vec<(Operation, Source)>,
+    operations: Vec<(Operation, FormulaOperand)>,
     /// Left sides are kept in the last registers. This many are in use, and so many have been at most.
     kept: usize,
     most_kept: usize,
@@ -176,7 +176,7 @@ impl<'p, 'c> FormulaCompiler<'p, 'c> {
     }
 
     fn emit(&mut self, operation: Operation) {
-        self.operations.push((operation, Source::Constant(0)));
+        self.operations.push((operation, FormulaOperand::Constant(0)));
     }
 
     /// Compiles up to the first operator that binds no more tightly than `floor`.
@@ -210,7 +210,7 @@ impl<'p, 'c> FormulaCompiler<'p, 'c> {
                 self.operations[start].0 = Operation::SkipIf(operator == Binary::LogicalOr, count as u16);
             }
             _ => {
-                self.operations.push((Operation::Reversed(operator), Source::Register(register)));
+                self.operations.push((Operation::Reversed(operator), FormulaOperand::Register(register)));
                 self.most_kept = self.most_kept.max(self.kept);
             }
         }
@@ -243,22 +243,22 @@ impl<'p, 'c> FormulaCompiler<'p, 'c> {
         Some(())
     }
 
-    fn source(&mut self, atom: &Atom) -> Option<Source> {
+    fn source(&mut self, atom: &Atom) -> Option<FormulaOperand> {
         match *atom {
             Atom::Literal(Lexeme { kind: Kind::Identifier, name }) => {
                 if self.macros.is_number(name, self.cx)
                     && let Some(id) = self.macros.watch(name, self.cx)
                 {
-                    return Some(Source::Variable(id));
+                    return Some(FormulaOperand::Variable(id));
                 }
             }
-            Atom::Literal(other) => return self.macros.number(other, self.cx).map(Source::Constant),
+            Atom::Literal(other) => return self.macros.number(other, self.cx).map(FormulaOperand::Constant),
             _ => {}
         }
         let index = self.inputs.iter().position(|input| input == atom).unwrap_or_else(|| {
             self.inputs.push(atom.clone());
             self.inputs.len() - 1
         });
-        Some(Source::Register(index as u8))
+        Some(FormulaOperand::Register(index as u8))
     }
 }

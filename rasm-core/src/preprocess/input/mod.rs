@@ -9,7 +9,7 @@ pub(super) use self::call::Call;
 use super::arguments::ArgumentList;
 use super::body::{BlockKind, Body, BodySlice};
 use super::buffer::Extent;
-use crate::source::{FileId, Origin, Pos, Sources, Step, Trace, TraceId};
+use crate::source::{Descent, FileId, Origin, Pos, Sources, Trace, TraceId};
 
 /// An argument list with more bytes than this is not kept for the next call.
 const LARGEST_SPARE: usize = 16 << 10;
@@ -59,7 +59,7 @@ struct Input {
     level: Option<u32>,
     /// The lines that were left when `%exitrep` or `%exitmacro` ended it.
     abandoned: Option<Extent>,
-    step: Option<Step>,
+    step: Option<Descent>,
     /// The line that started it, and the trace of its own lines. Worked out when first needed.
     ancestry: Cell<Option<(Origin, Option<TraceId>)>>,
 }
@@ -222,7 +222,7 @@ impl InputStack {
         &mut self,
         kind: InputKind,
         rest: Extent,
-        step: Option<Step>,
+        step: Option<Descent>,
         visibility: LineVisibility,
         conditions: usize,
     ) {
@@ -257,7 +257,7 @@ impl InputStack {
         &mut self,
         file: OpenFile,
         bytes: Extent,
-        step: Option<Step>,
+        step: Option<Descent>,
         seen: LineVisibility,
         conditions: usize,
     ) {
@@ -290,8 +290,8 @@ impl InputStack {
     #[inline(always)]
     pub fn enter_call(&mut self, call: Call, slice: BodySlice, visibility: LineVisibility, conditions: usize) {
         let step = match visibility {
-            LineVisibility::Listed => Step::Macro(call.name()),
-            _ => Step::UnlistedMacro(call.name()),
+            LineVisibility::Listed => Descent::Macro(call.name()),
+            _ => Descent::UnlistedMacro(call.name()),
         };
         self.enter(InputKind::Macro(slice.body), slice.lines, Some(step), visibility, conditions);
         self.size += call.size();

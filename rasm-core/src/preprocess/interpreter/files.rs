@@ -15,7 +15,7 @@ use crate::preprocess::errors::Error;
 use crate::preprocess::input::{LineVisibility, OpenFile};
 use crate::preprocess::standard::{Builtin, Package};
 use crate::preprocess::table::MultiMacro;
-use crate::source::{self, FileId, Sources, Step};
+use crate::source::{self, Descent, FileId, Sources};
 
 impl Interpreter<'_, '_> {
     /// Stacks up the main file, and above it what is read before it.
@@ -30,7 +30,7 @@ impl Interpreter<'_, '_> {
         outcome.unwrap_or_else(|problem| self.session().report(problem));
     }
 
-    fn open(&mut self, id: FileId, step: Option<Step>, visibility: LineVisibility) -> Outcome {
+    fn open(&mut self, id: FileId, step: Option<Descent>, visibility: LineVisibility) -> Outcome {
         if self.cx.sources.size() > self.cx.limits.get(Limit::Bytes).saturating_mul(2).min(Sources::CAPACITY) {
             return Err(self.cx.limits.exceeded(Limit::Bytes, "the source files are too large"));
         }
@@ -83,7 +83,7 @@ impl Interpreter<'_, '_> {
         }
         if is_new || matches!(directive, Directive::Include) {
             self.session().charge(1 + length / 1024)?;
-            self.open(file, Some(Step::Include), LineVisibility::Listed)?;
+            self.open(file, Some(Descent::Include), LineVisibility::Listed)?;
         }
         Ok(())
     }

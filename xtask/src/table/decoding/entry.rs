@@ -2,7 +2,7 @@
 
 use super::reading::{Further, Reading};
 use super::rules::Rule;
-use super::vocabulary::{Flag, Source, entry, operand};
+use super::vocabulary::{Flag, OperandSource, entry, operand};
 use crate::table::encoding::ModRm;
 use crate::table::operand::Operand;
 use crate::table::pack::displacement_scale;
@@ -102,33 +102,33 @@ fn field_widths(reading: &Reading) -> Vec<u8> {
     encoding.immediates.iter().filter_map(width).collect()
 }
 
-fn source(reading: &Reading, index: usize) -> Source {
+fn source(reading: &Reading, index: usize) -> OperandSource {
     let operands = &reading.row.operands;
     let operand = &operands[index];
     if !operand.is_immediate() {
         return match operand.role {
-            place::REG => Source::Reg,
-            place::RM | place::OPCODE => Source::Rm,
-            place::VVVV => Source::Vvvv,
-            place::IS4 => Source::Is4,
-            _ if operand.is_memory() => Source::Offset,
-            _ => Source::Implied,
+            place::REG => OperandSource::Reg,
+            place::RM | place::OPCODE => OperandSource::Rm,
+            place::VVVV => OperandSource::Vvvv,
+            place::IS4 => OperandSource::Is4,
+            _ if operand.is_memory() => OperandSource::Offset,
+            _ => OperandSource::Implied,
         };
     }
     let field = |operand: &Operand| operand.is_immediate().then(|| Immediate::ALL[usize::from(operand.role)]);
     let is_first_field = |field| !matches!(field, Immediate::Implied | Immediate::DefaultFlags | Immediate::Segment);
     let is_wide = matches!(reading.row.encoding.operand_width, Width::Qword | Width::DefaultQword);
     match Immediate::ALL[usize::from(operand.role)] {
-        Immediate::Implied => Source::One,
-        Immediate::DefaultFlags => Source::DefaultFlags,
-        Immediate::Nibble => Source::Nibble,
-        Immediate::Segment => Source::Second,
-        _ if operands[..index].iter().filter_map(field).any(is_first_field) => Source::Second,
-        Immediate::SignedByte => Source::SignedByte,
-        Immediate::SignedDword => Source::SignedDword,
-        Immediate::OperandSized if is_wide => Source::SignedDword,
-        Immediate::ShortBranch | Immediate::NearBranch => Source::Branch,
-        _ => Source::Unsigned,
+        Immediate::Implied => OperandSource::One,
+        Immediate::DefaultFlags => OperandSource::DefaultFlags,
+        Immediate::Nibble => OperandSource::Nibble,
+        Immediate::Segment => OperandSource::Second,
+        _ if operands[..index].iter().filter_map(field).any(is_first_field) => OperandSource::Second,
+        Immediate::SignedByte => OperandSource::SignedByte,
+        Immediate::SignedDword => OperandSource::SignedDword,
+        Immediate::OperandSized if is_wide => OperandSource::SignedDword,
+        Immediate::ShortBranch | Immediate::NearBranch => OperandSource::Branch,
+        _ => OperandSource::Unsigned,
     }
 }
 

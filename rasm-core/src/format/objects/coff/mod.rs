@@ -10,13 +10,13 @@ mod write;
 use std::collections::HashMap;
 
 use self::error::CoffError;
-use self::section::{Comdat, Details, Request, Role};
+use self::section::{Comdat, SectionDetails, SectionRequest, SectionRole};
 use super::table::{FileOrder, SectionTable};
 use super::unwind;
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::{split_before, split_word};
-use crate::format::{Backend, Directive, Environment, Macro, Output};
+use crate::format::{Backend, Environment, FormatDirective, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Binding, Module, Place, Section, SectionId, Symbol};
 use crate::options::TableFormat;
@@ -43,7 +43,7 @@ pub(in crate::format) enum Flavor {
 
 pub(in crate::format) struct Coff {
     flavor: Flavor,
-    table: SectionTable<Details>,
+    table: SectionTable<SectionDetails>,
     /// What `sectalign` asked of `.text` before it existed. It counts once a directive names that section.
     early_alignment: Option<u64>,
     /// The first COMDAT section of each name that is not associative.
@@ -60,9 +60,9 @@ impl Coff {
         Coff { flavor, table, early_alignment: None, leaders, exports, handlers }
     }
 
-    fn add(&mut self, name: &[u8], request: Request, sections: &mut Vec<Section>, origin: Origin) -> SectionId {
+    fn add(&mut self, name: &[u8], request: SectionRequest, sections: &mut Vec<Section>, origin: Origin) -> SectionId {
         let key = request.key(name);
-        let details = Details::new(name, request, self.flavor);
+        let details = SectionDetails::new(name, request, self.flavor);
         let section = Section::new(name, details.role.section_kind(), details.alignment().unwrap_or(1), origin);
         let id = self.table.add(&key, section, details, sections);
         if let Some(comdat) = self.table[id].comdat.as_ref().filter(|comdat| !comdat.is_associative()) {
@@ -72,17 +72,17 @@ impl Coff {
     }
 
     /// Makes sure of the section that a directive writes to.
-    fn require(&mut self, name: &[u8], role: Role, sections: &mut Vec<Section>, origin: Origin) {
+    fn require(&mut self, name: &[u8], role: SectionRole, sections: &mut Vec<Section>, origin: Origin) {
         if self.table.find(name).is_none() {
-            self.add(name, Request { role: Some(role), ..Request::default() }, sections, origin);
+            self.add(name, SectionRequest { role: Some(role), ..SectionRequest::default() }, sections, origin);
         }
     }
 
     /// Applies a directive to a section that is there already. Tells whether they agree.
-    fn redeclare(&mut self, id: SectionId, request: Request, section: &mut Section) -> bool {
-        if self.table.name_implicit(id) && request.role != Some(Role::Zeroed) {
+    fn redeclare(&mut self, id: SectionId, request: SectionRequest, section: &mut Section) -> bool {
+        if self.table.name_implicit(id) && request.role != Some(SectionRole::Zeroed) {
             let least_alignment = self.table[id].least_alignment;
-            self.table[id] = Details::new(&section.name, request, self.flavor);
+            self.table[id] = SectionDetails::new(&section.name, request, self.flavor);
             self.table[id].least_alignment = least_alignment;
             section.kind = self.table[id].role.section_kind();
             return true;
@@ -103,7 +103,7 @@ impl Coff {
             environment.keep_external(split_export(operand)[1]);
         }
         self.exports.push(operand.into());
-        self.require(LINKER_OPTIONS, Role::Information, sections, environment.origin());
+        self.require(LINKER_OPTIONS, SectionRole::Information, sections, environment.origin());
         Ok(())
     }
 
@@ -126,8 +126,9 @@ impl Coff {
         for fragments in environment.frames().into_iter().flat_map(unwind::by_section) {
             let comdat = self.table[fragments[0].section].comdat.as_ref().map(Comdat::associate);
             for section in unwind::windows(fragments, SectionId(module.sections.len() as u32), environment) {
-                let (role, alignment) = (Some(Role::Constants), Some(section.alignment));
-                let details = Details::new(b"", Request { role, alignment, comdat: comdat.clone() }, self.flavor);
+                let (role, alignment) = (Some(SectionRole::Constants), Some(section.alignment));
+                let details =
+                    SectionDetails::new(b"", SectionRequest { role, alignment, comdat: comdat.clone() }, self.flavor);
                 self.table.add(b"", section, details, &mut module.sections);
             }
         }
@@ -149,7 +150,7 @@ impl Coff {
         let sections = match environment.options().debug_format() {
             Some("dwarf") => dwarf::sections(
                 module,
-                dwarf::Target { is_wide, offsets: dwarf::Offsets::SectionRelative },
+                dwarf::DwarfFlavor { is_wide, offsets: dwarf::Offsets::SectionRelative },
                 environment,
             ),
             Some(_) => vec![codeview::section(module, is_wide, environment)],
@@ -158,7 +159,11 @@ impl Coff {
         for section in sections {
             // Padding between the parts that a linker joins would break DWARF's chain of lengths.
             let alignment = (section.name != b".debug$S").then_some(1);
-            let details = Details::new(b"", Request { role: Some(Role::Debug), alignment, comdat: None }, self.flavor);
+            let details = SectionDetails::new(
+                b"",
+                SectionRequest { role: Some(SectionRole::Debug), alignment, comdat: None },
+                self.flavor,
+            );
             self.table.add(&section.name.clone(), section, details, &mut module.sections);
         }
     }
@@ -168,7 +173,7 @@ impl Coff {
         if let Some(id) = self.table.find(name) {
             let section = &mut module.sections[id.index()];
             section.size = section.size.saturating_add(bytes.len() as u64);
-            section.bytes.extend(bytes.iter().filter(|_| self.table[id].role != Role::Zeroed));
+            section.bytes.extend(bytes.iter().filter(|_| self.table[id].role != SectionRole::Zeroed));
         }
     }
 }
@@ -217,7 +222,7 @@ impl Backend for Coff {
         let (mut name, attributes) = split_word(specification);
         if name.is_empty() {
             return Ok(self.table.find(b".text").unwrap_or_else(|| {
-                let id = self.add(b".text", Request::default(), sections, origin);
+                let id = self.add(b".text", SectionRequest::default(), sections, origin);
                 self.table.make_last_implicit();
                 id
             }));
@@ -227,7 +232,7 @@ impl Backend for Coff {
             name = &name[..SHORT_NAME];
         }
 
-        let request = Request::parse(attributes, self.flavor)?;
+        let request = SectionRequest::parse(attributes, self.flavor)?;
         let id = match self.table.find(&request.key(name)) {
             None => self.add(name, request, sections, origin),
             Some(id) => {
@@ -258,7 +263,7 @@ impl Backend for Coff {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
@@ -268,7 +273,7 @@ impl Backend for Coff {
             "safeseh" if self.flavor == Flavor::Win32 => {
                 environment.keep_external(directive.arguments.trim_ascii());
                 self.handlers.push((directive.arguments.trim_ascii().into(), origin));
-                self.require(HANDLER_TABLE, Role::Handlers, sections, origin);
+                self.require(HANDLER_TABLE, SectionRole::Handlers, sections, origin);
                 Some(Ok(()))
             }
             _ => None,

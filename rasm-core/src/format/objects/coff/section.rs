@@ -14,7 +14,7 @@ pub(super) const LARGEST_ALIGNMENT: u64 = 8192;
 
 /// What a section is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum SectionRole {
     Code,
     Data,
     Constants,
@@ -27,12 +27,12 @@ pub(super) enum Role {
     Debug,
 }
 
-impl Role {
+impl SectionRole {
     pub fn section_kind(self) -> SectionKind {
         match self {
-            Role::Code => SectionKind::Code,
-            Role::Data => SectionKind::Variables,
-            Role::Zeroed => SectionKind::Zeroed,
+            SectionRole::Code => SectionKind::Code,
+            SectionRole::Data => SectionKind::Variables,
+            SectionRole::Zeroed => SectionKind::Zeroed,
             _ => SectionKind::Constants,
         }
     }
@@ -41,24 +41,26 @@ impl Role {
     fn flags(self) -> (u32, u32) {
         const READ_WRITE: u32 = pe::IMAGE_SCN_MEM_READ | pe::IMAGE_SCN_MEM_WRITE;
         match self {
-            Role::Code => (pe::IMAGE_SCN_CNT_CODE, pe::IMAGE_SCN_MEM_READ | pe::IMAGE_SCN_MEM_EXECUTE),
-            Role::Data => (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, READ_WRITE),
-            Role::Constants => (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, pe::IMAGE_SCN_MEM_READ),
-            Role::Zeroed => (pe::IMAGE_SCN_CNT_UNINITIALIZED_DATA, READ_WRITE),
-            Role::Information => (pe::IMAGE_SCN_LNK_INFO | pe::IMAGE_SCN_LNK_REMOVE, 0),
-            Role::Handlers => (pe::IMAGE_SCN_LNK_INFO, 0),
+            SectionRole::Code => (pe::IMAGE_SCN_CNT_CODE, pe::IMAGE_SCN_MEM_READ | pe::IMAGE_SCN_MEM_EXECUTE),
+            SectionRole::Data => (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, READ_WRITE),
+            SectionRole::Constants => (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, pe::IMAGE_SCN_MEM_READ),
+            SectionRole::Zeroed => (pe::IMAGE_SCN_CNT_UNINITIALIZED_DATA, READ_WRITE),
+            SectionRole::Information => (pe::IMAGE_SCN_LNK_INFO | pe::IMAGE_SCN_LNK_REMOVE, 0),
+            SectionRole::Handlers => (pe::IMAGE_SCN_LNK_INFO, 0),
             #[cfg(feature = "debug-info")]
-            Role::Debug => (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, pe::IMAGE_SCN_MEM_READ | pe::IMAGE_SCN_MEM_DISCARDABLE),
+            SectionRole::Debug => {
+                (pe::IMAGE_SCN_CNT_INITIALIZED_DATA, pe::IMAGE_SCN_MEM_READ | pe::IMAGE_SCN_MEM_DISCARDABLE)
+            }
         }
     }
 
     fn default_alignment(self, flavor: Flavor) -> Option<u64> {
         match self {
-            Role::Information => Some(1),
+            SectionRole::Information => Some(1),
             _ if flavor == Flavor::Plain => None,
-            Role::Handlers => None,
-            Role::Code => Some(16),
-            Role::Constants => Some(8),
+            SectionRole::Handlers => None,
+            SectionRole::Code => Some(16),
+            SectionRole::Constants => Some(8),
             _ => Some(4),
         }
     }
@@ -91,26 +93,26 @@ impl Comdat {
 
 /// What one `section` directive asks for.
 #[derive(Default)]
-pub(super) struct Request {
-    pub role: Option<Role>,
+pub(super) struct SectionRequest {
+    pub role: Option<SectionRole>,
     pub alignment: Option<u64>,
     pub comdat: Option<Comdat>,
 }
 
-impl Request {
+impl SectionRequest {
     pub fn parse(text: &[u8], flavor: Flavor) -> Result<Self, Problem> {
-        let mut request = Request::default();
+        let mut request = SectionRequest::default();
         for word in words(text) {
             let (name, value) = split_attribute(word);
             match (name.as_str(), value) {
                 ("rdata" | "info", None) if flavor == Flavor::Plain => {
                     return Err(Problem::error(CoffError::WindowsOnly { word: name }));
                 }
-                ("code" | "text", None) => request.role = Some(Role::Code),
-                ("data", None) => request.role = Some(Role::Data),
-                ("rdata", None) => request.role = Some(Role::Constants),
-                ("bss", None) => request.role = Some(Role::Zeroed),
-                ("info", None) => request.role = Some(Role::Information),
+                ("code" | "text", None) => request.role = Some(SectionRole::Code),
+                ("data", None) => request.role = Some(SectionRole::Data),
+                ("rdata", None) => request.role = Some(SectionRole::Constants),
+                ("bss", None) => request.role = Some(SectionRole::Zeroed),
+                ("info", None) => request.role = Some(SectionRole::Information),
                 ("align", Some(value)) => request.alignment = alignment(value)?,
                 ("comdat", Some(value)) => {
                     request.comdat = Some(Comdat::parse(value).ok_or(Problem::error(CoffError::Comdat))?);
@@ -145,8 +147,8 @@ fn alignment(text: &[u8]) -> Result<Option<u64>, Problem> {
 }
 
 /// What the module does not hold of a section.
-pub(super) struct Details {
-    pub role: Role,
+pub(super) struct SectionDetails {
+    pub role: SectionRole,
     pub comdat: Option<Comdat>,
     default_alignment: Option<u64>,
     /// The largest `align=`, which replaces the default.
@@ -155,19 +157,19 @@ pub(super) struct Details {
     pub least_alignment: Option<u64>,
 }
 
-impl Details {
-    pub fn new(name: &[u8], request: Request, flavor: Flavor) -> Self {
+impl SectionDetails {
+    pub fn new(name: &[u8], request: SectionRequest, flavor: Flavor) -> Self {
         let role = request.role.unwrap_or(match name {
-            b".data" => Role::Data,
-            b".rdata" => Role::Constants,
-            b".bss" => Role::Zeroed,
-            b".pdata" | b".xdata" if flavor == Flavor::Win64 => Role::Constants,
-            _ => Role::Code,
+            b".data" => SectionRole::Data,
+            b".rdata" => SectionRole::Constants,
+            b".bss" => SectionRole::Zeroed,
+            b".pdata" | b".xdata" if flavor == Flavor::Win64 => SectionRole::Constants,
+            _ => SectionRole::Code,
         });
         let is_function_table = request.role.is_none() && name == b".pdata" && flavor == Flavor::Win64;
         let default_alignment = if is_function_table { Some(4) } else { role.default_alignment(flavor) };
-        let Request { comdat, alignment, .. } = request;
-        Details { role, comdat, default_alignment, requested_alignment: alignment, least_alignment: None }
+        let SectionRequest { comdat, alignment, .. } = request;
+        SectionDetails { role, comdat, default_alignment, requested_alignment: alignment, least_alignment: None }
     }
 
     pub fn alignment(&self) -> Option<u64> {

@@ -7,7 +7,7 @@ use super::{Coff, Flavor, SYMBOL_NUMBER};
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::error::unsupported;
 use crate::format::objects::symbols::{SymbolsByAddress, is_type};
 use crate::format::objects::table::FileOrder;
@@ -17,7 +17,7 @@ use crate::module::{Base, Binding, Module, Place, Relocation, RelocationKind, Se
 const FEATURES: &[u8] = b"@feat.00";
 const FUNCTION: u16 = pe::IMAGE_SYM_DTYPE_FUNCTION << pe::IMAGE_SYM_DTYPE_SHIFT;
 
-pub(super) struct Entry {
+pub(super) struct SymbolEntry {
     pub name: Vec<u8>,
     pub value: u32,
     pub section: i32,
@@ -25,9 +25,15 @@ pub(super) struct Entry {
     pub class: u8,
 }
 
-impl Entry {
+impl SymbolEntry {
     fn absolute(name: &[u8], value: u32) -> Self {
-        Entry { name: name.into(), value, section: pe::IMAGE_SYM_ABSOLUTE, kind: 0, class: pe::IMAGE_SYM_CLASS_STATIC }
+        SymbolEntry {
+            name: name.into(),
+            value,
+            section: pe::IMAGE_SYM_ABSOLUTE,
+            kind: 0,
+            class: pe::IMAGE_SYM_CLASS_STATIC,
+        }
     }
 
     /// COFF cannot define one symbol from another, so an alias has no entry.
@@ -41,7 +47,7 @@ impl Entry {
         };
         let is_global = symbol.binding == Binding::Global;
         let class = if is_global { pe::IMAGE_SYM_CLASS_EXTERNAL } else { pe::IMAGE_SYM_CLASS_STATIC };
-        Some(Entry { name: symbol.name.clone(), value, section, kind: declared_type(symbol, environment), class })
+        Some(SymbolEntry { name: symbol.name.clone(), value, section, kind: declared_type(symbol, environment), class })
     }
 }
 
@@ -58,9 +64,9 @@ fn declared_type(symbol: &Symbol, environment: &mut dyn Environment) -> u16 {
 
 pub(super) struct SymbolTable {
     /// What follows the records of the file and of the sections. The first stands for address zero.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SymbolEntry>,
     /// The contents of `.sxdata`.
-    pub handlers: Buffer,
+    pub handlers: ByteBuffer,
     /// The symbols that were added to name COMDAT sections.
     pub comdat_names: Vec<(SectionId, Vec<u8>)>,
     first_entry: u32,
@@ -75,8 +81,8 @@ impl SymbolTable {
         let mut fields = module.sections.iter().flat_map(|section| &section.relocations);
         let numbers_are_asked_for = fields.any(|field| field.wrt == Some(SYMBOL_NUMBER));
         let mut table = SymbolTable {
-            entries: vec![Entry::absolute(b".absolut", 0)],
-            handlers: Buffer::default(),
+            entries: vec![SymbolEntry::absolute(b".absolut", 0)],
+            handlers: ByteBuffer::default(),
             comdat_names: Vec::new(),
             by_address: SymbolsByAddress::new(&module.symbols, |_| numbers_are_asked_for),
             // The file and each section take a record and an auxiliary one.
@@ -90,12 +96,12 @@ impl SymbolTable {
             {
                 table.name_comdat(format, id, &symbol.name, order);
             }
-            let entry = Entry::new(symbol, order, environment);
+            let entry = SymbolEntry::new(symbol, order, environment);
             table.positions.push(entry.is_some().then_some(table.entries.len()));
             table.entries.extend(entry);
         }
         if format.flavor == Flavor::Win32 && !module.symbols.iter().any(|symbol| symbol.name == FEATURES) {
-            table.entries.push(Entry::absolute(FEATURES, 1));
+            table.entries.push(SymbolEntry::absolute(FEATURES, 1));
         }
         for &id in order.ids.iter().filter(|id| !has_symbol[id.index()]) {
             table.name_comdat(format, id, b"", order);
@@ -108,7 +114,7 @@ impl SymbolTable {
     fn name_comdat(&mut self, format: &Coff, id: SectionId, first: &[u8], order: &FileOrder) {
         if let Some(comdat) = format.table[id].comdat.as_ref().filter(|it| !it.is_associative() && it.name != first) {
             let (section, class) = (order.number(id) as i32, pe::IMAGE_SYM_CLASS_EXTERNAL);
-            self.entries.push(Entry { name: comdat.name.clone(), value: 0, section, kind: 0, class });
+            self.entries.push(SymbolEntry { name: comdat.name.clone(), value: 0, section, kind: 0, class });
             self.comdat_names.push((id, comdat.name.clone()));
         }
     }

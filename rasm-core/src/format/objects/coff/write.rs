@@ -5,11 +5,11 @@ use object::pe;
 use super::error::CoffError;
 use super::records::{FileHeader, FileName, RelocationRecord, SectionDefinition, SectionHeader, SymbolRecord};
 use super::section::LARGEST_ALIGNMENT;
-use super::symbol::{Entry, SymbolTable};
+use super::symbol::{SymbolEntry, SymbolTable};
 use super::{Coff, Flavor, SHORT_NAME, SYMBOL_NUMBER, relocation};
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::record::text_field;
 use crate::format::objects::symbols::check_exports;
 use crate::format::objects::table::{FileOrder, check_narrow_end, check_narrow_file};
@@ -21,11 +21,11 @@ struct Writer<'a> {
     module: &'a Module,
     order: &'a FileOrder,
     symbols: &'a SymbolTable,
-    file: Buffer,
-    section_headers: Buffer,
-    records: Buffer,
+    file: ByteBuffer,
+    section_headers: ByteBuffer,
+    records: ByteBuffer,
     /// Starts with its own length.
-    long_names: Buffer,
+    long_names: ByteBuffer,
 }
 
 pub(super) fn object(
@@ -37,14 +37,15 @@ pub(super) fn object(
 ) -> Vec<u8> {
     check_exports(&module.symbols, false, environment);
     order.check_count(pe::IMAGE_SYM_SECTION_MAX.into(), &module.sections, environment);
-    let long_names = Buffer { bytes: vec![0; 4], is_wide: false };
-    let mut file = Buffer::for_file(module, false);
+    let long_names = ByteBuffer { bytes: vec![0; 4], is_wide: false };
+    let mut file = ByteBuffer::for_file(module, false);
     file.zeros(pe::IMAGE_SIZEOF_FILE_HEADER + pe::IMAGE_SIZEOF_SECTION_HEADER * order.ids.len());
     let (mut contents, (section_headers, records)) = (environment.contents(module), Default::default());
     let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names };
 
     let section = pe::IMAGE_SYM_DEBUG;
-    writer.symbol(&Entry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);
+    writer
+        .symbol(&SymbolEntry { name: b".file".into(), value: 0, section, kind: 0, class: pe::IMAGE_SYM_CLASS_FILE }, 1);
     writer.records.record(&FileName { name: text_field(&environment.source_name()) });
     for &id in &order.ids {
         writer.section(id, &mut contents, environment);
@@ -64,12 +65,12 @@ fn checksum(bytes: &[u8]) -> u32 {
 }
 
 impl Writer<'_> {
-    fn symbol(&mut self, entry: &Entry, auxiliary_count: u8) {
+    fn symbol(&mut self, entry: &SymbolEntry, auxiliary_count: u8) {
         let name = match &entry.name[..] {
             name if name.len() <= SHORT_NAME => text_field(name),
             name => (u64::from(self.long_names.add_name(name)) << 32).to_le_bytes(),
         };
-        let Entry { value, section, kind, class, .. } = *entry;
+        let SymbolEntry { value, section, kind, class, .. } = *entry;
         self.records.record(&SymbolRecord { name, value, section: section as u16, kind, class, auxiliary_count });
     }
 
@@ -105,7 +106,7 @@ impl Writer<'_> {
         self.section_headers.record(&header);
 
         let (number, class) = (self.order.number(id) as i32, pe::IMAGE_SYM_CLASS_STATIC);
-        self.symbol(&Entry { name: section.name.clone(), value: 0, section: number, kind: 0, class }, 1);
+        self.symbol(&SymbolEntry { name: section.name.clone(), value: 0, section: number, kind: 0, class }, 1);
         self.records.record(&SectionDefinition {
             size,
             relocation_count,
@@ -175,7 +176,7 @@ impl Writer<'_> {
         }
     }
 
-    fn finish(mut self) -> Buffer {
+    fn finish(mut self) -> ByteBuffer {
         self.long_names.fill_in(0, &(self.long_names.len() as u32).to_le_bytes());
         let (records_start, _) = self.file.append(&self.records.bytes);
         self.file.put(&self.long_names.bytes);
@@ -187,7 +188,7 @@ impl Writer<'_> {
             Flavor::Win32 => (pe::IMAGE_FILE_MACHINE_I386, 0),
             Flavor::Win64 => (pe::IMAGE_FILE_MACHINE_AMD64, 0),
         };
-        let mut header = Buffer::default();
+        let mut header = ByteBuffer::default();
         header.record(&FileHeader {
             machine,
             section_count: self.order.ids.len() as u16,

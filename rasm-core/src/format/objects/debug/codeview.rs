@@ -2,7 +2,7 @@
 
 use super::{DebugSection, Files, PRODUCER, bytes_of, code_sections, directory};
 use crate::format::Environment;
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::module::{Module, Place, Section, SectionId, SectionKind};
 
 const CV_SIGNATURE_C13: u32 = 4;
@@ -31,7 +31,7 @@ pub(in crate::format::objects) fn section(module: &Module, is_64: bool, environm
     for (id, section) in code_sections(module) {
         subsection(&mut out, DEBUG_S_LINES, |out| lines(out, id, section, &mut files));
     }
-    let mut names = Buffer { bytes: vec![0], is_wide: false };
+    let mut names = ByteBuffer { bytes: vec![0], is_wide: false };
     subsection(&mut out, DEBUG_S_FILECHKSMS, |out| {
         for path in files.paths {
             let name = environment.options().recorded_path(&directory(environment).join(path));

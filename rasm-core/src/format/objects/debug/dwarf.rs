@@ -2,7 +2,7 @@
 
 use super::{DebugSection, Files, PRODUCER, code_sections, directory};
 use crate::format::Environment;
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::frames::leb128;
 use crate::module::{Module, Section, SectionId};
 use crate::options::Options;
@@ -51,7 +51,7 @@ const UNIT_ATTRIBUTES: [[u8; 2]; 7] = [
 
 /// How formats differ.
 #[derive(Clone, Copy)]
-pub(in crate::format::objects) struct Target {
+pub(in crate::format::objects) struct DwarfFlavor {
     pub is_wide: bool,
     pub offsets: Offsets,
 }
@@ -70,7 +70,7 @@ pub(in crate::format::objects) enum Offsets {
 /// The sections to add to the end of the module, under their names in ELF.
 pub(in crate::format::objects) fn sections(
     module: &Module,
-    target: Target,
+    target: DwarfFlavor,
     environment: &dyn Environment,
 ) -> Vec<Section> {
     let [mut abbreviations, mut lines, mut units, mut ranges] =
@@ -138,8 +138,8 @@ fn line_table(table: &mut DebugSection, id: SectionId, section: &Section, option
     table.data.put(&program.bytes);
 }
 
-fn line_program<'a>(section: &'a Section, files: &mut Files<'a>) -> Buffer {
-    let mut program = Buffer::default();
+fn line_program<'a>(section: &'a Section, files: &mut Files<'a>) -> ByteBuffer {
+    let mut program = ByteBuffer::default();
     let (mut offset, mut file, mut line) = (0, 0, 1);
     for row in &section.lines {
         let number = files.number(&row.path);

@@ -6,7 +6,7 @@ pub(super) mod dwarf;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::buffer::Buffer;
+use super::buffer::ByteBuffer;
 use crate::format::Environment;
 use crate::module::{Base, Module, Relocation, Section, SectionId, SectionKind};
 
@@ -49,7 +49,7 @@ impl<'a> Files<'a> {
 
 /// A section of debug information, as it is being written.
 struct DebugSection {
-    data: Buffer,
+    data: ByteBuffer,
     relocations: Vec<Relocation>,
     blank: Relocation,
 }
@@ -57,7 +57,7 @@ struct DebugSection {
 impl DebugSection {
     fn new(is_wide: bool, environment: &dyn Environment) -> Self {
         DebugSection {
-            data: Buffer::new(is_wide),
+            data: ByteBuffer::new(is_wide),
             relocations: Vec::new(),
             blank: super::generated_field(0, environment),
         }

@@ -6,9 +6,9 @@ use object::elf;
 
 use super::records::{Property, PropertyNote};
 use super::section::Header;
-use super::{Abi, Elf, Group};
+use super::{Abi, Elf, SectionGroup};
 use crate::format::Environment;
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::unwind;
 use crate::frames::Dialect;
 use crate::module::{Base, Binding, Module, Place, Section, SectionKind, Symbol, SymbolId};
@@ -37,7 +37,7 @@ impl Elf {
         #[cfg(feature = "debug-info")]
         if options.debug_info {
             use crate::format::objects::debug::dwarf;
-            let target = dwarf::Target { is_wide: self.abi.is_wide(), offsets: dwarf::Offsets::Relocated };
+            let target = dwarf::DwarfFlavor { is_wide: self.abi.is_wide(), offsets: dwarf::Offsets::Relocated };
             for section in dwarf::sections(module, target, environment) {
                 self.add(section, UNLOADED, module);
             }
@@ -72,7 +72,8 @@ impl Elf {
     }
 
     fn add_cet_note(&mut self, module: &mut Module, origin: Origin) {
-        let (alignment, mut property, mut note) = (self.abi.pointer_size(), Buffer::default(), Buffer::default());
+        let (alignment, mut property, mut note) =
+            (self.abi.pointer_size(), ByteBuffer::default(), ByteBuffer::default());
         property.record(&Property {
             kind: elf::GNU_PROPERTY_X86_FEATURE_1_AND,
             value_size: size_of::<u32>() as u32,
@@ -101,7 +102,7 @@ impl Elf {
         let section = Section::new(b".group", SectionKind::Constants, header.entry_size, origin);
         // No directive can name this key, so a source may have a `.group` of its own.
         let section = self.table.add(b"", section, header, &mut module.sections);
-        self.group = Some(Group { section, signature: SymbolId(module.symbols.len() as u32) });
+        self.group = Some(SectionGroup { section, signature: SymbolId(module.symbols.len() as u32) });
         module.symbols.push(Symbol::new(signature, Binding::Local, Place::Section(section, 0), origin));
     }
 }

@@ -11,13 +11,13 @@ mod write;
 use object::elf;
 
 use self::error::ElfError;
-use self::section::{Header, Request};
+use self::section::{Header, SectionRequest};
 use super::leading_number;
 use super::table::{FileOrder, SectionTable};
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::split_word;
-use crate::format::{Backend, Directive, Environment, Macro, Output};
+use crate::format::{Backend, Environment, FormatDirective, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId, SymbolId};
 use crate::options::TableFormat;
@@ -48,12 +48,12 @@ pub(in crate::format) struct Elf {
     table: SectionTable<Header>,
     /// What `sectalign` asked of `.text` before a directive named it.
     early_alignment: u64,
-    group: Option<Group>,
+    group: Option<SectionGroup>,
 }
 
 /// The section that lists those with `SHF_GROUP`, and the symbol by whose name a linker knows them.
 #[derive(Clone, Copy)]
-struct Group {
+struct SectionGroup {
     section: SectionId,
     signature: SymbolId,
 }
@@ -113,7 +113,7 @@ impl Backend for Elf {
         if matches!(name, b".symtab" | b".strtab" | b".shstrtab") {
             return Err(Problem::error(ElfError::ReservedSection { name: show(name) }));
         }
-        let request = Request::parse(name, attributes, self.abi, environment)?;
+        let request = SectionRequest::parse(name, attributes, self.abi, environment)?;
         let (header, alignment) = request.first_declaration(name, self.abi);
 
         let Some(id) = self.table.find(name) else {
@@ -149,7 +149,7 @@ impl Backend for Elf {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         _sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {

@@ -1,6 +1,6 @@
 //! The records of an ELF file.
 
-use crate::format::objects::record::{Address, records};
+use crate::format::objects::record::{AddressField, records};
 
 records! {
     struct FileHeader {
@@ -14,9 +14,9 @@ records! {
         kind: u16,
         machine: u16,
         version: u32,
-        entry_point: Address,
-        program_headers_offset: Address,
-        section_headers_offset: Address,
+        entry_point: AddressField,
+        program_headers_offset: AddressField,
+        section_headers_offset: AddressField,
         flags: u32,
         size: u16,
         program_header_size: u16,
@@ -29,26 +29,26 @@ records! {
     struct SectionHeader {
         name: u32,
         kind: u32,
-        flags: Address,
-        address: Address,
-        offset: Address,
-        size: Address,
+        flags: AddressField,
+        address: AddressField,
+        offset: AddressField,
+        size: AddressField,
         link: u32,
         info: u32,
-        alignment: Address,
-        entry_size: Address,
+        alignment: AddressField,
+        entry_size: AddressField,
     }
 
     /// But for i386, the addend follows it.
     struct RelocationRecord {
-        offset: Address,
-        symbol_and_kind: Address,
+        offset: AddressField,
+        symbol_and_kind: AddressField,
     }
 
     struct Symbol32 {
         name: u32,
-        value: Address,
-        size: Address,
+        value: AddressField,
+        size: AddressField,
         binding_and_kind: u8,
         visibility: u8,
         section: u16,
@@ -59,8 +59,8 @@ records! {
         binding_and_kind: u8,
         visibility: u8,
         section: u16,
-        value: Address,
-        size: Address,
+        value: AddressField,
+        size: AddressField,
     }
 
     /// The properties follow it.

@@ -69,7 +69,7 @@ fn x86_64_type(relocation: &Relocation, is_wide: bool) -> Option<(u32, Naming)> 
 }
 
 /// A relocation in ELF's terms.
-pub(super) struct Entry {
+pub(super) struct RelocationEntry {
     pub kind: u32,
     /// `External` stands for any symbol here.
     pub target: Option<Base>,
@@ -81,10 +81,10 @@ pub(super) fn entry(
     abi: Abi,
     globals: &SymbolsByAddress,
     environment: &dyn Environment,
-) -> Result<Entry, Problem> {
+) -> Result<RelocationEntry, Problem> {
     let found = if abi == Abi::I386 { i386_type(relocation) } else { x86_64_type(relocation, abi.is_wide()) };
     let (kind, naming) = found.ok_or_else(|| unsupported(relocation, environment))?;
-    let mut entry = Entry { kind, target: relocation.target, addend: relocation.addend };
+    let mut entry = RelocationEntry { kind, target: relocation.target, addend: relocation.addend };
     let (wrt, offset) = (relocation.wrt.unwrap_or_default(), written_offset(relocation));
     match (naming, relocation.target) {
         (Naming::Section, _) | (Naming::NearestGlobal, Some(Base::External(_))) => {}

@@ -33,7 +33,7 @@ impl Header {
 }
 
 #[derive(Clone, Copy)]
-enum Effect {
+enum AttributeEffect {
     Set(u32),
     Clear(u32),
     Kind(u32),
@@ -42,36 +42,36 @@ enum Effect {
     Align,
 }
 
-const ATTRIBUTES: &[(&str, Effect)] = &[
-    ("alloc", Effect::Set(SHF_ALLOC)),
-    ("noalloc", Effect::Clear(SHF_ALLOC)),
-    ("exec", Effect::Set(SHF_EXECINSTR)),
-    ("noexec", Effect::Clear(SHF_EXECINSTR)),
-    ("write", Effect::Set(SHF_WRITE)),
-    ("nowrite", Effect::Clear(SHF_WRITE)),
-    ("readonly", Effect::Clear(SHF_WRITE)),
-    ("tls", Effect::Set(SHF_TLS)),
-    ("notls", Effect::Clear(SHF_TLS)),
-    ("merge", Effect::Set(SHF_MERGE)),
-    ("nomerge", Effect::Clear(SHF_MERGE)),
-    ("strings", Effect::Set(SHF_STRINGS)),
-    ("nostrings", Effect::Clear(SHF_STRINGS)),
-    ("progbits", Effect::Kind(SHT_PROGBITS)),
-    ("nobits", Effect::Kind(SHT_NOBITS)),
-    ("note", Effect::Kind(SHT_NOTE)),
-    ("preinit_array", Effect::Kind(SHT_PREINIT_ARRAY)),
-    ("init_array", Effect::Kind(SHT_INIT_ARRAY)),
-    ("fini_array", Effect::Kind(SHT_FINI_ARRAY)),
-    ("byte", Effect::Entry(Some(1))),
-    ("word", Effect::Entry(Some(2))),
-    ("dword", Effect::Entry(Some(4))),
-    ("qword", Effect::Entry(Some(8))),
-    ("tword", Effect::Entry(Some(10))),
-    ("oword", Effect::Entry(Some(16))),
-    ("yword", Effect::Entry(Some(32))),
-    ("zword", Effect::Entry(Some(64))),
-    ("pointer", Effect::Entry(None)),
-    ("align", Effect::Align),
+const ATTRIBUTES: &[(&str, AttributeEffect)] = &[
+    ("alloc", AttributeEffect::Set(SHF_ALLOC)),
+    ("noalloc", AttributeEffect::Clear(SHF_ALLOC)),
+    ("exec", AttributeEffect::Set(SHF_EXECINSTR)),
+    ("noexec", AttributeEffect::Clear(SHF_EXECINSTR)),
+    ("write", AttributeEffect::Set(SHF_WRITE)),
+    ("nowrite", AttributeEffect::Clear(SHF_WRITE)),
+    ("readonly", AttributeEffect::Clear(SHF_WRITE)),
+    ("tls", AttributeEffect::Set(SHF_TLS)),
+    ("notls", AttributeEffect::Clear(SHF_TLS)),
+    ("merge", AttributeEffect::Set(SHF_MERGE)),
+    ("nomerge", AttributeEffect::Clear(SHF_MERGE)),
+    ("strings", AttributeEffect::Set(SHF_STRINGS)),
+    ("nostrings", AttributeEffect::Clear(SHF_STRINGS)),
+    ("progbits", AttributeEffect::Kind(SHT_PROGBITS)),
+    ("nobits", AttributeEffect::Kind(SHT_NOBITS)),
+    ("note", AttributeEffect::Kind(SHT_NOTE)),
+    ("preinit_array", AttributeEffect::Kind(SHT_PREINIT_ARRAY)),
+    ("init_array", AttributeEffect::Kind(SHT_INIT_ARRAY)),
+    ("fini_array", AttributeEffect::Kind(SHT_FINI_ARRAY)),
+    ("byte", AttributeEffect::Entry(Some(1))),
+    ("word", AttributeEffect::Entry(Some(2))),
+    ("dword", AttributeEffect::Entry(Some(4))),
+    ("qword", AttributeEffect::Entry(Some(8))),
+    ("tword", AttributeEffect::Entry(Some(10))),
+    ("oword", AttributeEffect::Entry(Some(16))),
+    ("yword", AttributeEffect::Entry(Some(32))),
+    ("zword", AttributeEffect::Entry(Some(64))),
+    ("pointer", AttributeEffect::Entry(None)),
+    ("align", AttributeEffect::Align),
 ];
 
 /// The header and alignment of a section that has no attributes.
@@ -96,7 +96,7 @@ fn defaults(name: &[u8], abi: Abi) -> (Header, u64) {
 
 /// What one `section` directive asks for.
 #[derive(Default)]
-pub(super) struct Request {
+pub(super) struct SectionRequest {
     kind: Option<u32>,
     /// The flags that it speaks of, and which of those it sets.
     mask: u32,
@@ -105,14 +105,14 @@ pub(super) struct Request {
     alignment: Option<u64>,
 }
 
-impl Request {
+impl SectionRequest {
     pub fn parse(
         section: &[u8],
         mut text: &[u8],
         abi: Abi,
         environment: &mut dyn Environment,
     ) -> Result<Self, Problem> {
-        let mut request = Request::default();
+        let mut request = SectionRequest::default();
         if text.is_empty() {
             return Ok(request);
         }
@@ -123,20 +123,20 @@ impl Request {
             let (name, multiplier) = split_before(word, |byte| byte == b'*');
             let known = ATTRIBUTES.iter().find(|known| known.0.as_bytes().eq_ignore_ascii_case(name));
             match (known.map(|known| known.1), multiplier) {
-                (Some(Effect::Entry(size)), _) => {
+                (Some(AttributeEffect::Entry(size)), _) => {
                     let size = size.unwrap_or(abi.pointer_size());
                     let count = multiplier.get(1..).map_or(1, |count| lenient_number(count, environment));
                     request.entry_size = Some(size.saturating_mul(count)).filter(|&size| size > 0);
                     entry_alignment = Some(1 << size.trailing_zeros());
                 }
-                (Some(Effect::Set(flag)), []) => {
+                (Some(AttributeEffect::Set(flag)), []) => {
                     (request.mask, request.flags) = (request.mask | flag, request.flags | flag)
                 }
-                (Some(Effect::Clear(flag)), []) => {
+                (Some(AttributeEffect::Clear(flag)), []) => {
                     (request.mask, request.flags) = (request.mask | flag, request.flags & !flag);
                 }
-                (Some(Effect::Kind(kind)), []) => request.kind = Some(kind),
-                (Some(Effect::Align), []) => {
+                (Some(AttributeEffect::Kind(kind)), []) => request.kind = Some(kind),
+                (Some(AttributeEffect::Align), []) => {
                     let value = value.ok_or(Problem::error(ElfError::MissingAlignment))?;
                     let alignment = Some(lenient_number(value, environment)).filter(|&alignment| alignment > 0);
                     request.alignment = request.alignment.max(alignment.map(power_of_two).transpose()?);

@@ -8,7 +8,7 @@ use super::{Elf, leading_number};
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::{power_of_two, show};
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::error::ObjectError;
 use crate::format::objects::symbols::{check_narrow_value, check_symbol_count};
 use crate::format::objects::table::FileOrder;
@@ -17,15 +17,15 @@ use crate::module::{Binding, Place, SectionId, Symbol, SymbolId};
 
 /// Where a symbol is defined.
 #[derive(Clone, Copy)]
-enum Home {
+enum SectionIndex {
     Section(u32),
     /// One of the `SHN_` values.
     Special(u16),
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
-    home: Home,
+struct SymbolEntry {
+    home: SectionIndex,
     value: u64,
     size: u64,
     binding: u8,
@@ -33,20 +33,20 @@ struct Entry {
     visibility: u8,
 }
 
-impl Entry {
-    fn local(home: Home, kind: u8) -> Self {
-        Entry { home, value: 0, size: 0, binding: elf::STB_LOCAL, kind, visibility: elf::STV_DEFAULT }
+impl SymbolEntry {
+    fn local(home: SectionIndex, kind: u8) -> Self {
+        SymbolEntry { home, value: 0, size: 0, binding: elf::STB_LOCAL, kind, visibility: elf::STV_DEFAULT }
     }
 
     fn new(id: SymbolId, symbol: &Symbol, order: &FileOrder, environment: &mut dyn Environment) -> Self {
         let (home, value, size) = match symbol.place {
-            Place::Constant(value) => (Home::Special(elf::SHN_ABS), value as u64, 0),
-            Place::Section(section, offset) => (Home::Section(order.number(section)), offset as u64, 0),
-            Place::External | Place::Alias(..) | Place::Segment => (Home::Special(elf::SHN_UNDEF), 0, 0),
-            Place::Common(size) => (Home::Special(elf::SHN_COMMON), 0, size),
+            Place::Constant(value) => (SectionIndex::Special(elf::SHN_ABS), value as u64, 0),
+            Place::Section(section, offset) => (SectionIndex::Section(order.number(section)), offset as u64, 0),
+            Place::External | Place::Alias(..) | Place::Segment => (SectionIndex::Special(elf::SHN_UNDEF), 0, 0),
+            Place::Common(size) => (SectionIndex::Special(elf::SHN_COMMON), 0, size),
         };
         let binding = if symbol.binding == Binding::Global { elf::STB_GLOBAL } else { elf::STB_LOCAL };
-        let mut entry = Entry { value, size, binding, ..Entry::local(home, elf::STT_NOTYPE) };
+        let mut entry = SymbolEntry { value, size, binding, ..SymbolEntry::local(home, elf::STT_NOTYPE) };
         if let (Some(size), Binding::Local, Place::Section(..)) = (symbol.element_size, symbol.binding, symbol.place) {
             (entry.kind, entry.size) = (elf::STT_OBJECT, size.into());
         }
@@ -126,10 +126,10 @@ impl Entry {
 
 /// The contents of `.symtab` and the sections that go with it.
 pub(super) struct SymbolTable {
-    pub entries: Buffer,
-    pub names: Buffer,
+    pub entries: ByteBuffer,
+    pub names: ByteBuffer,
     /// For each entry, the section number that was too large for it.
-    pub large_section_numbers: Buffer,
+    pub large_section_numbers: ByteBuffer,
     pub local_count: u32,
     count: u32,
     /// The entry of each of the module's symbols.
@@ -142,22 +142,22 @@ impl SymbolTable {
 
     pub fn new(format: &Elf, symbols: &[Symbol], order: &FileOrder, environment: &mut dyn Environment) -> Self {
         let mut table = SymbolTable {
-            entries: Buffer::new(format.abi.is_wide()),
-            names: Buffer { bytes: vec![0], is_wide: false },
-            large_section_numbers: Buffer::default(),
+            entries: ByteBuffer::new(format.abi.is_wide()),
+            names: ByteBuffer { bytes: vec![0], is_wide: false },
+            large_section_numbers: ByteBuffer::default(),
             local_count: 0,
             count: 0,
             indices: vec![0; symbols.len()],
         };
-        table.add(b"", &Entry::local(Home::Special(elf::SHN_UNDEF), elf::STT_NOTYPE));
-        table.add(&environment.source_name(), &Entry::local(Home::Special(elf::SHN_ABS), elf::STT_FILE));
+        table.add(b"", &SymbolEntry::local(SectionIndex::Special(elf::SHN_UNDEF), elf::STT_NOTYPE));
+        table.add(&environment.source_name(), &SymbolEntry::local(SectionIndex::Special(elf::SHN_ABS), elf::STT_FILE));
         for &id in &order.ids {
-            table.add(b"", &Entry::local(Home::Section(order.number(id)), elf::STT_SECTION));
+            table.add(b"", &SymbolEntry::local(SectionIndex::Section(order.number(id)), elf::STT_SECTION));
         }
         for binding in [Binding::Local, Binding::Global] {
             table.local_count = table.count;
             for (symbol, index) in symbols.iter().zip(0..).filter(|(symbol, _)| symbol.binding == binding) {
-                let mut entry = Entry::new(SymbolId(index), symbol, order, environment);
+                let mut entry = SymbolEntry::new(SymbolId(index), symbol, order, environment);
                 if matches!(symbol.place, Place::Section(id, _) if format.table[id].flags & elf::SHF_TLS != 0) {
                     entry.kind = elf::STT_TLS;
                 }
@@ -182,14 +182,14 @@ impl SymbolTable {
         Self::BEFORE_SECTIONS + order.number(id) - 1
     }
 
-    fn add(&mut self, name: &[u8], entry: &Entry) {
+    fn add(&mut self, name: &[u8], entry: &SymbolEntry) {
         let name = if name.is_empty() { 0 } else { self.names.add_name(name) };
         let (section, large) = match entry.home {
-            Home::Special(index) => (index, 0),
-            Home::Section(number) if number < elf::SHN_LORESERVE.into() => (number as u16, 0),
-            Home::Section(number) => (elf::SHN_XINDEX, number),
+            SectionIndex::Special(index) => (index, 0),
+            SectionIndex::Section(number) if number < elf::SHN_LORESERVE.into() => (number as u16, 0),
+            SectionIndex::Section(number) => (elf::SHN_XINDEX, number),
         };
-        let (Entry { value, size, visibility, .. }, binding_and_kind) = (*entry, entry.binding << 4 | entry.kind);
+        let (SymbolEntry { value, size, visibility, .. }, binding_and_kind) = (*entry, entry.binding << 4 | entry.kind);
         if self.entries.is_wide {
             self.entries.record(&Symbol64 { name, binding_and_kind, visibility, section, value, size });
         } else {

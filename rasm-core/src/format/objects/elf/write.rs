@@ -5,9 +5,9 @@ use object::elf;
 use super::error::ElfError;
 use super::records::{FileHeader, RelocationRecord, SectionHeader, Symbol32, Symbol64};
 use super::symbol::SymbolTable;
-use super::{Abi, Elf, Group, relocation};
+use super::{Abi, Elf, SectionGroup, relocation};
 use crate::diagnostic::{Problem, WarningClass};
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::narrow;
 use crate::format::objects::symbols::{SymbolsByAddress, check_exports};
 use crate::format::objects::table::{FileOrder, check_narrow_end, check_narrow_file};
@@ -19,9 +19,9 @@ struct Writer<'a> {
     order: FileOrder,
     symbols: SymbolTable,
     globals: SymbolsByAddress,
-    file: Buffer,
+    file: ByteBuffer,
     headers: Vec<SectionHeader>,
-    section_names: Buffer,
+    section_names: ByteBuffer,
 }
 
 pub(super) fn object(format: &Elf, module: &mut Module, environment: &mut dyn Environment) -> Vec<u8> {
@@ -33,9 +33,9 @@ pub(super) fn object(format: &Elf, module: &mut Module, environment: &mut dyn En
         symbols: SymbolTable::new(format, &module.symbols, &order, environment),
         globals: SymbolsByAddress::new(&module.symbols, |symbol| symbol.binding == Binding::Global),
         order,
-        file: Buffer::for_file(module, is_wide),
+        file: ByteBuffer::for_file(module, is_wide),
         headers: vec![SectionHeader::default()],
-        section_names: Buffer { bytes: vec![0], is_wide },
+        section_names: ByteBuffer { bytes: vec![0], is_wide },
     };
     writer.file.record(&FileHeader::default());
     let contents = environment.contents(module);
@@ -58,7 +58,7 @@ impl Writer<'_> {
         sections: &[Section],
         mut contents: Vec<Vec<u8>>,
         environment: &mut dyn Environment,
-    ) -> Vec<Buffer> {
+    ) -> Vec<ByteBuffer> {
         let mut tables = Vec::new();
         for id in self.order.ids.clone() {
             let (section, header) = (&sections[id.index()], self.format.table[id]);
@@ -66,7 +66,7 @@ impl Writer<'_> {
                 check_narrow_end(section, section.size.max(section.alignment).max(header.entry_size), environment);
             }
             let (offset, _) = self.file.align(16).append_section(&mut contents, id);
-            let mut table = Buffer::new(self.file.is_wide);
+            let mut table = ByteBuffer::new(self.file.is_wide);
             for relocation in &section.relocations {
                 if let Err(problem) = self.relocate(relocation, offset as usize, &mut table, environment) {
                     environment.report(relocation.origin, problem);
@@ -92,7 +92,7 @@ impl Writer<'_> {
         &mut self,
         relocation: &Relocation,
         start: usize,
-        table: &mut Buffer,
+        table: &mut ByteBuffer,
         environment: &mut dyn Environment,
     ) -> Result<(), Problem> {
         let (abi, bytes) = (self.format.abi, &mut self.file.bytes[start..]);
@@ -141,7 +141,7 @@ impl Writer<'_> {
         self.order.ids.len() as u32 + 1
     }
 
-    fn tables(&mut self, sections: &[Section], relocations: Vec<Buffer>) {
+    fn tables(&mut self, sections: &[Section], relocations: Vec<ByteBuffer>) {
         let of_kind = |kind| SectionHeader { kind, ..Default::default() };
         let symbol_table = self.symbol_table();
 
@@ -179,7 +179,7 @@ impl Writer<'_> {
     }
 
     /// Lists the group's members, now that their relocation tables have numbers too.
-    fn group(&mut self, group: Group) {
+    fn group(&mut self, group: SectionGroup) {
         let (offset, link) = (self.file.align(size_of::<u32>()).len(), self.symbol_table());
         self.file.u32(elf::GRP_COMDAT);
         for (header, number) in self.headers.iter().zip(0..) {
@@ -222,6 +222,6 @@ impl Writer<'_> {
             section_of_names,
             ..Default::default()
         };
-        self.file.fill_in(0, &Buffer::new(is_wide).record(&header).bytes);
+        self.file.fill_in(0, &ByteBuffer::new(is_wide).record(&header).bytes);
     }
 }

@@ -12,12 +12,12 @@ use object::macho;
 
 use self::error::MachoError;
 use self::records::BuildVersionCommand;
-use self::section::{Request, full_name, section_kind};
+use self::section::{SectionRequest, full_name, section_kind};
 use super::table::SectionTable;
 use crate::diagnostic::Problem;
 use crate::format::error::show;
 use crate::format::words::{split_word, words};
-use crate::format::{Backend, Directive, Environment, Macro, Output};
+use crate::format::{Backend, Environment, FormatDirective, Macro, Output};
 use crate::frames::Dialect;
 use crate::isa::Bits;
 use crate::module::{Module, Place, Section, SectionId};
@@ -37,7 +37,7 @@ const DATA_CONSTANTS: &[u8] = b"__DATA,__const";
 const TEXT_CONSTANTS: &[u8] = b"__TEXT,__const";
 
 /// What the module does not hold of a section, whose name there is `segment,section`.
-struct Details {
+struct SectionDetails {
     flags: u32,
     /// Debug information refers to code by its section, where x86-64 code must name a symbol.
     is_generated: bool,
@@ -46,7 +46,7 @@ struct Details {
 pub(in crate::format) struct Macho {
     is_64: bool,
     header_flags: u32,
-    table: SectionTable<Details>,
+    table: SectionTable<SectionDetails>,
     /// What `sectalign` asked of `.text` before it existed.
     early_alignment: u64,
     /// Whether the source has spelled out `__DATA,__const`, rather than `.rodata`.
@@ -72,7 +72,7 @@ impl Macho {
 
     fn add(&mut self, name: &[u8], flags: u32, sections: &mut Vec<Section>, origin: Origin) -> SectionId {
         let section = Section::new(name, section_kind(name, flags), 1, origin);
-        self.table.add(name, section, Details { flags, is_generated: false }, sections)
+        self.table.add(name, section, SectionDetails { flags, is_generated: false }, sections)
     }
 
     /// The code section, which comes first even if the source never names it.
@@ -111,11 +111,11 @@ impl Macho {
     #[cfg(feature = "debug-info")]
     fn add_debug_information(&mut self, module: &mut Module, environment: &dyn Environment) {
         use super::debug::dwarf;
-        let target = dwarf::Target { is_wide: self.is_64, offsets: dwarf::Offsets::Fixed };
+        let target = dwarf::DwarfFlavor { is_wide: self.is_64, offsets: dwarf::Offsets::Fixed };
         for mut section in dwarf::sections(module, target, environment) {
             let name = [b"__DWARF,__", &section.name[1..]].concat();
             section.name.clone_from(&name);
-            let details = Details { flags: macho::S_ATTR_DEBUG, is_generated: true };
+            let details = SectionDetails { flags: macho::S_ATTR_DEBUG, is_generated: true };
             self.table.add(&name, section, details, &mut module.sections);
         }
     }
@@ -145,7 +145,7 @@ impl Backend for Macho {
         if written.is_empty() {
             return Ok(text);
         }
-        let (name, request) = (full_name(written)?, Request::parse(attributes)?);
+        let (name, request) = (full_name(written)?, SectionRequest::parse(attributes)?);
         self.constants_are_pinned |= written == DATA_CONSTANTS;
         let found = self.table.find(name);
         let id = found.unwrap_or_else(|| self.add(name, request.first_flags(name), sections, environment.origin()));
@@ -169,12 +169,16 @@ impl Backend for Macho {
         self.header_flags & macho::MH_SUBSECTIONS_VIA_SYMBOLS != 0
     }
 
-    fn recent_directive(&mut self, directive: &Directive<'_>) -> Option<Result<(), Problem>> {
+    fn recent_directive(&mut self, directive: &FormatDirective<'_>) -> Option<Result<(), Problem>> {
         (directive.name == "build_version")
             .then(|| version::parse(directive.arguments).map(|it| self.build_version = Some(it)))
     }
 
-    fn pragma(&mut self, pragma: &Directive<'_>, environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
+    fn pragma(
+        &mut self,
+        pragma: &FormatDirective<'_>,
+        environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
         let mut names = pragma.arguments.split(|&byte| byte == b',').flat_map(words);
         match pragma.name {
             "subsections_via_symbols" if names.next().is_some() => {
@@ -194,7 +198,7 @@ impl Backend for Macho {
         self.move_constants(module);
         self.protect_sections(module, environment);
         if let Some(section) = super::unwind::eh_frame(UNWIND_TABLE, Dialect::MachO, module, environment) {
-            let details = Details { flags: UNWIND_TABLE_FLAGS, is_generated: true };
+            let details = SectionDetails { flags: UNWIND_TABLE_FLAGS, is_generated: true };
             self.table.add(UNWIND_TABLE, section, details, &mut module.sections);
         }
         #[cfg(feature = "debug-info")]

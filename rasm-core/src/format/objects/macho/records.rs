@@ -1,7 +1,7 @@
 //! The records of a Mach-O file. A load command's fields follow its [`CommandHeader`].
 
 use super::section::NAME_SIZE;
-use crate::format::objects::record::{Address, records};
+use crate::format::objects::record::{AddressField, records};
 
 records! {
     struct FileHeader {
@@ -23,10 +23,10 @@ records! {
     /// The headers of its sections follow it.
     struct SegmentCommand {
         name: [u8; NAME_SIZE],
-        address: Address,
-        memory_size: Address,
-        offset: Address,
-        file_size: Address,
+        address: AddressField,
+        memory_size: AddressField,
+        offset: AddressField,
+        file_size: AddressField,
         widest_access: u32,
         initial_access: u32,
         section_count: u32,
@@ -36,8 +36,8 @@ records! {
     struct SectionHeader {
         name: [u8; NAME_SIZE],
         segment_name: [u8; NAME_SIZE],
-        address: Address,
-        size: Address,
+        address: AddressField,
+        size: AddressField,
         offset: u32,
         alignment_power: u32,
         relocations_offset: u32,
@@ -63,19 +63,19 @@ records! {
     }
 
     struct SymbolGroupsCommand {
-        local: Span,
-        exported: Span,
-        undefined: Span,
+        local: IndexRange,
+        exported: IndexRange,
+        undefined: IndexRange,
         // Only a linked file has the rest.
-        contents: Span,
-        modules: Span,
-        references: Span,
-        indirect_symbols: Span,
-        external_relocations: Span,
-        local_relocations: Span,
+        contents: IndexRange,
+        modules: IndexRange,
+        references: IndexRange,
+        indirect_symbols: IndexRange,
+        external_relocations: IndexRange,
+        local_relocations: IndexRange,
     }
 
-    struct Span {
+    struct IndexRange {
         start: u32,
         count: u32,
     }
@@ -92,6 +92,6 @@ records! {
         kind: u8,
         section: u8,
         description: u16,
-        value: Address,
+        value: AddressField,
     }
 }

@@ -12,7 +12,7 @@ use crate::module::RelocationKind::Relative;
 use crate::module::{Base, Relocation, SymbolId};
 
 /// A relocation in Mach-O's terms.
-pub(super) struct Entry {
+pub(super) struct RelocationEntry {
     pub kind: u8,
     pub width: u8,
     /// `External` stands for any symbol here.
@@ -32,7 +32,7 @@ pub(super) struct Relocator<'a> {
 
 impl Relocator<'_> {
     /// As i386 does it: the field holds its value as if the sections stayed where the object has them.
-    pub fn by_section(&mut self, relocation: &Relocation, environment: &mut dyn Environment) -> Entry {
+    pub fn by_section(&mut self, relocation: &Relocation, environment: &mut dyn Environment) -> RelocationEntry {
         let mut value = relocation.addend;
         if let Some(Base::Section(id)) = relocation.target {
             value = value.wrapping_add_unsigned(self.addresses[id.index()]);
@@ -41,10 +41,14 @@ impl Relocator<'_> {
             value = value.wrapping_sub_unsigned(self.address.wrapping_add(relocation.offset));
         }
         field::store(self.bytes, relocation, value, environment);
-        Entry { kind: GENERIC_RELOC_VANILLA, width: relocation.width, target: relocation.target }
+        RelocationEntry { kind: GENERIC_RELOC_VANILLA, width: relocation.width, target: relocation.target }
     }
 
-    pub fn i386(&mut self, relocation: &Relocation, environment: &mut dyn Environment) -> Result<Entry, Problem> {
+    pub fn i386(
+        &mut self,
+        relocation: &Relocation,
+        environment: &mut dyn Environment,
+    ) -> Result<RelocationEntry, Problem> {
         let relocation = &narrow(relocation, environment)?;
         match (relocation.wrt, relocation.kind, relocation.width) {
             (None, ..) => Ok(self.by_section(relocation, environment)),
@@ -53,7 +57,11 @@ impl Relocator<'_> {
         }
     }
 
-    pub fn x86_64(&mut self, relocation: &Relocation, environment: &mut dyn Environment) -> Result<Entry, Problem> {
+    pub fn x86_64(
+        &mut self,
+        relocation: &Relocation,
+        environment: &mut dyn Environment,
+    ) -> Result<RelocationEntry, Problem> {
         // The linker may rewrite a branch or a load, so they have types of their own. The bytes before tell them.
         let before = if self.has_instructions { &self.bytes[..relocation.offset as usize] } else { &[] };
         let is_branch = match before {
@@ -85,14 +93,14 @@ impl Relocator<'_> {
         relocation: &Relocation,
         kind: u8,
         environment: &mut dyn Environment,
-    ) -> Result<Entry, Problem> {
+    ) -> Result<RelocationEntry, Problem> {
         let (symbol, offset) = self.symbol(relocation)?;
         let mut value = relocation.addend.wrapping_sub(offset);
         if relocation.kind == Relative {
             value = value.wrapping_add(relocation.width.into());
         }
         field::store(self.bytes, relocation, value, environment);
-        Ok(Entry { kind, width: relocation.width, target: Some(Base::External(symbol)) })
+        Ok(RelocationEntry { kind, width: relocation.width, target: Some(Base::External(symbol)) })
     }
 
     /// The symbol to name, with its offset from the relocation's target.

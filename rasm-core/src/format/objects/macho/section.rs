@@ -30,21 +30,21 @@ const FAMILIAR_NAMES: [(&str, &str); 8] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Effect {
+enum AttributeEffect {
     Holds(u32),
     Adds(u32),
 }
 
-const ATTRIBUTES: [(&str, Effect); 9] = [
-    ("data", Effect::Holds(S_REGULAR)),
-    ("code", Effect::Holds(CODE)),
-    ("mixed", Effect::Holds(S_ATTR_SOME_INSTRUCTIONS)),
-    ("bss", Effect::Holds(S_ZEROFILL)),
-    ("zerofill", Effect::Holds(S_ZEROFILL)),
-    ("no_dead_strip", Effect::Adds(S_ATTR_NO_DEAD_STRIP)),
-    ("live_support", Effect::Adds(S_ATTR_LIVE_SUPPORT)),
-    ("strip_static_syms", Effect::Adds(S_ATTR_STRIP_STATIC_SYMS)),
-    ("debug", Effect::Adds(S_ATTR_DEBUG)),
+const ATTRIBUTES: [(&str, AttributeEffect); 9] = [
+    ("data", AttributeEffect::Holds(S_REGULAR)),
+    ("code", AttributeEffect::Holds(CODE)),
+    ("mixed", AttributeEffect::Holds(S_ATTR_SOME_INSTRUCTIONS)),
+    ("bss", AttributeEffect::Holds(S_ZEROFILL)),
+    ("zerofill", AttributeEffect::Holds(S_ZEROFILL)),
+    ("no_dead_strip", AttributeEffect::Adds(S_ATTR_NO_DEAD_STRIP)),
+    ("live_support", AttributeEffect::Adds(S_ATTR_LIVE_SUPPORT)),
+    ("strip_static_syms", AttributeEffect::Adds(S_ATTR_STRIP_STATIC_SYMS)),
+    ("debug", AttributeEffect::Adds(S_ATTR_DEBUG)),
 ];
 
 /// The `segment,section` that the source means by `name`.
@@ -81,20 +81,20 @@ pub(super) fn section_kind(name: &[u8], flags: u32) -> SectionKind {
 
 /// What one `section` directive asks for.
 #[derive(Default)]
-pub(super) struct Request {
+pub(super) struct SectionRequest {
     contents: Option<u32>,
     pub flags: u32,
     pub alignment: u64,
 }
 
-impl Request {
+impl SectionRequest {
     pub fn parse(text: &[u8]) -> Result<Self, Problem> {
-        let mut request = Request { alignment: 1, ..Request::default() };
+        let mut request = SectionRequest { alignment: 1, ..SectionRequest::default() };
         for word in words(text) {
             let (name, value) = split_attribute(word);
             match (ATTRIBUTES.iter().find(|known| known.0 == name), value) {
-                (Some(&(_, Effect::Holds(contents))), None) => request.contents = Some(contents),
-                (Some(&(_, Effect::Adds(flag))), None) => request.flags |= flag,
+                (Some(&(_, AttributeEffect::Holds(contents))), None) => request.contents = Some(contents),
+                (Some(&(_, AttributeEffect::Adds(flag))), None) => request.flags |= flag,
                 (_, Some(value)) if name == "align" => request.alignment = request.alignment.max(alignment(value)?),
                 _ => {
                     let suggestion = nearest(word, ATTRIBUTES.iter().map(|known| known.0.as_bytes()));

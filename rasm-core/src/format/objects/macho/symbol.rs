@@ -7,14 +7,14 @@ use super::records::SymbolRecord;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
-use crate::format::objects::buffer::Buffer;
+use crate::format::objects::buffer::ByteBuffer;
 use crate::format::objects::symbols::is_type;
 use crate::format::words::words;
 use crate::module::{Binding, Place, Symbol};
 
 pub(super) struct SymbolTable {
-    pub entries: Buffer,
-    pub names: Buffer,
+    pub entries: ByteBuffer,
+    pub names: ByteBuffer,
     /// How many symbols are local, exported and undefined.
     pub counts: [u32; 3],
     /// The entry of each of the module's symbols.
@@ -61,7 +61,7 @@ impl SymbolTable {
             group.sort_by_key(|&index| &symbols[index].name);
         }
 
-        let (mut entries, mut names) = (Buffer::new(is_64), Buffer { bytes: vec![0], is_wide: is_64 });
+        let (mut entries, mut names) = (ByteBuffer::new(is_64), ByteBuffer { bytes: vec![0], is_wide: is_64 });
         let mut indices = vec![0; symbols.len()];
         for (&index, position) in groups.iter().flatten().zip(0..) {
             let symbol = &symbols[index];

@@ -5,17 +5,17 @@ use object::macho;
 use super::Macho;
 use super::error::MachoError;
 use super::records::{
-    CommandHeader, FileHeader, RelocationRecord, SectionHeader, SegmentCommand, Span, SymbolGroupsCommand,
+    CommandHeader, FileHeader, IndexRange, RelocationRecord, SectionHeader, SegmentCommand, SymbolGroupsCommand,
     SymbolTableCommand,
 };
-use super::relocation::{Entry, Relocator};
+use super::relocation::{RelocationEntry, Relocator};
 use super::section::split_name;
 use super::symbol::SymbolTable;
 use crate::diagnostic::Problem;
 use crate::format::Environment;
 use crate::format::error::show;
-use crate::format::objects::buffer::Buffer;
-use crate::format::objects::record::{Record, text_field};
+use crate::format::objects::buffer::ByteBuffer;
+use crate::format::objects::record::{FileRecord, text_field};
 use crate::format::objects::symbols::{SymbolsByAddress, check_exports, check_symbol_count};
 use crate::format::objects::table::{check_narrow_end, check_narrow_file};
 use crate::module::{Base, Module, RelocationKind, Section, SectionId, SectionKind};
@@ -35,12 +35,12 @@ struct Writer<'a> {
     symbols: SymbolTable,
     by_address: SymbolsByAddress,
     /// Without its commands, until the end.
-    file: Buffer,
-    relocations: Buffer,
+    file: ByteBuffer,
+    relocations: ByteBuffer,
 }
 
 pub(super) fn object(format: &Macho, module: &mut Module, environment: &mut dyn Environment) -> Vec<u8> {
-    let (file, mut contents) = (Buffer::for_file(module, false), environment.contents(module));
+    let (file, mut contents) = (ByteBuffer::for_file(module, false), environment.contents(module));
     let (sections, order) = (&module.sections[..], format.table.file_order());
     check_exports(&module.symbols, format.is_64, environment);
     check_symbol_count(module.symbols.len(), environment);
@@ -48,7 +48,8 @@ pub(super) fn object(format: &Macho, module: &mut Module, environment: &mut dyn 
     let addresses = addresses(sections, format.is_64, environment);
     let symbols = SymbolTable::new(&module.symbols, &addresses, format.is_64, environment);
     let by_address = SymbolsByAddress::new(&module.symbols, |_| true);
-    let mut writer = Writer { format, sections, addresses, symbols, by_address, file, relocations: Buffer::default() };
+    let mut writer =
+        Writer { format, sections, addresses, symbols, by_address, file, relocations: ByteBuffer::default() };
     let written: Vec<Written> = order.ids.iter().map(|&id| writer.section(id, &mut contents, environment)).collect();
 
     // The commands hold offsets that depend on their own size.
@@ -107,7 +108,7 @@ impl Writer<'_> {
                 true => relocator.x86_64(relocation, environment),
                 false => relocator.i386(relocation, environment),
             };
-            let Ok(Entry { kind, width, target }) =
+            let Ok(RelocationEntry { kind, width, target }) =
                 entry.map_err(|problem| environment.report(relocation.origin, problem))
             else {
                 continue;
@@ -132,7 +133,7 @@ impl Writer<'_> {
     }
 
     /// The header and the load commands, for contents that start at `start`.
-    fn commands(&self, written: &[Written], start: u64) -> Buffer {
+    fn commands(&self, written: &[Written], start: u64) -> ByteBuffer {
         let is_64 = self.format.is_64;
         let relocations_start = (start + self.file.len()).next_multiple_of(8);
         let symbols_start = relocations_start + self.relocations.len();
@@ -144,14 +145,14 @@ impl Writer<'_> {
             names_size: self.symbols.names.len() as u32,
         };
         let groups = SymbolGroupsCommand {
-            local: Span { start: 0, count: local },
-            exported: Span { start: local, count: exported },
-            undefined: Span { start: local + exported, count: undefined },
+            local: IndexRange { start: 0, count: local },
+            exported: IndexRange { start: local, count: exported },
+            undefined: IndexRange { start: local + exported, count: undefined },
             ..Default::default()
         };
 
-        let (mut commands, mut command_count) = (Buffer::new(is_64), 0);
-        let mut add = |kind, command: &dyn Record, rest: &[u8]| {
+        let (mut commands, mut command_count) = (ByteBuffer::new(is_64), 0);
+        let mut add = |kind, command: &dyn FileRecord, rest: &[u8]| {
             let size = commands.size_of(&CommandHeader::default()) + commands.size_of(command) + rest.len() as u64;
             commands.record(&CommandHeader { kind, size: size as u32 }).record(command).put(rest);
             command_count += 1;
@@ -164,7 +165,7 @@ impl Writer<'_> {
         add(macho::LC_SYMTAB, &table, &[]);
         add(macho::LC_DYSYMTAB, &groups, &[]);
 
-        let mut file = Buffer::new(is_64);
+        let mut file = ByteBuffer::new(is_64);
         file.record(&FileHeader {
             magic: if is_64 { macho::MH_MAGIC_64 } else { macho::MH_MAGIC },
             processor: if is_64 { macho::CPU_TYPE_X86_64 } else { macho::CPU_TYPE_X86 },
@@ -194,8 +195,8 @@ impl Writer<'_> {
         }
     }
 
-    fn section_headers(&self, written: &[Written], start: u64, relocations_start: u64) -> Buffer {
-        let mut headers = Buffer::new(self.format.is_64);
+    fn section_headers(&self, written: &[Written], start: u64, relocations_start: u64) -> ByteBuffer {
+        let mut headers = ByteBuffer::new(self.format.is_64);
         for ((section, &address), written) in self.sections.iter().zip(&self.addresses).zip(written) {
             let (segment_name, name) = split_name(&section.name);
             let relocations_offset = (relocations_start + written.relocations_offset) as u32;

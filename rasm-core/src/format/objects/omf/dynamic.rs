@@ -56,7 +56,7 @@ impl Import {
     }
 }
 
-pub(super) struct Export {
+pub(super) struct DynamicExport {
     exported_name: Vec<u8>,
     /// Empty if it is the exported name.
     symbol: Vec<u8>,
@@ -64,12 +64,13 @@ pub(super) struct Export {
     ordinal: Option<u16>,
 }
 
-impl Export {
+impl DynamicExport {
     pub fn parse(arguments: &[u8], environment: &mut dyn Environment) -> Result<Self, Problem> {
         let mut words = words(arguments);
         let first = words.next().ok_or(Problem::error(OmfError::Export))?;
         let (exported_name, symbol) = words.next().map_or((first, &[][..]), |second| (second, first));
-        let mut export = Export { exported_name: exported_name.into(), symbol: symbol.into(), flags: 0, ordinal: None };
+        let mut export =
+            DynamicExport { exported_name: exported_name.into(), symbol: symbol.into(), flags: 0, ordinal: None };
         for word in words {
             let (name, value) = split_attribute(word);
             match (name.as_str(), value) {

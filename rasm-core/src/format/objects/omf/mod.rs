@@ -14,14 +14,14 @@ mod write;
 
 use std::collections::{HashMap, HashSet};
 
-use self::dynamic::{Export, Import};
+use self::dynamic::{DynamicExport, Import};
 use self::error::OmfError;
 use self::segment::{SegmentAttributes, SegmentPlacement};
 use super::table::SectionTable;
 use crate::diagnostic::Problem;
 use crate::format::error::{show, warning};
 use crate::format::words::{split_word, words};
-use crate::format::{Backend, Directive, Environment, Macro, Output};
+use crate::format::{Backend, Environment, FormatDirective, Macro, Output};
 use crate::isa::Bits;
 use crate::module::{Base, Module, Section, SectionId, SectionKind};
 use crate::source::Origin;
@@ -51,7 +51,7 @@ struct Segment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct GroupId(usize);
 
-struct Group {
+struct SegmentGroup {
     name: Vec<u8>,
     members: Vec<Vec<u8>>,
     origin: Origin,
@@ -64,12 +64,12 @@ pub(in crate::format) struct Omf {
     current: Option<SectionId>,
     /// The external symbols that were declared with `wrt`.
     framed: HashSet<Base>,
-    groups: Vec<Group>,
+    groups: Vec<SegmentGroup>,
     group_ids: HashMap<Vec<u8>, GroupId>,
     /// For the name of a segment that is still to come, the first group that has it.
     awaited: HashMap<Vec<u8>, GroupId>,
     imports: Vec<Import>,
-    exports: Vec<Export>,
+    exports: Vec<DynamicExport>,
     is_uppercase: bool,
     /// What `sectalign` asked of the default segment before it existed.
     early_alignment: u64,
@@ -141,7 +141,7 @@ impl Omf {
             }
         }
         self.group_ids.insert(name.into(), group);
-        self.groups.push(Group { name: name.into(), members, origin: environment.origin() });
+        self.groups.push(SegmentGroup { name: name.into(), members, origin: environment.origin() });
         group
     }
 
@@ -215,14 +215,14 @@ impl Backend for Omf {
 
     fn directive(
         &mut self,
-        directive: &Directive<'_>,
+        directive: &FormatDirective<'_>,
         _sections: &mut Vec<Section>,
         environment: &mut dyn Environment,
     ) -> Option<Result<(), Problem>> {
         Some(match directive.name {
             "group" => self.group(directive.arguments, environment),
             "import" => Import::parse(directive.arguments, environment).map(|import| self.imports.push(import)),
-            "export" => Export::parse(directive.arguments, environment).map(|export| self.exports.push(export)),
+            "export" => DynamicExport::parse(directive.arguments, environment).map(|export| self.exports.push(export)),
             "uppercase" => {
                 self.is_uppercase = true;
                 Ok(())
@@ -235,7 +235,11 @@ impl Backend for Omf {
         namespace == "obj"
     }
 
-    fn pragma(&mut self, pragma: &Directive<'_>, _environment: &mut dyn Environment) -> Option<Result<(), Problem>> {
+    fn pragma(
+        &mut self,
+        pragma: &FormatDirective<'_>,
+        _environment: &mut dyn Environment,
+    ) -> Option<Result<(), Problem>> {
         // It leaves out the records of included files with their time stamps, which rasm never writes.
         (pragma.name == "nodepend").then_some(Ok(()))
     }

@@ -8,7 +8,7 @@ use crate::layout::field::FieldSite;
 use crate::layout::{DataItem, count};
 use crate::listing::Shown;
 use crate::module::{RelocationKind, Section, SectionId, append_owned};
-use crate::parse::{Data, Piece};
+use crate::parse::{Data, DataPiece};
 
 causes! {
     enum OperandValueError {
@@ -37,18 +37,19 @@ impl Emitter<'_, '_> {
         if self.sweep.late_counts(&item.data, self.scope).is_some() {
             return self.late_data(&item.data, &operands);
         }
-        let mut counts = item.data.pieces.iter().zip(&operands).filter(|pair| matches!(pair.0, Piece::Repeat { .. }));
+        let mut counts =
+            item.data.pieces.iter().zip(&operands).filter(|pair| matches!(pair.0, DataPiece::Repeat { .. }));
         let size = count::size_of(&item.data, &mut |_| counts.next().map_or(0, |pair| pair.1.offset as u64));
-        let has = |test: fn(&Piece) -> bool| item.data.pieces.iter().any(test);
+        let has = |test: fn(&DataPiece) -> bool| item.data.pieces.iter().any(test);
         let payload = Payload {
-            has_values: has(|piece| matches!(piece, Piece::Bytes { .. } | Piece::Value { .. })),
-            has_reservations: has(|piece| matches!(piece, Piece::Reserve(_))),
+            has_values: has(|piece| matches!(piece, DataPiece::Bytes { .. } | DataPiece::Value { .. })),
+            has_reservations: has(|piece| matches!(piece, DataPiece::Reserve(_))),
             is_later_copy: false,
         };
         let offset = self.offset();
         match (self.claim(size, payload), &*item.data.pieces, self.row) {
             (None, ..) => {}
-            (Some(id), [Piece::Bytes { .. }], None) => {
+            (Some(id), [DataPiece::Bytes { .. }], None) => {
                 return append_owned(&mut self.sections[id.index()].bytes, std::mem::take(&mut item.data.bytes));
             }
             (Some(id), ..) => self.write_data(id, &item.data, &operands),
@@ -67,13 +68,13 @@ impl Emitter<'_, '_> {
         for (piece, operand) in data.pieces.iter().zip(operands) {
             let (offset, size) = (self.sweep.cursor.here.offset, count::size_of_piece(piece));
             match *piece {
-                Piece::Repeat { .. } => {
+                DataPiece::Repeat { .. } => {
                     self.sweep.open_block(Copies::Any(Number { constant: operand.offset, late: operand.late }));
                 }
-                Piece::End => self.close_block(),
-                Piece::Bytes { start, end } => self.bytes(&data.bytes[start..end]),
-                Piece::Reserve(_) => _ = self.zeros(size, RESERVATIONS),
-                Piece::Value { width, .. } => {
+                DataPiece::End => self.close_block(),
+                DataPiece::Bytes { start, end } => self.bytes(&data.bytes[start..end]),
+                DataPiece::Reserve(_) => _ = self.zeros(size, RESERVATIONS),
+                DataPiece::Value { width, .. } => {
                     if let Some(section) = self.zeros(size, VALUES) {
                         self.fill(
                             &FieldSite { section, offset, width, kind: RelocationKind::Absolute, to_end: 0 },
@@ -93,20 +94,20 @@ impl Emitter<'_, '_> {
     }
 
     /// The value of a piece, or the count of a repeat.
-    fn operand_of(&mut self, piece: &Piece) -> Address {
+    fn operand_of(&mut self, piece: &DataPiece) -> Address {
         match *piece {
-            Piece::Repeat { count, .. } => {
+            DataPiece::Repeat { count, .. } => {
                 let Number { constant, late } = self.checked_count(count);
                 Address { late, ..Address::constant(constant) }
             }
-            Piece::Value { expression, pos, .. } => {
+            DataPiece::Value { expression, pos, .. } => {
                 let value = self.evaluate(expression, Some(pos)).unwrap_or_default();
                 if value.registers[0].is_some() {
                     self.report(Problem::error(OperandValueError::Register).at(pos));
                 }
                 value.address
             }
-            Piece::Bytes { .. } | Piece::Reserve(_) | Piece::End => Address::default(),
+            DataPiece::Bytes { .. } | DataPiece::Reserve(_) | DataPiece::End => Address::default(),
         }
     }
 
@@ -118,9 +119,9 @@ impl Emitter<'_, '_> {
             let section = &mut self.sections[id.index()];
             let (length, relocations) = (section.bytes.len(), section.relocations.len() + late_fields);
             match data.pieces[index] {
-                Piece::Bytes { start, end } => section.bytes.extend_from_slice(&data.bytes[start..end]),
-                Piece::Reserve(width) => self.reserve(id, width as usize),
-                Piece::Value { width, pos, .. } => {
+                DataPiece::Bytes { start, end } => section.bytes.extend_from_slice(&data.bytes[start..end]),
+                DataPiece::Reserve(width) => self.reserve(id, width as usize),
+                DataPiece::Value { width, pos, .. } => {
                     section.bytes.resize(length + width as usize, 0);
                     let site = FieldSite {
                         section: id,
@@ -133,13 +134,13 @@ impl Emitter<'_, '_> {
                         self.report(problem.at(pos));
                     }
                 }
-                Piece::Repeat { end, .. } => match (operands[index].offset as u64).checked_sub(1) {
+                DataPiece::Repeat { end, .. } => match (operands[index].offset as u64).checked_sub(1) {
                     Some(copies_left) => {
                         repeats.push(OpenRepeat { piece: index, copies_left, start: length, relocations })
                     }
                     None => index = end,
                 },
-                Piece::End => match repeats.pop() {
+                DataPiece::End => match repeats.pop() {
                     // Without relocations and gaps, the other copies are the same bytes.
                     Some(repeat) if repeat.relocations == relocations && !has_gap_after(section, repeat.start) => {
                         let end = length + (length - repeat.start) * repeat.copies_left as usize;

@@ -7,7 +7,7 @@ use crate::layout::InstructionItem;
 use crate::layout::blocks::Copies;
 use crate::layout::field::{FieldSite, Filling};
 use crate::limits::Limit;
-use crate::parse::instruction::Instruction;
+use crate::parse::instruction::ResolvedInstruction;
 
 impl Emitter<'_, '_> {
     pub fn instruction(&mut self, instruction: &InstructionItem) {
@@ -22,7 +22,7 @@ impl Emitter<'_, '_> {
             is_complete &= value.is_some();
             Ok(value.unwrap_or_else(Value::unknown))
         };
-        let mut resolved = Instruction::default();
+        let mut resolved = ResolvedInstruction::default();
         if let Err(problem) = instruction.syntax.resolve_into(&mut resolved, &mut evaluate, &mut warnings) {
             return self.report(problem);
         }
