@@ -6,7 +6,7 @@ mod mutate;
 use std::io;
 use std::path::Path;
 
-use rasm_core::embed::{Container, Embedding, Linker, Scope};
+use rasm_core::embed::{Container, Embedding, Linker, SourceKind};
 use rasm_core::{Assembly, Format, Host, Limit, Options, Severity, Style, flags};
 
 pub use crate::mutate::mutate;
@@ -77,9 +77,12 @@ fn options(input: &[u8], fast_paths: &str) -> Options {
     let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
     let mut options = match &*first_line {
         "code" => embedded(None),
-        "linked" => {
-            embedded(Some(Linker { container: Container::Elf, is_64_bit: true, pointer_size: 8, scope: Scope::Module }))
-        }
+        "linked" => embedded(Some(Linker {
+            container: Container::Elf,
+            is_64_bit: true,
+            pointer_size: 8,
+            scope: SourceKind::Module,
+        })),
         _ => {
             let mut options = Options::new(Format::Bin);
             // The flags before a bad one still count.
