@@ -93,7 +93,7 @@ impl Resolver<'_, '_> {
     }
 
     /// The one token that an atom expands to.
-    #[inline(always)]
+    #[inline]
     fn expand(&mut self, atom: &Atom) -> Option<Lexeme> {
         match self.spell(atom) {
             Some(name @ Lexeme { kind: Kind::Identifier, .. }) => match self.macros.resolve(name.name, self.cx) {

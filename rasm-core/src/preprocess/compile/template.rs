@@ -143,7 +143,7 @@ impl Filler<'_> {
         !self.pastes_next
     }
 
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, mut token: Token, macros: &mut MacroTable, cx: &mut Context<'_>) {
         const UNUSUAL: Kinds = Kinds::OF_PREPROCESSOR.or(Kinds::of(&[Kind::Float]));
         token.spaced |= self.is_spaced;

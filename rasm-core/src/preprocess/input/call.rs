@@ -124,7 +124,7 @@ impl Call {
     }
 
     /// The argument, if it is one token for the assembler with no white space around it.
-    #[inline(always)]
+    #[inline]
     pub fn lone_token(&self, index: usize) -> Option<Lexeme> {
         match self.locate(index) {
             Some((list, index)) => list.lone_token(index),

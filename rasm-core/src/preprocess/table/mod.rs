@@ -159,7 +159,7 @@ impl MacroTable {
         id
     }
 
-    #[inline(always)]
+    #[inline]
     fn group(&mut self, name: Name, cx: &mut Context<'_>) -> &CaseGroup {
         let id = self.entry_of(name, cx);
         &(*self.groups)[self.entries[id.index()].group()]

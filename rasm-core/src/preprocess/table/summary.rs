@@ -132,7 +132,7 @@ fn integer_value(name: Name, names: &Names) -> Option<i64> {
 }
 
 impl MacroTable {
-    #[inline(always)]
+    #[inline]
     fn summary(&mut self, name: Name, cx: &mut Context<'_>) -> &Summary {
         let mut id = self.known_entry(name);
         if let None = self.entries[id.index()].summary {
@@ -175,7 +175,7 @@ impl MacroTable {
     }
 
     /// What the name expands to in the end.
-    #[inline(always)]
+    #[inline]
     pub fn resolve(&mut self, name: Name, cx: &mut Context<'_>) -> Lookup {
         match self.look_up(name, cx) {
             Lookup::Token(Lexeme { kind: Kind::Identifier, name }) => self.resolve_chain(name, cx),
