@@ -78,11 +78,14 @@ impl Words {
     /// The meaning of an identifier that [`Words::cover`] has seen.
     #[inline(always)]
     pub fn get(&self, name: Name, names: &Names) -> Word {
-        let meaning = &self.meanings[name.0 as usize];
-        if let Word::None = meaning.get() {
-            meaning.set(classify(names.text(name)));
+        let meaning = &(*self.meanings)[name.0 as usize];
+        match meaning.get() {
+            Word::None => {
+                meaning.set(classify(names.text(name)));
+                meaning.get()
+            }
+            known => known,
         }
-        meaning.get()
     }
 
     /// Makes a reserved word an ordinary name.

@@ -205,7 +205,7 @@ impl Names {
     fn grow(&mut self) {
         const MANY_SLOTS: usize = 1 << 16;
         let factor = if self.slots.len() < MANY_SLOTS { 4 } else { 2 };
-        self.slots = vec![VACANT; self.slots.len() * factor];
+        self.slots = [VACANT].repeat(self.slots.len() * factor);
         if self.slots.len() == MANY_SLOTS {
             self.decimals = vec![VACANT; DECIMALS];
         }

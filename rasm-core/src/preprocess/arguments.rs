@@ -66,12 +66,12 @@ impl ArgumentList {
     /// The argument, if it is one token for the assembler with no white space around it.
     #[inline(always)]
     pub fn lone_token(&self, index: usize) -> Option<Lexeme> {
-        let argument = self.arguments[index];
+        let argument = &self.arguments[index];
         if argument.tokens.len() != 1 || argument.ends_in_space {
             return None;
         }
-        let token = self.tokens[argument.tokens.start()];
-        if token.spaced || Kinds::OF_PREPROCESSOR.has(token.kind) { None } else { Some(Lexeme::of(token)) }
+        let Token { kind, name, spaced, .. } = self.tokens[argument.tokens.start()];
+        if spaced || Kinds::OF_PREPROCESSOR.has(kind) { None } else { Some(Lexeme { kind, name }) }
     }
 
     /// Finds the arguments in `tokens` from `start` on.

@@ -80,7 +80,7 @@ impl ConditionStack {
     }
 
     /// Closes the innermost condition.
-    #[inline(always)]
+    #[inline]
     pub fn close(&mut self) {
         self.is_skipping = matches!(self.open.pop().progress, Progress::Ignored);
     }

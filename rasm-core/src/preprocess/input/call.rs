@@ -98,8 +98,7 @@ impl Call {
         if index >= self.count {
             return None;
         }
-        let index =
-            if index < self.count - self.rotation { index + self.rotation } else { index + self.rotation - self.count };
+        let index = if self.rotation == 0 { index } else { (index + self.rotation) % self.count };
         if index < self.written.len() {
             Some((&self.written, index))
         } else if self.has_blank_defaults {

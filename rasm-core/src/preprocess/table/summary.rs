@@ -132,22 +132,26 @@ fn integer_value(name: Name, names: &Names) -> Option<i64> {
 }
 
 impl MacroTable {
-    #[inline]
-    fn summary(&mut self, name: Name, cx: &mut Context<'_>) -> &Summary {
-        let mut id = self.known_entry(name);
-        if let None = self.entries[id.index()].summary {
-            id = self.update(name, cx);
-        }
-        if let Some(summary) = &self.entries[id.index()].summary { summary } else { &Summary::OTHER }
+    /// The summary of a name, if it has been worked out.
+    #[inline(always)]
+    fn known_summary(&self, name: Name) -> &Option<Summary> {
+        &self.entries[self.known_entry(name).index()].summary
     }
 
-    /// Gives the entry of a name, with a summary.
-    fn update(&mut self, name: Name, cx: &mut Context<'_>) -> EntryId {
+    #[inline]
+    fn summary(&mut self, name: Name, cx: &mut Context<'_>) -> Summary {
+        if let Some(summary) = self.known_summary(name) { *summary } else { self.update(name, cx) }
+    }
+
+    /// Gives a name its entry, and that its summary.
+    fn update(&mut self, name: Name, cx: &mut Context<'_>) -> Summary {
         let id = self.entry_of(name, cx);
-        if let None = self.entries[id.index()].summary {
-            self.entries[id.index()].summary = Some(self.summarize(name, cx));
+        if let Some(summary) = self.entries[id.index()].summary {
+            return summary;
         }
-        id
+        let summary = self.summarize(name, cx);
+        self.entries[id.index()].summary = Some(summary);
+        summary
     }
 
     #[inline(always)]
@@ -169,9 +173,9 @@ impl MacroTable {
     }
 
     /// What the name stands for, without a look at whether that is a macro too.
-    #[inline(always)]
+    #[inline]
     pub fn look_up(&mut self, name: Name, cx: &mut Context<'_>) -> Lookup {
-        self.summary(name, cx).lookup
+        if let Some(summary) = self.known_summary(name) { summary.lookup } else { self.update(name, cx).lookup }
     }
 
     /// What the name expands to in the end.
@@ -201,7 +205,7 @@ impl MacroTable {
     pub fn number(&mut self, mut lexeme: Lexeme, cx: &mut Context<'_>) -> Option<i64> {
         let mut steps = 0;
         while matches!(lexeme.kind, Kind::Identifier) && steps < LONGEST_CHAIN {
-            match *self.summary(lexeme.name, cx) {
+            match self.summary(lexeme.name, cx) {
                 Summary { number: Some(number), .. } => return Some(number),
                 Summary { lookup: Lookup::Token(next), .. } => lexeme = next,
                 _ => return None,
@@ -221,7 +225,7 @@ impl MacroTable {
     /// Whether the name is a single-line macro, if no alias stands in the way of the answer.
     #[inline(always)]
     pub fn is_defined(&mut self, name: Name, cx: &mut Context<'_>) -> Option<bool> {
-        match *self.summary(name, cx) {
+        match self.summary(name, cx) {
             Summary { lookup: Lookup::Undefined, .. } => Some(false),
             Summary { redefinition: Redefinition::Variable(_), .. } => Some(true),
             _ => None,
@@ -232,7 +236,7 @@ impl MacroTable {
     #[inline(always)]
     pub fn set_to_token(&mut self, name: Name, lexeme: Lexeme, cx: &mut Context<'_>) -> bool {
         matches!(
-            self.entries[self.known_entry(name).index()].summary,
+            self.known_summary(name),
             Some(Summary { lookup: Lookup::Token(old), redefinition: Redefinition::Variable(_), .. }) if old.name.0 == lexeme.name.0
         ) || self.set_variable(name, &[lexeme.at(Pos(0))], cx)
     }
