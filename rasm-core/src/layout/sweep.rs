@@ -36,8 +36,8 @@ pub(super) enum Regime {
     GrowOnly,
 }
 
-/// By then most sizes are settled, and most programs are done.
-const REPLAYS_BEFORE_OUTLINE: u32 = 2;
+/// By then every label has had a value, which settles most sizes.
+const REPLAYS_BEFORE_OUTLINE: u32 = 1;
 
 #[derive(Default)]
 pub(crate) struct Layout {
