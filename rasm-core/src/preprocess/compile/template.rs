@@ -61,10 +61,13 @@ impl LineTemplate {
                 return None;
             }
             if let Some(left) = tokens[..index].last().filter(|_| !token.spaced) {
-                if WORDS.has(left.kind) && WORDS.has(token.kind) {
+                if !WORDS.has(left.kind) || !WORDS.has(token.kind) {
+                    template.may_fuse |= !INERT.has(left.kind) && !INERT.has(token.kind);
+                } else if Kinds::SUBSTITUTED.has(left.kind) || Kinds::SUBSTITUTED.has(token.kind) {
                     template.glued |= 1 << (index - 1);
                 } else {
-                    template.may_fuse |= !INERT.has(left.kind) && !INERT.has(token.kind);
+                    // A standard macro wrote these, and each is expanded before they are pasted.
+                    return None;
                 }
             }
         }
