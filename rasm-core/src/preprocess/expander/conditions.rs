@@ -11,12 +11,12 @@ use crate::preprocess::standard::Package;
 use crate::preprocess::table::Arity;
 
 impl Expander<'_, '_> {
-    /// Whether a condition holds. With `None`, no branch is taken. `space` says that white space follows its operands.
-    pub fn holds(&mut self, condition: Condition, operands: &[Token], space: bool) -> Outcome<Option<bool>> {
+    /// Whether a condition holds. With `None`, no branch is taken.
+    pub fn holds(&mut self, condition: Condition, operands: &[Token], ends_in_space: bool) -> Outcome<Option<bool>> {
         let is_true = match condition.test {
             Test::Ignored => return Ok(None),
             Test::Expression => self.evaluate(operands)? != 0,
-            Test::Defined | Test::DefinedAlias if operands.is_empty() && space => {
+            Test::Defined | Test::DefinedAlias if operands.is_empty() && ends_in_space => {
                 return Err(self.session.expected("a name", operands));
             }
             Test::Defined => self.any_name(operands, Self::is_defined)?,
@@ -25,7 +25,7 @@ impl Expander<'_, '_> {
             Test::Macro => self.would_clash(operands)?,
             test => {
                 let mut expanded = self.expanded(operands)?;
-                expanded.add_space(space);
+                expanded.add_space(ends_in_space);
                 let is_true = self.test_expanded(test, &expanded)?;
                 self.scratch.return_line(expanded);
                 is_true

@@ -70,12 +70,11 @@ impl Expander<'_, '_> {
     }
 
     /// The single-line macro that `text` defines under the name `token`. Its body goes to the empty line `body`.
-    /// `space` says that white space follows the text.
     pub fn single_definition(
         &mut self,
         (definer, case): (Definer, Case),
         token: Token,
-        (mut text, space): (&[Token], bool),
+        (mut text, ends_in_space): (&[Token], bool),
         body: &mut Line,
     ) -> Outcome<SingleHeader> {
         let mut header = SingleHeader { case, ..SingleHeader::variable(self.name_of(token)?) };
@@ -86,7 +85,7 @@ impl Expander<'_, '_> {
                     text = self.parameter_list(inner, list.insert(ParameterList::default()))?;
                 }
                 body.extend(text);
-                body.add_space(space);
+                body.add_space(ends_in_space);
                 body.trim_start();
                 list.iter().for_each(|list| list.mark(body));
                 if let Definer::Expanded = definer {
@@ -103,7 +102,7 @@ impl Expander<'_, '_> {
                 let value = self.evaluate(text)?;
                 self.session.push_signed(value, token.pos, body);
             }
-            _ => self.string_directive(definer, text, space, token.pos, body)?,
+            _ => self.string_directive(definer, text, ends_in_space, token.pos, body)?,
         }
         if !header.is_alias() && self.macros.is_defined(header.name, self.session.cx).is_none() {
             header.name = self.target_of(token)?;

@@ -21,7 +21,7 @@ impl Expander<'_, '_> {
         &mut self,
         definer: Definer,
         operands: &[Token],
-        space: bool,
+        ends_in_space: bool,
         pos: Pos,
         out: &mut Line,
     ) -> Outcome {
@@ -29,7 +29,7 @@ impl Expander<'_, '_> {
         let expanded = self.expanded(operands)?;
         let tokens = expanded.tokens();
         let contents = match definer {
-            Definer::Quoted if (space || expanded.ends_in_space()) && !tokens.is_empty() => {
+            Definer::Quoted if (ends_in_space || expanded.ends_in_space()) && !tokens.is_empty() => {
                 [self.text_of(tokens)?, vec![b' ']].concat()
             }
             Definer::Quoted => self.text_of(tokens)?,

@@ -32,9 +32,15 @@ impl Interpreter<'_, '_> {
     }
 
     /// Tests a branch of the condition at `depth`.
-    fn test(&mut self, condition: Condition, operands: &[Token], space: bool, depth: usize) -> Outcome<Progress> {
+    fn test(
+        &mut self,
+        condition: Condition,
+        operands: &[Token],
+        ends_in_space: bool,
+        depth: usize,
+    ) -> Outcome<Progress> {
         let opener = if condition.negated { Opener::IfNot } else { Opener::If };
-        match self.expander().holds(condition, operands, space) {
+        match self.expander().holds(condition, operands, ends_in_space) {
             Ok(Some(holds)) => Ok(Progress::after(holds)),
             Ok(None) => Ok(Progress::Passed),
             Err(_)
@@ -52,9 +58,9 @@ impl Interpreter<'_, '_> {
         condition: Condition,
         token: Token,
         operands: &[Token],
-        space: bool,
+        ends_in_space: bool,
     ) -> Outcome {
-        let outcome = self.test(condition, operands, space, self.parts.conditions.depth() + 1);
+        let outcome = self.test(condition, operands, ends_in_space, self.parts.conditions.depth() + 1);
         self.parts.conditions.open(if let Ok(progress) = outcome { progress } else { Progress::Passed }, token.pos);
         outcome?;
         Ok(())
@@ -66,7 +72,7 @@ impl Interpreter<'_, '_> {
         condition: Option<Condition>,
         token: Token,
         operands: &[Token],
-        space: bool,
+        ends_in_space: bool,
     ) -> Outcome {
         let OpenCondition { mut progress, has_else, .. } = self.open_condition_for(token)?;
         match progress {
@@ -84,7 +90,7 @@ impl Interpreter<'_, '_> {
         }
         let progress = match (progress, condition) {
             (Progress::Seeking, Some(condition)) => {
-                match self.test(condition, operands, space, self.parts.conditions.depth()) {
+                match self.test(condition, operands, ends_in_space, self.parts.conditions.depth()) {
                     Ok(progress) => progress,
                     Err(problem) => self.recover_branch(condition, operands, problem),
                 }

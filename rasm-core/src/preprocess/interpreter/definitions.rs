@@ -13,18 +13,18 @@ use crate::preprocess::standard::MacroKinds;
 use crate::preprocess::table::{Clash, MultiBody, MultiHeader, MultiMacro, SingleHeader};
 
 impl Interpreter<'_, '_> {
-    /// `%define` and its relatives. `space` says that white space follows the operands.
+    /// `%define` and its relatives.
     pub(super) fn define_single(
         &mut self,
         form: (Definer, Case),
         directive: Token,
         operands: &[Token],
-        space: bool,
+        ends_in_space: bool,
     ) -> Outcome {
         let mut body = self.parts.scratch.take_line();
         let mut expander = self.expander();
         let (token, text) = expander.macro_name(operands)?;
-        let header = expander.single_definition(form, token, (text, space), &mut body)?;
+        let header = expander.single_definition(form, token, (text, ends_in_space), &mut body)?;
         self.check_late_name(directive, header.name)?;
         self.list_definition(&header, token, text, &body);
         self.install(header, token, &body);

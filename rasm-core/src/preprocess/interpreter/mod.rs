@@ -273,18 +273,17 @@ impl<'i, 'c> Interpreter<'i, 'c> {
         Ok(!line.is_empty())
     }
 
-    /// `space` says that white space follows the line.
-    fn directive(&mut self, directive: Directive, line: &[Token], space: bool) -> Outcome {
+    fn directive(&mut self, directive: Directive, line: &[Token], ends_in_space: bool) -> Outcome {
         let &[token, ref operands @ ..] = line else { return Ok(()) };
         if let Some(_) = self.parts.late.innermost() {
             self.check_late_directive(directive, token)?;
         }
         match directive {
-            Directive::If(condition) => self.open_condition(condition, token, operands, space),
-            Directive::Elif(condition) => self.next_branch(Some(condition), token, operands, space),
-            Directive::Else => self.next_branch(None, token, operands, space),
+            Directive::If(condition) => self.open_condition(condition, token, operands, ends_in_space),
+            Directive::Elif(condition) => self.next_branch(Some(condition), token, operands, ends_in_space),
+            Directive::Else => self.next_branch(None, token, operands, ends_in_space),
             Directive::EndIf => self.end_condition(token, operands),
-            Directive::Define(definer, case) => self.define_single((definer, case), token, operands, space),
+            Directive::Define(definer, case) => self.define_single((definer, case), token, operands, ends_in_space),
             Directive::Undefine | Directive::UndefineAlias => self.undefine_single(directive, token, operands),
             Directive::Macro(case) | Directive::RecursiveMacro(case) => {
                 self.define_multi(directive, case, token, operands)

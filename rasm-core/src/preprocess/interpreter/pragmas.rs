@@ -56,11 +56,11 @@ impl Interpreter<'_, '_> {
         self.check_late(directive, None)?;
         let expanded = self.expander().expanded(&line.tokens()[1..])?;
         line.clear();
-        let [space @ Token { kind: Kind::Identifier, .. }, rest @ ..] = expanded.tokens() else { return Ok(()) };
-        match &*self.cx.names.lowercase(space.name) {
+        let [namespace @ Token { kind: Kind::Identifier, .. }, rest @ ..] = expanded.tokens() else { return Ok(()) };
+        match &*self.cx.names.lowercase(namespace.name) {
             b"preproc" => return self.own_pragma(rest),
             b"limit" => {
-                self.set_limit(rest, *space)?;
+                self.set_limit(rest, *namespace)?;
                 if !self.parts.settings.is_text_only {
                     return Ok(());
                 }
@@ -92,7 +92,7 @@ impl Interpreter<'_, '_> {
         Ok(())
     }
 
-    fn set_limit(&mut self, operands: &[Token], space: Token) -> Outcome {
+    fn set_limit(&mut self, operands: &[Token], namespace: Token) -> Outcome {
         let text = self.expander().text_of(operands)?;
         let mut words = text.split(|&byte| byte == b' ');
         let limit = words.next().and_then(Limit::named);
@@ -102,8 +102,8 @@ impl Interpreter<'_, '_> {
         });
         match (limit, value) {
             (Some(limit), Some(value)) => self.cx.limits.set(limit, value),
-            (None, Some(_)) => self.session().warn(WarningClass::PragmaUnknown, Warning::UnknownLimit, space.pos),
-            (_, None) => self.session().warn(WarningClass::PragmaBad, Warning::BadPragma, space.pos),
+            (None, Some(_)) => self.session().warn(WarningClass::PragmaUnknown, Warning::UnknownLimit, namespace.pos),
+            (_, None) => self.session().warn(WarningClass::PragmaBad, Warning::BadPragma, namespace.pos),
         }
         self.parts.budget.ask_for_recount();
         Ok(())
