@@ -23,6 +23,7 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
     let toolchain = toolchain(&shell, version.trim_matches('"'))?;
     // The newer Cargo fills the download cache, which both share.
     cmd!(shell, "cargo fetch --quiet --locked").quiet().run()?;
+    check_fuzzers(&shell)?;
     let cargo = toolchain.join("cargo");
     shell.set_var("RUSTC", toolchain.join("rustc"));
     // Those who depend on rasm by path see its warnings.
@@ -40,6 +41,13 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
         check().args(["--all-features", "--target", WINDOWS]).run()?;
     }
     Ok(())
+}
+
+/// They are a workspace of their own, which nothing else in CI compiles.
+fn check_fuzzers(shell: &Shell) -> Result<()> {
+    let check = cmd!(shell, "cargo check --quiet --manifest-path fuzz/Cargo.toml");
+    // A check links nothing, so libFuzzer need not be built.
+    Ok(check.env("CUSTOM_LIBFUZZER_PATH", "./libunused.a").run()?)
 }
 
 /// The folder of the programs of Rust `version`, which is installed from conda-forge on first use.
