@@ -119,10 +119,14 @@ impl ArgumentList {
         self.arguments.pop();
     }
 
-    /// Drops the comma that the list ends in.
+    /// Drops the comma that the list ends in, also from arguments that an unmatched brace let run on to there.
     pub fn drop_last_comma(&mut self) {
         debug_assert!(self.tokens.top().kind == Kind::Comma);
         self.tokens.pop();
+        for index in 0..self.len() {
+            let tokens = &mut self.arguments[index].tokens;
+            *tokens = Extent::new(tokens.start(), tokens.end().min(self.tokens.len()));
+        }
     }
 
     pub fn is_last_empty_or_braced(&self) -> bool {

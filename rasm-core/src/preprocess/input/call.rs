@@ -42,9 +42,9 @@ impl Call {
             written.drop_empty_last();
             // The comma goes along, unless the argument before it is empty too, or in braces. Then a greedy macro
             // finds the comma in its last argument, even if that is not the greedy one.
-            let has_defaults = takes_defaults && written.len() < with_defaults;
-            keeps_comma = arity.is_greedy && !has_defaults && written.is_last_empty_or_braced();
-            if !keeps_comma {
+            if written.is_last_empty_or_braced() {
+                keeps_comma = arity.is_greedy && !(takes_defaults && written.len() < with_defaults);
+            } else {
                 written.drop_last_comma();
             }
         }
