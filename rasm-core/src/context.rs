@@ -68,6 +68,7 @@ impl<'a> Context<'a> {
 
     /// Drops what an earlier run of the front end reported and set.
     pub fn begin_reading(&mut self) {
+        self.names.forget_transient();
         (self.limits, self.affixes) = (self.options.limits.clone(), self.options.affixes.clone());
         self.reporter = Reporter::new(self.options.warnings.clone(), self.limits.get(Limit::Errors));
         self.listing = self.options.listing.then(|| Listing::new(self.options.listing_details));

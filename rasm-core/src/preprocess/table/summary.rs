@@ -215,11 +215,15 @@ impl MacroTable {
         if let Kind::Integer = lexeme.kind { integer_value(lexeme.name, &cx.names) } else { None }
     }
 
-    /// Whether the name is no macro of either kind. It may say false of one that is none.
+    /// Whether the name is no macro of either kind. It may say false of one that is none, and does so if asking has
+    /// defined a standard macro, whose body may share a literal with the line.
     #[inline(always)]
     pub fn is_plain(&mut self, name: Name, cx: &mut Context<'_>) -> bool {
-        matches!(self.known_entry(name), EntryId::MEANINGLESS)
-            || matches!(self.look_up(name, cx), Lookup::Undefined) && self.multis(name, cx).is_empty()
+        match self.known_entry(name) {
+            EntryId::MEANINGLESS => true,
+            EntryId::UNKNOWN => matches!(self.find_entry(name, cx), EntryId::MEANINGLESS),
+            _ => matches!(self.look_up(name, cx), Lookup::Undefined) && self.multis(name, cx).is_empty(),
+        }
     }
 
     /// Whether the name is a single-line macro, if no alias stands in the way of the answer.
