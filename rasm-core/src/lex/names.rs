@@ -295,12 +295,14 @@ fn tag(hash: u32, slots: usize) -> u32 {
 
 fn hash_long(text: &[u8], case: u64) -> u32 {
     let (mut hash, mut rest) = (text.len() as u64, text);
+    // Bytes beyond ASCII have no case. Folding them too would give countless names one hash.
+    let fold = |word: u64| word | !word >> 2 & case;
     while let [a, b, c, d, e, f, g, h, ref tail @ ..] = *rest {
-        (hash, rest) = (mix(hash.rotate_left(23) ^ (u64::from_le_bytes([a, b, c, d, e, f, g, h]) | case)), tail);
+        (hash, rest) = (mix(hash.rotate_left(23) ^ fold(u64::from_le_bytes([a, b, c, d, e, f, g, h]))), tail);
     }
     // The last word overlaps the one before it.
     let last = if let [.., a, b, c, d, e, f, g, h] = *text { u64::from_le_bytes([a, b, c, d, e, f, g, h]) } else { 0 };
-    (mix(hash.rotate_left(23) ^ (last | case)) >> 32) as u32
+    (mix(hash.rotate_left(23) ^ fold(last)) >> 32) as u32
 }
 
 #[cfg(test)]
@@ -340,6 +342,13 @@ mod tests {
             }
             assert_eq!(names.len(), PUNCTUATION.len() + (1 << stem.trim_matches('\'').len()));
         }
+    }
+
+    #[test]
+    fn only_ascii_letters_share_a_hash_across_cases() {
+        let hash = |byte| hash_long(&[byte; 12], IGNORING_CASE);
+        assert_eq!(hash(b'A'), hash(b'a'));
+        assert_ne!(hash(0xc0), hash(0xe0));
     }
 
     #[test]
