@@ -12,10 +12,12 @@ pub fn use_huge_pages() {
 
     // SAFETY: Each parameter is a number of bytes, and no other thread is allocating.
     let set = |parameter, bytes: usize| unsafe { libc::mallopt(parameter, bytes as libc::c_int) };
+    // The reserve must come from the heap, and stay there once it is given back.
     set(libc::M_TRIM_THRESHOLD, 2 * RESERVE);
     set(libc::M_MMAP_THRESHOLD, RESERVE + HUGE_PAGE);
     let mut block = Vec::<u8>::new();
     if block.try_reserve_exact(RESERVE).is_ok() {
+        // At least one byte is kept, since an empty block would be freed whole.
         let skipped = block.as_ptr().wrapping_add(1).align_offset(HUGE_PAGE) + 1;
         let aligned = &mut block.spare_capacity_mut()[skipped..];
         // SAFETY: The pages are this block's, and the advice changes nothing in them.

@@ -1,5 +1,6 @@
 //! The entry point under glibc. Rust's own reads `/proc/self/maps` to name a stack overflow, which takes a twentieth of
-//! the time on a small file.
+//! the time on a small file. It also reopens closed standard descriptors, which rasm can do without: it prints nothing
+//! while a file is open for writing.
 
 #![allow(unsafe_code)]
 

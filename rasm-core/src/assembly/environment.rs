@@ -94,7 +94,7 @@ impl Environment for FormatEnvironment<'_, '_> {
         &self.cx.sources.file(self.unit.main).path
     }
 
-    fn contents(&self, module: &mut Module) -> Vec<Vec<u8>> {
+    fn take_contents(&self, module: &mut Module) -> Vec<Vec<u8>> {
         let contents = |section: &mut Section| match self.cx.leftovers {
             Leftovers::Tidied => section.bytes.clone(),
             Leftovers::Abandoned => std::mem::take(&mut section.bytes),

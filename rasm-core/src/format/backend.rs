@@ -89,7 +89,7 @@ pub(crate) trait Environment {
     fn preferred_segment(&self, symbol: SymbolId) -> Option<SymbolId>;
 
     /// While finishing: the bytes of each section, for the file. They leave the module if nobody will look at that.
-    fn contents(&self, module: &mut Module) -> Vec<Vec<u8>>;
+    fn take_contents(&self, module: &mut Module) -> Vec<Vec<u8>>;
 
     fn report(&mut self, origin: Origin, problem: Problem);
 }

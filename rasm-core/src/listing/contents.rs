@@ -23,7 +23,9 @@ pub(super) struct ByteColumns {
     offset: u32,
 }
 
+/// An entry's head is its step in rows times this, plus its kind.
 const KINDS: u64 = 3;
+/// The head and the gap of bytes, which are kind 0, in the next row and at the next offset.
 const USUAL: (u64, u32) = (KINDS, 0);
 
 impl ByteColumns {

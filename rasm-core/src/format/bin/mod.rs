@@ -181,7 +181,7 @@ fn concatenate(
     placement: &Placement,
     environment: &dyn Environment,
 ) -> Result<Vec<u8>, (Origin, Problem)> {
-    let (mut bytes, mut contents) = (Vec::new(), environment.contents(module));
+    let (mut bytes, mut contents) = (Vec::new(), environment.take_contents(module));
     for &index in &placement.order {
         let section = &module.sections[index];
         if section.size == 0 {

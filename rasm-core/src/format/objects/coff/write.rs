@@ -40,7 +40,8 @@ pub(super) fn object(
     let long_names = ByteBuffer { bytes: vec![0; 4], is_wide: false };
     let mut file = ByteBuffer::for_file(module, false);
     file.zeros(pe::IMAGE_SIZEOF_FILE_HEADER + pe::IMAGE_SIZEOF_SECTION_HEADER * order.ids.len());
-    let (mut contents, (section_headers, records)) = (environment.contents(module), Default::default());
+    let mut contents = environment.take_contents(module);
+    let (section_headers, records) = Default::default();
     let mut writer = Writer { format, module, order, symbols, file, section_headers, records, long_names };
 
     let section = pe::IMAGE_SYM_DEBUG;

@@ -38,7 +38,7 @@ pub(super) fn object(format: &Elf, module: &mut Module, environment: &mut dyn En
         section_names: ByteBuffer { bytes: vec![0], is_wide },
     };
     writer.file.record(&FileHeader::default());
-    let contents = environment.contents(module);
+    let contents = environment.take_contents(module);
     let relocations = writer.contents(&module.sections, contents, environment);
     writer.tables(&module.sections, relocations);
     if let Some(group) = format.group {

@@ -40,7 +40,8 @@ struct Writer<'a> {
 }
 
 pub(super) fn object(format: &Macho, module: &mut Module, environment: &mut dyn Environment) -> Vec<u8> {
-    let (file, mut contents) = (ByteBuffer::for_file(module, false), environment.contents(module));
+    let file = ByteBuffer::for_file(module, false);
+    let mut contents = environment.take_contents(module);
     let (sections, order) = (&module.sections[..], format.table.file_order());
     check_exports(&module.symbols, format.is_64, environment);
     check_symbol_count(module.symbols.len(), environment);

@@ -10,7 +10,7 @@ use crate::module::RelocationKind;
 
 impl Emitter<'_, '_> {
     pub fn branch(&mut self, branch: &Branch) {
-        let Some((opcode, distance)) = self.local_branch(branch) else {
+        let Some((opcode, distance)) = self.opcode_and_distance(branch) else {
             return self.instruction(&branch.unpack(&self.sweep.branch_modes, &self.scope.programs));
         };
         self.origin = branch.origin;
@@ -21,8 +21,8 @@ impl Emitter<'_, '_> {
         self.list_bytes(offset, bytes);
     }
 
-    /// The opcode and the distance, unless there is more to do: to report, to relocate or to keep the trail.
-    fn local_branch(&mut self, branch: &Branch) -> Option<(BranchOpcode, i64)> {
+    /// `None` if there is more to do: to report, to relocate or to keep the trail.
+    fn opcode_and_distance(&mut self, branch: &Branch) -> Option<(BranchOpcode, i64)> {
         let (opcodes, Some(target)) = self.sweep.local_branch(branch, self.scope)? else { return None };
         let section = self.sweep.cursor.section.filter(|_| self.tracker.is_none())?;
         let (here, is_near) = (self.sweep.cursor.here, self.sweep.forces_near(branch.sizing));
