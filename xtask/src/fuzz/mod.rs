@@ -76,12 +76,13 @@ fn fuzz(target: &str, folder: &Path, seconds: u64) -> Result<()> {
     let shell = tools::shell()?;
     let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
     let time = format!("-max_total_time={seconds}");
-    let command = cmd!(shell, "cargo fuzz run {BUILD...} {target} {corpus} -- {time} {BOUNDS...}");
     // The decoder reads no text, and a few instructions are enough for it.
-    let command = match target {
-        "decode" => command.arg("-max_len=96"),
-        _ => command.arg(format!("-dict={}", folder.join("dictionary").display())).arg(folder.join("seeds")),
+    let (seeds, flag) = match target {
+        "decode" => (None, "-max_len=96".into()),
+        _ => (Some(folder.join("seeds")), format!("-dict={}", folder.join("dictionary").display())),
     };
+    // New inputs go to the first folder, which outlasts the run.
+    let command = cmd!(shell, "cargo fuzz run {BUILD...} {target} {corpus} {seeds...} -- {time} {BOUNDS...} {flag}");
     let output = command.ignore_status().output()?;
     let log = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
