@@ -24,11 +24,15 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// Whether a directive is an `%elif` whose test no longer matters.
+    /// Whether a directive continues a condition in which its operands no longer matter.
     #[inline(always)]
-    pub(super) fn is_dead_elif(&self, directive: Option<Directive>) -> bool {
-        matches!(directive, Some(Directive::Elif(_)))
-            && matches!(self.parts.conditions.innermost(0), Some(open) if !matches!(open.progress, Progress::Seeking | Progress::Late))
+    pub(super) fn has_dead_operands(&self, directive: Option<Directive>) -> bool {
+        let Some(Directive::Elif(_) | Directive::Else | Directive::EndIf) = directive else { return false };
+        match self.parts.conditions.innermost(0).map(|open| open.progress) {
+            Some(Progress::Ignored) => true,
+            Some(Progress::Taking | Progress::Passed) => matches!(directive, Some(Directive::Elif(_))),
+            Some(Progress::Seeking | Progress::Late) | None => false,
+        }
     }
 
     /// Tests a branch of the condition at `depth`.

@@ -204,7 +204,7 @@ impl<'i, 'c> Interpreter<'i, 'c> {
             self.pass_over(directive, tokens);
             return Ok(false);
         }
-        if substitutes && !self.is_dead_elif(directive) {
+        if substitutes && !self.has_dead_operands(directive) {
             if let Err(problem) = self.expander().substitute(tokens, line) {
                 self.recover(directive, problem, line)?;
             }
