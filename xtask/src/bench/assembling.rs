@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
-use super::{Figures, Peers, in_turns, once};
+use super::{Figures, MANY_TURNS, in_turns};
 use crate::compare::corpus::{self, Job};
 use crate::compare::measure::Run;
 use crate::tools;
@@ -13,36 +13,40 @@ use crate::tools;
 const RAV1E: &[&str] = &["rav1e/elf64"];
 const SMALL_FILES: &[&str] = &["aws-lc/win64", "isa-l/elf64", "openh264/elf64", "mozjpeg/elf64"];
 
-pub fn rav1e(peers: &mut Peers) -> Result<Figures> {
-    rav1e_with(&tools::rasm()?, peers)
+pub fn rav1e() -> Result<Figures> {
+    rav1e_with(&tools::rasm()?)
 }
 
 /// Every crate is built as Cargo builds a build script's dependencies.
-pub fn rav1e_unoptimized(peers: &mut Peers) -> Result<Figures> {
+pub fn rav1e_unoptimized() -> Result<Figures> {
     let shell = tools::shell()?;
     let target = tools::work_folder("bench")?.join("unoptimized");
     let plain = "profile.dev.package.rasm-core.opt-level=0";
     cmd!(shell, "cargo build --quiet --package rasm-cli --config {plain} --target-dir {target}").quiet().run()?;
-    rav1e_with(&target.join("debug/rasm"), peers)
+    rav1e_with(&target.join("debug/rasm"))
 }
 
-fn rav1e_with(rasm: &Path, peers: &mut Peers) -> Result<Figures> {
-    let jobs = corpus::jobs(RAV1E)?;
-    let nasm = once(&mut peers.nasm_on_rav1e, || seconds(&tools::nasm()?, &jobs))?;
-    Ok(Figures::seconds(seconds(rasm, &jobs)?, nasm))
+/// NASM takes over a minute for the lot, so the turns are taken file by file.
+fn rav1e_with(rasm: &Path) -> Result<Figures> {
+    let (nasm, mut sum) = (tools::nasm()?, Figures::seconds(0.0, 0.0));
+    for job in corpus::jobs(RAV1E)? {
+        let file = in_turns(2, || Ok(assemble(rasm, &job)?.seconds), || Ok(assemble(&nasm, &job)?.seconds))?;
+        sum = Figures::seconds(sum.rasm + file.rasm, sum.peer + file.peer);
+    }
+    Ok(sum)
 }
 
-pub fn with_tables(_: &mut Peers) -> Result<Figures> {
+pub fn with_tables() -> Result<Figures> {
     let (rasm, plain, mut jobs) = (tools::rasm()?, corpus::jobs(RAV1E)?, corpus::jobs(RAV1E)?);
     jobs.iter_mut().for_each(|job| job.flags.push("--unwind".into()));
-    in_turns(|| seconds(&rasm, &jobs), || seconds(&rasm, &plain))
+    in_turns(MANY_TURNS, || seconds(&rasm, &jobs), || seconds(&rasm, &plain))
 }
 
-pub fn small_files(_: &mut Peers) -> Result<Figures> {
+pub fn small_files() -> Result<Figures> {
     beside(&tools::nasm()?, &corpus::jobs(SMALL_FILES)?)
 }
 
-pub fn beside_yasm(_: &mut Peers) -> Result<Figures> {
+pub fn beside_yasm() -> Result<Figures> {
     let yasm = tools::program("yasm", "Debian's yasm")?;
     let mut jobs = corpus::jobs(SMALL_FILES)?;
     jobs.retain(|job| assemble(&yasm, job).is_ok());
@@ -52,10 +56,10 @@ pub fn beside_yasm(_: &mut Peers) -> Result<Figures> {
 
 fn beside(peer: &Path, jobs: &[Job]) -> Result<Figures> {
     let rasm = tools::rasm()?;
-    in_turns(|| seconds(&rasm, jobs), || seconds(peer, jobs))
+    in_turns(MANY_TURNS, || seconds(&rasm, jobs), || seconds(peer, jobs))
 }
 
-pub fn memory(_: &mut Peers) -> Result<Figures> {
+pub fn memory() -> Result<Figures> {
     let jobs = corpus::jobs(RAV1E)?;
     let job = jobs.iter().find(|job| job.source.ends_with("itx_avx2.asm")).context("rav1e lacks itx_avx2.asm")?;
     Ok(Figures::peaks(&assemble(&tools::rasm()?, job)?, &assemble(&tools::nasm()?, job)?))

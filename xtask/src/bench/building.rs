@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::{Figures, Peers, in_turns, once};
+use super::{Figures, MANY_TURNS, in_turns};
 use crate::compare::measure::Run;
 use crate::{scratch, tools};
 
@@ -14,22 +14,21 @@ const RAV1E: &str =
     "[dependencies]\nrav1e = { version = \"=0.8.1\", default-features = false, features = [\"asm\"] }\n";
 const MANY_CALLS: usize = 1000;
 
-pub fn with_macro(peers: &mut Peers) -> Result<Figures> {
-    let shell = fresh_crate("macro", &rasm_manifest(), &[("src/lib.rs", &rasm_calls(1))])?;
-    Ok(Figures::seconds(cargo(&shell, "build")?, dynasm_build(peers)?))
+pub fn with_macro() -> Result<Figures> {
+    beside_dynasm(&fresh_crate("macro", &rasm_manifest(), &[("src/lib.rs", &rasm_calls(1))])?)
 }
 
-pub fn with_build_script(peers: &mut Peers) -> Result<Figures> {
+pub fn with_build_script() -> Result<Figures> {
     let manifest = format!("[build-dependencies]\n{}", scratch::path_dependency("rasm-build", "rasm-build"));
     let files = [
         ("build.rs", "fn main() { rasm_build::compile(\"zero.asm\"); }\n"),
         ("zero.asm", "global zero\nzero: xor eax, eax\nret\n"),
         ("src/lib.rs", ""),
     ];
-    Ok(Figures::seconds(cargo(&fresh_crate("script", &manifest, &files)?, "build")?, dynasm_build(peers)?))
+    beside_dynasm(&fresh_crate("script", &manifest, &files)?)
 }
 
-pub fn rav1e(_: &mut Peers) -> Result<Figures> {
+pub fn rav1e() -> Result<Figures> {
     let patch = scratch::path_dependency("nasm-rs", "rasm-build/nasm-rs");
     let patched = fresh_crate("rav1e-rasm", &format!("{RAV1E}[patch.crates-io]\n{patch}"), &[("src/lib.rs", "")])?;
     // If the patch did not apply, the build fails for want of an assembler.
@@ -40,7 +39,7 @@ pub fn rav1e(_: &mut Peers) -> Result<Figures> {
 }
 
 /// Times the crate alone: its dependencies are built first.
-pub fn many_calls(_: &mut Peers) -> Result<Figures> {
+pub fn many_calls() -> Result<Figures> {
     let rasm = fresh_crate("calls-rasm", &rasm_manifest(), &[("src/lib.rs", "")])?;
     let dynasm = fresh_crate("calls-dynasm", DYNASM, &[("src/lib.rs", "")])?;
     cargo(&rasm, "check")?;
@@ -50,13 +49,16 @@ pub fn many_calls(_: &mut Peers) -> Result<Figures> {
         shell.write_file("src/lib.rs", source)?;
         cargo(shell, "check")
     };
-    in_turns(|| check(&rasm, rasm_calls(MANY_CALLS)), || check(&dynasm, dynasm_calls(MANY_CALLS)))
+    in_turns(MANY_TURNS, || check(&rasm, rasm_calls(MANY_CALLS)), || check(&dynasm, dynasm_calls(MANY_CALLS)))
 }
 
-fn dynasm_build(peers: &mut Peers) -> Result<f64> {
-    once(&mut peers.dynasm_build, || {
-        cargo(&fresh_crate("dynasm", DYNASM, &[("src/lib.rs", &dynasm_calls(1))])?, "build")
-    })
+fn beside_dynasm(rasm: &Shell) -> Result<Figures> {
+    let dynasm = fresh_crate("dynasm", DYNASM, &[("src/lib.rs", &dynasm_calls(1))])?;
+    let build = |shell: &Shell| {
+        shell.remove_path("target")?;
+        cargo(shell, "build")
+    };
+    in_turns(3, || build(rasm), || build(&dynasm))
 }
 
 fn rasm_manifest() -> String {

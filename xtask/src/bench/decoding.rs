@@ -8,24 +8,24 @@ use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
 use xshell::cmd;
 
-use super::{Figures, Peers, in_turns};
+use super::{Figures, MANY_TURNS, in_turns};
 use crate::{decode, tools};
 
-pub fn beside_ndisasm(_: &mut Peers) -> Result<Figures> {
+pub fn beside_ndisasm() -> Result<Figures> {
     let (rdisasm, ndisasm, code) = (tools::rdisasm()?, tools::nasm()?.with_file_name("ndisasm"), code()?);
     let seconds = |program: &Path| {
         let run = Command::new(program).arg("-b64").arg(&code).stdout(Stdio::null()).spawn()?.wait4()?;
         ensure!(run.status.success(), "{} fails", program.display());
         Ok((run.rusage.utime + run.rusage.stime).as_secs_f64())
     };
-    in_turns(|| seconds(&rdisasm), || seconds(&ndisasm))
+    in_turns(MANY_TURNS, || seconds(&rdisasm), || seconds(&ndisasm))
 }
 
-pub fn decode(_: &mut Peers) -> Result<Figures> {
+pub fn decode() -> Result<Figures> {
     beside_iced("decode")
 }
 
-pub fn format(_: &mut Peers) -> Result<Figures> {
+pub fn format() -> Result<Figures> {
     beside_iced("format")
 }
 

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::{Figures, Peers, in_turns};
+use super::{Figures, MANY_TURNS, in_turns};
 use crate::compare::measure::Run;
 use crate::tools;
 
@@ -73,25 +73,25 @@ fn with_fasm(compare: fn(Runner<'_>, Runner<'_>) -> Result<Figures>) -> Result<F
     compare(&|| run(&rasm, &AS_ELF, folder.path()), &|| run(&fasm, &fasm_arguments, folder.path()))
 }
 
-pub fn beside_fasm(_: &mut Peers) -> Result<Figures> {
-    with_fasm(|rasm, fasm| in_turns(|| Ok(rasm()?.seconds), || Ok(fasm()?.seconds)))
+pub fn beside_fasm() -> Result<Figures> {
+    with_fasm(|rasm, fasm| in_turns(MANY_TURNS, || Ok(rasm()?.seconds), || Ok(fasm()?.seconds)))
 }
 
-pub fn memory_beside_fasm(_: &mut Peers) -> Result<Figures> {
+pub fn memory_beside_fasm() -> Result<Figures> {
     with_fasm(|rasm, fasm| Ok(Figures::peaks(&rasm()?, &fasm()?)))
 }
 
-pub fn memory_on_incbin(_: &mut Peers) -> Result<Figures> {
+pub fn memory_on_incbin() -> Result<Figures> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("blob"), vec![0xCC; 100 * MILLION])?;
     memory_beside_nasm(folder.path(), "incbin \"blob\"".into(), &[])
 }
 
-pub fn memory_on_long_source(_: &mut Peers) -> Result<Figures> {
+pub fn memory_on_long_source() -> Result<Figures> {
     memory_beside_nasm(tempfile::tempdir()?.path(), fifty_megabytes(), &[])
 }
 
-pub fn memory_with_listing(_: &mut Peers) -> Result<Figures> {
+pub fn memory_with_listing() -> Result<Figures> {
     memory_beside_nasm(tempfile::tempdir()?.path(), fifty_megabytes(), &["-l", "long.lst"])
 }
 

@@ -10,7 +10,7 @@ use lexopt::{Parser, ValueExt};
 
 use crate::compare::measure::Run;
 
-type Measurement = fn(&mut Peers) -> Result<Figures>;
+type Measurement = fn() -> Result<Figures>;
 
 /// Each row's name, work, peer, target and measurement.
 const ROWS: &[(&str, &str, &str, Target, Measurement)] = &[
@@ -59,25 +59,15 @@ impl Figures {
     }
 }
 
-/// The peers' times that two rows share.
-#[derive(Default)]
-struct Peers {
-    nasm_on_rav1e: Option<f64>,
-    dynasm_build: Option<f64>,
-}
+/// For work of about a second or less.
+const MANY_TURNS: u8 = 15;
 
-fn once(slot: &mut Option<f64>, measure: impl FnOnce() -> Result<f64>) -> Result<f64> {
-    let seconds = slot.map_or_else(measure, Ok)?;
-    Ok(*slot.insert(seconds))
-}
-
-/// Takes the mean of short measurements. The two sides take turns, so that a slow spell of the machine hits both.
-fn in_turns(rasm: impl Fn() -> Result<f64>, peer: impl Fn() -> Result<f64>) -> Result<Figures> {
-    const ROUNDS: u8 = 15;
+/// Takes the mean of several measurements. The two sides take turns, so that a slow spell of the machine hits both.
+fn in_turns(turns: u8, rasm: impl Fn() -> Result<f64>, peer: impl Fn() -> Result<f64>) -> Result<Figures> {
     let mut mean = Figures::seconds(0.0, 0.0);
-    for _ in 0..ROUNDS {
-        mean.rasm += rasm()? / f64::from(ROUNDS);
-        mean.peer += peer()? / f64::from(ROUNDS);
+    for _ in 0..turns {
+        mean.rasm += rasm()? / f64::from(turns);
+        mean.peer += peer()? / f64::from(turns);
     }
     Ok(mean)
 }
@@ -89,12 +79,12 @@ pub fn run(arguments: &mut Parser) -> Result<()> {
         ensure!(all.contains(&name.as_str()), "`{name}` is not among {}", all.join(", "));
     }
     println!("| Work | rasm | Peer | Ratio | Target |\n|---|--:|--:|---|---|");
-    let (mut peers, mut missed) = (Peers::default(), Vec::new());
+    let mut missed = Vec::new();
     for &(name, work, peer_name, target, measure) in ROWS {
         if !names.is_empty() && !names.iter().any(|wanted| wanted == name) {
             continue;
         }
-        let Figures { rasm, peer, unit } = measure(&mut peers).with_context(|| format!("in the row `{name}`"))?;
+        let Figures { rasm, peer, unit } = measure().with_context(|| format!("in the row `{name}`"))?;
         let (holds, ratio, goal) = match target {
             Target::TimesBetter(least) => {
                 (peer / rasm >= least, format!("{:.1} times as fast", peer / rasm), format!("at least {least}"))
