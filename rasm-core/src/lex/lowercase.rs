@@ -10,6 +10,7 @@ pub(crate) struct Lowercase {
 
 impl Lowercase {
     /// `None` if the spelling is too long to be one of them.
+    #[inline]
     pub fn of(spelling: &[u8]) -> Option<Self> {
         if spelling.len() > LONGEST {
             return None;

@@ -17,6 +17,13 @@ struct Bounds {
     ends_in_space: bool,
 }
 
+impl Bounds {
+    #[inline(always)]
+    fn plain(start: usize, end: usize) -> Self {
+        Bounds { tokens: Extent::new(start, end), is_braced: false, ends_in_space: false }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Argument<'a> {
     pub tokens: &'a [Token],
@@ -78,24 +85,27 @@ impl ArgumentList {
     pub fn split(&mut self, tokens: &[Token], start: usize) -> Split {
         self.arguments.clear();
         let mut found = Split { has_empty_last: false, problem: None };
-        let (mut next, end) = (start, tokens.len());
-        while next < end || found.has_empty_last {
-            let (first, mut has_brace) = (next, false);
-            while next < end {
-                match tokens[next].kind {
-                    Kind::Comma => break,
-                    Kind::OpenBrace | Kind::CloseBrace => has_brace = true,
-                    _ => {}
+        let (mut first, mut next, end) = (start, start, tokens.len());
+        while next < end {
+            match tokens[next].kind {
+                Kind::Comma => self.arguments.push(Bounds::plain(first, next)),
+                Kind::OpenBrace | Kind::CloseBrace => {
+                    let (bounds, comma) = with_braces(tokens, first, next, &mut found);
+                    self.arguments.push(bounds);
+                    next = comma;
                 }
-                next += 1;
-            }
-            let plain = Bounds { tokens: Extent::new(first, next), is_braced: false, ends_in_space: false };
-            self.arguments.push(if has_brace { with_braces(tokens, first, &mut next, &mut found) } else { plain });
-            if next == end {
-                break;
+                _ => {
+                    next += 1;
+                    continue;
+                }
             }
             next += 1;
-            found.has_empty_last = next == end;
+            first = next;
+        }
+        // With no comma after an argument that has braces, `first` is past the end.
+        if start < end && first <= end {
+            self.arguments.push(Bounds::plain(first, end));
+            found.has_empty_last = first == end;
         }
         found
     }
@@ -146,19 +156,18 @@ impl ArgumentList {
     /// Drops the white space before each argument that is not in braces. This is the last step.
     #[inline(always)]
     pub fn trim(&mut self) {
-        let mut index = 0;
-        while index < self.arguments.len() {
-            let argument = self.arguments[index];
+        let mut arguments = self.arguments.all();
+        while let [argument, rest @ ..] = arguments {
             if !argument.is_braced && !argument.tokens.is_empty() {
                 self.tokens[argument.tokens.start()].spaced = false;
             }
-            index += 1;
+            arguments = rest;
         }
     }
 }
 
-/// The argument at `first`, which has a brace before the comma at `next`. That moves on if the comma is in braces.
-fn with_braces(tokens: &[Token], first: usize, next: &mut usize, found: &mut Split) -> Bounds {
+/// The argument at `first`, whose first brace is at `brace`, and the comma or the end after which the next one starts.
+fn with_braces(tokens: &[Token], first: usize, brace: usize, found: &mut Split) -> (Bounds, usize) {
     let end = tokens.len();
     let mut depth = 0;
     let mut outside_braces = (first..end).filter(|&at| {
@@ -169,18 +178,18 @@ fn with_braces(tokens: &[Token], first: usize, next: &mut usize, found: &mut Spl
     if tokens[first].kind != Kind::OpenBrace {
         // NASM starts another argument at a comma inside these braces, and yet lets this one run on: in `m a{b,c}`,
         // `%1` is `a{b,c}` and `%2` is `c}`.
-        let tokens = Extent::new(first, outside_braces.find(is_comma).unwrap_or(end));
-        return Bounds { tokens, is_braced: false, ends_in_space: false };
+        let bounds = Bounds::plain(first, outside_braces.find(is_comma).unwrap_or(end));
+        return (bounds, (brace..end).find(is_comma).unwrap_or(end));
     }
     let closer = outside_braces.next().unwrap_or(end);
-    *next = (closer..end).find(is_comma).unwrap_or(end);
+    let comma = (closer..end).find(is_comma).unwrap_or(end);
     if closer == end {
         found.problem = Some(Problem::error(Error::Unclosed { opener: "{", closer: "}" }).at(tokens[first].pos));
-    } else if *next > closer + 1 {
+    } else if comma > closer + 1 {
         found.problem = Some(Problem::error(Error::TextAfterBraces).at(tokens[closer + 1].pos));
     }
     let ends_in_space = closer < end && tokens[closer].spaced;
-    Bounds { tokens: Extent::new(first + 1, closer), is_braced: true, ends_in_space }
+    (Bounds { tokens: Extent::new(first + 1, closer), is_braced: true, ends_in_space }, comma)
 }
 
 #[cfg(test)]
@@ -212,6 +221,7 @@ mod tests {
         assert_eq!(arguments("m", 9), "");
         assert_eq!(arguments("m a b, { c,d},,", 9), "a b| c,d|||");
         assert_eq!(arguments("m a{b,c}", 9), "a{b,c}|c}|");
+        assert_eq!(["m {a}", "m {a},", "m ,"].map(|text| arguments(text, 9)), ["a|", "a||", "||"]);
     }
 
     #[test]

@@ -28,7 +28,8 @@ impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
         if self.len == self.items.len() {
-            self.grow(self.len + 1, item);
+            // A copy goes to the call, so that `item` can stay in registers.
+            self.grow(&[item]);
         }
         self.items[self.len] = item;
         self.len += 1;
@@ -37,7 +38,7 @@ impl<T: Copy> Buffer<T> {
     pub fn extend(&mut self, items: &[T]) {
         let end = self.len + items.len();
         if end > self.items.len() {
-            self.grow(end, items[0]);
+            self.grow(items);
         }
         self.items[self.len..end].copy_from_slice(items);
         self.len = end;
@@ -56,9 +57,11 @@ impl<T: Copy> Buffer<T> {
         self.len = items.len();
     }
 
+    /// Makes room for some `more` items.
     #[cold]
-    fn grow(&mut self, needed: usize, filler: T) {
+    fn grow(&mut self, more: &[T]) {
         const FIRST_CAPACITY: usize = 16;
+        let (needed, filler) = (self.len + more.len(), more[0]);
         if needed <= FIRST_CAPACITY && self.items.is_empty() {
             self.items = Box::new([filler; FIRST_CAPACITY]);
             return;
@@ -88,6 +91,11 @@ impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub fn all(&self) -> &[T] {
         &self.items[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn all_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.len]
     }
 
     #[inline(always)]

@@ -82,8 +82,8 @@ impl Line {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, mut token: Token) {
-        token.spaced |= self.ends_in_space;
+    pub fn push(&mut self, token: Token) {
+        let token = Token { spaced: token.spaced | self.ends_in_space, ..token };
         self.ends_in_space = false;
         self.may_fuse |= !token.spaced & self.fusing.has(token.kind);
         self.fusing = Kinds::fusing_with(token.kind);

@@ -87,7 +87,7 @@ impl Formula {
             routine.registers[index] = value;
             index += 1;
         }
-        let first = routine.value_of(routine.first, resolver.macros);
+        let first = routine.value_of(&routine.first, resolver.macros);
         if routine.operations.is_empty() {
             return Some(first);
         }
@@ -98,8 +98,8 @@ impl Formula {
 
 impl Routine {
     #[inline(always)]
-    fn value_of(&self, source: FormulaOperand, macros: &MacroTable) -> i64 {
-        match source {
+    fn value_of(&self, source: &FormulaOperand, macros: &MacroTable) -> i64 {
+        match *source {
             FormulaOperand::Constant(value) => value,
             FormulaOperand::Variable(id) => macros.watched_number(id),
             FormulaOperand::Register(index) => self.registers[index as usize],
@@ -109,10 +109,10 @@ impl Routine {
     fn run(&mut self, mut accumulator: i64, macros: &MacroTable) -> Option<i64> {
         let mut next = 0;
         while next < self.operations.len() {
-            let (operation, source) = self.operations[next];
+            let (operation, source) = &self.operations[next];
             let source = self.value_of(source, macros);
             next += 1;
-            let result = match operation {
+            let result = match *operation {
                 Operation::Load => Ok(source),
                 Operation::Store(index) => {
                     self.registers[index as usize] = accumulator;

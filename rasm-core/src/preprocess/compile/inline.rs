@@ -63,7 +63,8 @@ impl<'i, 'c> Inliner<'i, 'c> {
             elements = rest;
             match *element {
                 Element::Atom(Atom::Literal(Lexeme { kind: Kind::Identifier, name }))
-                    if self.macros.look_up(name, self.cx) == Lookup::Other && !self.macros.is_number(name, self.cx) =>
+                    if matches!(self.macros.look_up(name, self.cx), Lookup::Callable | Lookup::Other)
+                        && !self.macros.is_number(name, self.cx) =>
                 {
                     inlined.append(&mut self.call(name, &mut elements)?);
                 }

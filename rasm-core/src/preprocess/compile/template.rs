@@ -1,14 +1,13 @@
-//! A stored line that is no directive, prepared so that one pass over it substitutes, pastes and expands.
+//! A stored line that is no directive, prepared so that it is substituted, expanded and pasted in place.
 
 use super::machine::Resolver;
-use crate::context::Context;
 use crate::lex::{Kind, Names, Token};
 use crate::limits::Limit;
 use crate::preprocess::arguments::Argument;
 use crate::preprocess::buffer::Buffer;
 use crate::preprocess::kinds::Kinds;
 use crate::preprocess::line::Line;
-use crate::preprocess::table::{Lookup, MacroTable};
+use crate::preprocess::table::Lookup;
 use crate::preprocess::token::Lexeme;
 
 /// The parts of a name such as `m%1`. Of the parameters, a template has only `%0`.
@@ -75,128 +74,119 @@ impl LineTemplate {
     }
 
     /// Replaces `line` with the template's `tokens`, as far as they can be taken here.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fill(self, tokens: &[Token], resolver: &mut Resolver<'_, '_>, line: &mut Line) -> Stage {
         let out = line.begin_raw();
-        let mut filler = Filler { out, is_expanded: true, is_spaced: false, pastes_next: false, has_pasted: false };
-        let is_whole = filler.run(self.glued, tokens, resolver) && (!filler.has_pasted || filler.rescan(resolver));
-        let Filler { is_expanded, is_spaced: ends_in_space, .. } = filler;
-        let arguments_may_fuse = matches!(&resolver.call, Some(call) if call.may_fuse());
-        line.end_raw(!is_whole || is_expanded && !self.may_fuse && !arguments_may_fuse, ends_in_space);
-        if !is_whole || line.may_fuse() || ends_in_space && !is_expanded {
-            line.clear();
-            Stage::Stored
-        } else if is_expanded {
-            Stage::Expanded
-        } else {
-            Stage::Substituted
+        let (stage, ends_in_space) = match self.substitute(tokens, resolver, out) {
+            None => (Stage::Stored, false),
+            Some(ends_in_space) => match expand(out.all_mut(), resolver) {
+                Scan::Done => (Stage::Expanded, ends_in_space),
+                Scan::HasPastes if paste(out, resolver) && matches!(expand(out.all_mut(), resolver), Scan::Done) => {
+                    (Stage::Expanded, ends_in_space)
+                }
+                Scan::Stopped if !ends_in_space => (Stage::Substituted, false),
+                Scan::HasPastes | Scan::Stopped => (Stage::Stored, false),
+            },
+        };
+        if !matches!(stage, Stage::Stored) {
+            let may_fuse = self.may_fuse || matches!(&resolver.call, Some(call) if call.may_fuse());
+            line.end_raw(matches!(stage, Stage::Expanded) && !may_fuse, ends_in_space);
+            if !line.may_fuse() {
+                return stage;
+            }
         }
+        line.clear();
+        Stage::Stored
     }
-}
 
-struct Filler<'f> {
-    out: &'f mut Buffer<Token>,
-    /// Each token so far is a name that is no macro, or another token for the assembler that is no float.
-    is_expanded: bool,
-    /// White space comes before the next token.
-    is_spaced: bool,
-    /// A `%+` does.
-    pastes_next: bool,
-    /// There was a `%+`. After that the line must be expanded wholly, or not at all.
-    has_pasted: bool,
-}
-
-impl Filler<'_> {
-    /// Says whether it got to the end.
+    /// Puts the arguments in, and says whether white space is left at the end.
     #[inline(always)]
-    fn run(&mut self, glued: u64, tokens: &[Token], resolver: &mut Resolver<'_, '_>) -> bool {
-        let mut next = 0;
+    fn substitute(self, tokens: &[Token], resolver: &mut Resolver<'_, '_>, out: &mut Buffer<Token>) -> Option<bool> {
+        let (mut next, mut is_spaced) = (0, false);
         while next < tokens.len() {
-            let mut token = tokens[next];
-            if glued >> next & 1 != 0 || matches!(token.kind, Kind::Parameter | Kind::MacroLocal) {
-                let Some(name) = glue(glued, tokens, &mut next, resolver) else { return false };
-                token = name;
+            let token = &tokens[next];
+            if self.glued >> next & 1 != 0 || matches!(token.kind, Kind::Parameter | Kind::MacroLocal) {
+                let Some(name) = glue(self.glued, tokens, &mut next, resolver) else { return None };
+                push(&name, &mut is_spaced, out);
+            } else if let Kind::Argument = token.kind {
+                let Some(call) = &resolver.call else { return None };
+                let Argument { mut tokens, ends_in_space } = call.argument(token.argument());
+                if (out.len() + tokens.len()) as u64 > resolver.cx.limits.get(Limit::MacroTokens) {
+                    return None;
+                }
+                is_spaced |= token.spaced;
+                while let [token, rest @ ..] = tokens {
+                    push(token, &mut is_spaced, out);
+                    tokens = rest;
+                }
+                is_spaced |= ends_in_space;
+            } else {
+                push(token, &mut is_spaced, out);
             }
             next += 1;
-            let start = self.out.len();
-            match (token.kind, &resolver.call) {
-                (Kind::Paste, _) if self.is_expanded && start > 0 => {
-                    (self.pastes_next, self.has_pasted) = (true, true);
-                    continue;
-                }
-                (Kind::Argument, None) => return false,
-                (Kind::Argument, Some(call)) => {
-                    let Argument { mut tokens, ends_in_space } = call.argument(token.argument());
-                    if (start + tokens.len()) as u64 > resolver.cx.limits.get(Limit::MacroTokens) {
-                        return false;
-                    }
-                    self.is_spaced |= token.spaced;
-                    while let [token, rest @ ..] = tokens {
-                        self.push(*token, resolver.macros, resolver.cx);
-                        tokens = rest;
-                    }
-                    self.is_spaced |= ends_in_space;
-                }
-                _ => self.push(token, resolver.macros, resolver.cx),
-            }
-            if self.pastes_next && !self.paste(start, resolver) {
-                return false;
-            }
         }
-        !self.pastes_next
-    }
-
-    #[inline]
-    fn push(&mut self, mut token: Token, macros: &mut MacroTable, cx: &mut Context<'_>) {
-        const UNUSUAL: Kinds = Kinds::OF_PREPROCESSOR.or(Kinds::of(&[Kind::Float]));
-        token.spaced |= self.is_spaced;
-        self.is_spaced = false;
-        if let (Kind::Identifier, true) = (token.kind, self.is_expanded) {
-            self.is_expanded = expand(&mut token, macros, cx);
-        } else if UNUSUAL.has(token.kind) {
-            self.is_expanded = false;
-        }
-        self.out.push(token);
-    }
-
-    /// Pastes the token at `index` onto the one before, if it is the last.
-    fn paste(&mut self, index: usize, resolver: &mut Resolver<'_, '_>) -> bool {
-        self.pastes_next = false;
-        if self.out.len() != index + 1 {
-            return false;
-        }
-        let (right, left) = (self.out.pop(), self.out.top());
-        let Some(joined) = resolver.join(Lexeme::of(*left), Lexeme::of(right)) else { return false };
-        *left = joined.in_place_of(*left);
-        true
-    }
-
-    /// Expands what was pasted, and says whether the line is expanded then.
-    fn rescan(&mut self, resolver: &mut Resolver<'_, '_>) -> bool {
-        let mut index = 0;
-        while self.is_expanded && index < self.out.len() {
-            let token = &mut self.out[index];
-            self.is_expanded = match token.kind {
-                Kind::Identifier => expand(token, resolver.macros, resolver.cx),
-                kind => !matches!(kind, Kind::Float),
-            };
-            index += 1;
-        }
-        self.is_expanded
+        Some(is_spaced)
     }
 }
 
-/// Expands a name, if it ends as a name or an integer. That leaves alone what fuses with what.
+/// Appends a token, which takes the white space that is pending.
 #[inline(always)]
-fn expand(name: &mut Token, macros: &mut MacroTable, cx: &mut Context<'_>) -> bool {
-    match macros.resolve(name.name, cx) {
-        Lookup::Undefined => true,
-        Lookup::Token(lexeme @ Lexeme { kind: Kind::Identifier | Kind::Integer, .. }) => {
-            *name = lexeme.in_place_of(*name);
-            true
+fn push(token: &Token, is_spaced: &mut bool, out: &mut Buffer<Token>) {
+    out.push(Token { spaced: token.spaced | *is_spaced, ..*token });
+    *is_spaced = false;
+}
+
+/// How a look for macros ended.
+enum Scan {
+    /// All that is left is for the assembler.
+    Done,
+    /// The same, but for `%+`.
+    HasPastes,
+    /// The rest of the line needs the expander.
+    Stopped,
+}
+
+/// Expands the names that end as a name or an integer. That leaves alone what fuses with what.
+fn expand(mut tokens: &mut [Token], resolver: &mut Resolver<'_, '_>) -> Scan {
+    const UNUSUAL: Kinds = Kinds::OF_PREPROCESSOR.or(Kinds::of(&[Kind::Float]));
+    let mut scan = Scan::Done;
+    while let [token, rest @ ..] = tokens {
+        if let Kind::Identifier = token.kind {
+            match resolver.macros.resolve(token.name, resolver.cx) {
+                Lookup::Undefined => {}
+                Lookup::Token(Lexeme { kind: kind @ (Kind::Identifier | Kind::Integer), name }) => {
+                    (token.kind, token.name) = (kind, name);
+                }
+                Lookup::Callable if !matches!(rest, [Token { kind: Kind::OpenParen, .. }, ..]) => {}
+                _ => return Scan::Stopped,
+            }
+        } else if UNUSUAL.has(token.kind) {
+            let Kind::Paste = token.kind else { return Scan::Stopped };
+            scan = Scan::HasPastes;
         }
-        _ => false,
+        tokens = rest;
     }
+    scan
+}
+
+/// Joins the tokens beside each `%+`, and says whether it could.
+fn paste(tokens: &mut Buffer<Token>, resolver: &mut Resolver<'_, '_>) -> bool {
+    let (mut next, mut kept) = (1, 1);
+    while next < tokens.len() {
+        if !matches!(tokens[next].kind, Kind::Paste) {
+            tokens[kept] = tokens[next];
+            (next, kept) = (next + 1, kept + 1);
+        } else if next + 1 < tokens.len()
+            && let Some(joined) = resolver.join(Lexeme::of(tokens[kept - 1]), Lexeme::of(tokens[next + 1]))
+        {
+            tokens[kept - 1] = joined.in_place_of(tokens[kept - 1]);
+            next += 2;
+        } else {
+            return false;
+        }
+    }
+    tokens.truncate(kept);
+    true
 }
 
 /// The one token that the parts from `tokens[*index]` on make. The index moves to the last of them.

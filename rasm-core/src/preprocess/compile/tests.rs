@@ -122,6 +122,23 @@ fn a_template_takes_its_line_as_far_as_it_can() {
 }
 
 #[test]
+fn a_template_passes_over_a_macro_that_lacks_its_parentheses() {
+    with_body("op f, %1", |mut it| {
+        it.define("f", "x + 1");
+        it.define("g", "f");
+        it.define("ff", "2");
+        for (argument, stage, text) in [
+            ("f + (1)", Stage::Expanded, "op f, f + (1)"),
+            ("f %+ f", Stage::Expanded, "op f, 2"),
+            ("f (1)", Stage::Substituted, "op f, f (1)"),
+            ("g", Stage::Substituted, "op f, g"),
+        ] {
+            assert_eq!((it.run(argument), &it.stopped_at), (Err(0), &(stage, text.into())));
+        }
+    });
+}
+
+#[test]
 fn an_address_with_no_macro_in_it_is_tested_and_kept() {
     with_body("%ifnum %1; %elifnid size%1; %elifidn %1,x; %elifnidn x,%1; %xdefine r %1; %endif", |mut it| {
         it.define("m", "1 + 2");

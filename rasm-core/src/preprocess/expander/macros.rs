@@ -114,7 +114,7 @@ impl Expander<'_, '_> {
                     line.replace(index, lexeme);
                     has_expanded = true;
                 }
-                Lookup::Other => return Ok(self.rebuild_from(index, line)? || has_expanded),
+                Lookup::Callable | Lookup::Other => return Ok(self.rebuild_from(index, line)? || has_expanded),
             }
             index += 1;
         }
@@ -143,7 +143,7 @@ impl Expander<'_, '_> {
                     line.push(lexeme.in_place_of(*token));
                     has_expanded = true;
                 }
-                Lookup::Other => match self.invocation_in_line(*token, rest)? {
+                Lookup::Callable | Lookup::Other => match self.invocation_in_line(*token, rest)? {
                     Some((invocation, used)) => {
                         tokens = &rest[used..];
                         self.invoke(invocation, line)?;
@@ -274,7 +274,7 @@ impl Expander<'_, '_> {
         let token = match self.look_up(token) {
             Lookup::Undefined => token,
             Lookup::Token(lexeme) => lexeme.in_place_of(token),
-            Lookup::Other => match self.invocation_on_stack(token, floor)? {
+            Lookup::Callable | Lookup::Other => match self.invocation_on_stack(token, floor)? {
                 Some(invocation) => return self.begin(invocation),
                 None => token,
             },

@@ -172,7 +172,12 @@ impl MacroTable {
 
     /// Defines whatever a name means from the start, in any case.
     fn introduce(&mut self, caseless: Name, cx: &mut Context<'_>) {
-        let Some(word) = Lowercase::of(cx.names.text(caseless)) else { return };
+        let spelling = cx.names.text(caseless);
+        // Calls make new local names all the time, and none is standard.
+        if let [b'.', ..] = spelling {
+            return;
+        }
+        let Some(word) = Lowercase::of(spelling) else { return };
         if let [b'%', name @ ..] = word.bytes()
             && let Some(directive) = Directive::named(name)
         {

@@ -24,6 +24,8 @@ pub(in crate::preprocess) enum Lookup {
     Undefined,
     /// It stands for one token for the assembler.
     Token(Lexeme),
+    /// It has parameters, and so stands for itself unless a parenthesis follows.
+    Callable,
     Other,
 }
 
@@ -144,6 +146,7 @@ impl MacroTable {
     }
 
     /// Gives a name its entry, and that its summary.
+    #[inline(never)]
     fn update(&mut self, name: Name, cx: &mut Context<'_>) -> Summary {
         let id = self.entry_of(name, cx);
         if let Some(summary) = self.entries[id.index()].summary {
@@ -168,6 +171,9 @@ impl MacroTable {
             (SingleHeader { kind: SingleKind::Text, parameters: None, .. }, false) => {
                 Summary::of(single.body(), redefinition, &cx.names)
             }
+            (SingleHeader { kind: SingleKind::Text, parameters: Some(_), .. }, _) => {
+                Summary { lookup: Lookup::Callable, ..Summary::OTHER }
+            }
             _ => Summary { redefinition, ..Summary::OTHER },
         }
     }
@@ -187,12 +193,14 @@ impl MacroTable {
         }
     }
 
+    #[inline(never)]
     fn resolve_chain(&mut self, mut name: Name, cx: &mut Context<'_>) -> Lookup {
         let mut steps = 0;
         while steps < LONGEST_CHAIN {
             match self.look_up(name, cx) {
                 Lookup::Undefined => return Lookup::Token(Lexeme::identifier(name)),
                 Lookup::Token(Lexeme { kind: Kind::Identifier, name: next }) => name = next,
+                Lookup::Callable => break,
                 lookup => return lookup,
             }
             steps += 1;
