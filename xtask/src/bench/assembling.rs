@@ -21,8 +21,7 @@ pub fn rav1e() -> Result<Figures> {
 pub fn rav1e_unoptimized() -> Result<Figures> {
     let shell = tools::shell()?;
     let target = tools::work_folder("bench")?.join("unoptimized");
-    let plain = "profile.dev.package.rasm-core.opt-level=0";
-    cmd!(shell, "cargo build --quiet --package rasm-cli --config {plain} --target-dir {target}").quiet().run()?;
+    cmd!(shell, "cargo build --quiet --package rasm-cli --target-dir {target}").quiet().run()?;
     rav1e_with(&target.join("debug/rasm"))
 }
 

@@ -18,6 +18,13 @@ pub fn with_macro() -> Result<Figures> {
     beside_dynasm(&fresh_crate("macro", &rasm_manifest(), &[("src/lib.rs", &rasm_calls(1))])?)
 }
 
+/// Cargo compiles a path dependency incrementally, and one from Git or a registry, such as dynasm here, not.
+pub fn with_macro_as_from_git() -> Result<Figures> {
+    let rasm = fresh_crate("macro", &rasm_manifest(), &[("src/lib.rs", &rasm_calls(1))])?;
+    rasm.set_var("CARGO_INCREMENTAL", "0");
+    beside_dynasm(&rasm)
+}
+
 pub fn with_build_script() -> Result<Figures> {
     let manifest = format!("[build-dependencies]\n{}", scratch::path_dependency("rasm-build", "rasm-build"));
     let files = [
