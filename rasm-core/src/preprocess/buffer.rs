@@ -194,7 +194,7 @@ mod tests {
 
     #[test]
     fn a_buffer_can_grow_from_any_size() {
-        for (first, second) in [(0, 40), (3, 1), (16, 1)] {
+        for (first, second) in [(0, 40), (3, 0), (3, 1), (16, 1)] {
             let mut buffer = Buffer::default();
             buffer.replace(&vec![1; first]);
             buffer.extend(&vec![2; second]);
