@@ -32,3 +32,9 @@ fn a_dependency_has_the_path_where_it_was_found_or_else_its_name() {
     );
     assert_eq!(result.files_read(), [Path::new("dir").join("blob"), "other".into()]);
 }
+
+#[test]
+fn a_label_before_a_call_gets_its_colon() {
+    let result = preprocess("a.asm", "%macro m 0\n%endmacro\na m\nb: m", &Options::new(Format::Bin), &Folder);
+    assert_eq!(String::from_utf8_lossy(result.output().unwrap()), "%line 3+1 a.asm\na :\nb:\n");
+}
