@@ -172,6 +172,14 @@ mod tests {
     }
 
     #[test]
+    fn without_fast_paths_nothing_is_kept() {
+        let (mut speller, mut names) = (Speller::default(), Names::default());
+        speller.set_fast_paths(false);
+        let seven = speller.number(7, &mut names).name;
+        assert_eq!((speller.numbers.get(7), speller.join(seven, seven, &mut names)), (None, None));
+    }
+
+    #[test]
     fn two_tokens_are_not_joined() {
         let (mut speller, mut names) = (Speller::default(), Names::default());
         let (left, right) = (names.intern(b"a"), names.intern(b"+"));
